@@ -1,0 +1,1 @@
+"""gdb for PHP's Zend Engine, with nothing to build."""

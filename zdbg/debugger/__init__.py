@@ -1,0 +1,1 @@
+"""The session: breakpoints, stepping, time travel and the commands."""

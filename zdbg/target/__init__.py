@@ -1,0 +1,1 @@
+"""The engine seen as a C program: types, memory, symbols, macros and expressions."""

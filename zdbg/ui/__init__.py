@@ -1,0 +1,1 @@
+"""The front ends: the Textual workbench, the prompt and the batch runner."""

@@ -1,0 +1,1 @@
+"""Declaring classes: inheritance, interfaces and traits."""

@@ -1,0 +1,1 @@
+"""One definition for each opcode. The specialiser derives the named handlers from them."""

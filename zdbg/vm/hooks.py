@@ -1,0 +1,45 @@
+"""Events that a debugger can listen to, and the standard streams that it can take over."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from zdbg.vm.structures.function import OpArray
+    from zdbg.vm.values.object import ZendObject
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
+
+
+def _print_note(text: str) -> None:
+    write_all(2, os.fsencode(f"note: {text}\n"))
+
+
+class Hooks:
+    def __init__(self) -> None:
+        #: Each op array, once its handlers are set: scripts, functions, methods and closures.
+        self.compiled: Callable[[OpArray], None] = _ignore
+        #: The file name and the bytes of each script or eval'd string, before it is parsed.
+        self.source_read: Callable[[bytes, bytes], None] = _ignore
+        #: Each error's level and message, with its frames still there. A fatal one is shown first.
+        self.error: Callable[[int, str], None] = _ignore
+        #: Each exception as it is thrown, with its frames still there.
+        self.thrown: Callable[[ZendObject], None] = _ignore
+        #: A hint from zdbg that PHP would not give, such as the cause of a surprising error.
+        self.note: Callable[[str], None] = _print_note
+        #: The script's standard output (1) and standard error (2). Called in replay too.
+        self.write: Callable[[int, bytes], None] = write_all
+        #: At most so many bytes of the script's standard input; none at its end.
+        self.read: Callable[[int], bytes] = lambda size: os.read(0, size)
+
+
+hooks = Hooks()

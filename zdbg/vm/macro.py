@@ -1,0 +1,16 @@
+"""The mark of a helper that the specialiser inlines."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+MACROS: set[Callable[..., Any]] = set()
+
+
+def macro(function: F) -> F:
+    """In a handler the helper takes its caller's line. Elsewhere it is a call that `bt` hides."""
+    MACROS.add(function)
+    return function

@@ -1,0 +1,1 @@
+"""What handlers and built-ins stand on: errors, operators, calls and objects."""

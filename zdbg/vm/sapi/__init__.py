@@ -1,0 +1,1 @@
+"""The life of the php process: start-up, running the script, shutdown."""

@@ -1,0 +1,1 @@
+"""Derives the code that runs from the definitions that people read."""

@@ -1,0 +1,1 @@
+"""The built-in functions, classes and constants. Each module loads on first use."""

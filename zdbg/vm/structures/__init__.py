@@ -1,0 +1,1 @@
+"""Oplines, functions, classes and call frames, as data."""

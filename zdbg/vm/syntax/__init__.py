@@ -1,0 +1,1 @@
+"""Source bytes to a tree of Zend's AST nodes."""

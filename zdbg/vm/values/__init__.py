@@ -1,0 +1,1 @@
+"""The zval and the counted values that it points to."""

@@ -1,0 +1,151 @@
+"""zend_array: an ordered table of cells, packed or hashed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from zdbg.vm.constants import HT_MIN_SIZE, IS_DOUBLE, IS_INDIRECT
+from zdbg.vm.macro import macro
+from zdbg.vm.values.counted import Collectable
+from zdbg.vm.values.heap import efree, emalloc
+from zdbg.vm.values.roots import gc_remove_from_buffer
+from zdbg.vm.values.string import ZendString, zend_string_release
+from zdbg.vm.values.zval import Zval, zval_ptr_dtor
+
+Key: TypeAlias = "int | ZendString"
+
+#: The `gc_info` of the global symbol table.
+UNCOUNTED = -1
+
+
+class ZendArray(Collectable):
+    """Hash slots and collision chains are not kept: they follow from the keys."""
+
+    #: arData[i].val, up to nNumUsed. A hole is IS_UNDEF.
+    data: list[Zval]
+    #: Each bucket's key; None while the array is packed or has no buckets.
+    keys: list[Key] | None
+    #: The cell of each key, in bucket order; None when `keys` is.
+    index: dict[int | bytes, Zval] | None
+    count: int  # nNumOfElements
+    size: int  # nTableSize
+    next_free: int  # nNextFreeElement
+    #: The internal pointer is the first element at or after this bucket, if there is one.
+    position: int
+    #: arData; zero until the first element arrives.
+    data_address: int
+    #: The loops by reference that are going through this array.
+    iterators: list[HashIterator] | None
+    #: How deep a recursive walk, such as var_dump's, is inside this array.
+    apply_count: int
+    #: HASH_FLAG_HAS_EMPTY_IND: an IS_INDIRECT cell may lead to an unset variable.
+    has_empty_indirect: bool
+    __slots__ = tuple(__annotations__)
+
+    def items(self) -> Iterator[tuple[Key, Zval]]:
+        """The elements in order, through IS_INDIRECT. Keys and cells are borrowed."""
+        for key, cell in enumerate(self.data) if self.keys is None else zip(self.keys, self.data):  # noqa: B905
+            if cell.type == IS_INDIRECT:
+                cell = cell.value
+            if cell.type:
+                yield key, cell
+
+    def values(self) -> list[Zval]:
+        """The cells of the elements in order, through IS_INDIRECT."""
+        if self.keys is None:
+            return [cell for cell in self.data if cell.type]
+        cells = [cell.value if cell.type == IS_INDIRECT else cell for cell in self.data]
+        return [cell for cell in cells if cell.type]
+
+    def key_at(self, position: int) -> Key:
+        return position if self.keys is None else self.keys[position]
+
+    def element_from(self, position: int) -> int:
+        """The first bucket at or after `position` that is no hole; `len(data)` if none is."""
+        data = self.data
+        while position < len(data) and not data[position].type:
+            position += 1
+        return min(position, len(data))
+
+    def destroy(self) -> None:
+        if self.gc_info:
+            gc_remove_from_buffer(self)
+        efree(56 + HT_DATA_SIZE(self))
+        release_elements(self.data, self.keys)
+
+
+HashTable: TypeAlias = ZendArray
+
+
+class GlobalSymbolTable(ZendArray):
+    """The array behind `$GLOBALS`, which Zend neither counts nor separates."""
+
+    __slots__ = ()
+
+    @property
+    def refcount(self) -> int:
+        return 1
+
+    @refcount.setter
+    def refcount(self, _: int) -> None:
+        pass
+
+    @property
+    def gc_info(self) -> int:
+        """Not zero, so that the table never enters the root buffer."""
+        return UNCOUNTED
+
+    @gc_info.setter
+    def gc_info(self, _: int) -> None:
+        pass
+
+
+class HashIterator:
+    """The place of a `foreach` by reference, which the array keeps right as it changes."""
+
+    __slots__ = ("ht", "position")
+
+    def __init__(self, ht: ZendArray, position: int) -> None:
+        self.ht, self.position = ht, position
+        ht.iterators = [*(ht.iterators or ()), self]
+
+    def detach(self) -> None:
+        self.ht.iterators = [it for it in self.ht.iterators or () if it is not self] or None
+
+
+@macro
+def zend_new_array(size: int = 0) -> ZendArray:
+    """An empty array with a count of one, and room for `size` elements once it gets buckets."""
+    ht = ZendArray()
+    ht.refcount = 1
+    ht.address = emalloc(56)
+    ht.data = []
+    ht.keys = ht.index = ht.iterators = None
+    ht.gc_info = ht.count = ht.next_free = ht.position = ht.data_address = ht.apply_count = 0
+    ht.size = HT_MIN_SIZE if size <= HT_MIN_SIZE else 1 << (size - 1).bit_length()
+    ht.has_empty_indirect = False
+    return ht
+
+
+@macro
+def HT_DATA_SIZE(ht: ZendArray) -> int:
+    """The bytes of the hash slots and the buckets."""
+    return (ht.size * 32 + 8 if ht.keys is None else ht.size * 36) if ht.data_address else 0
+
+
+def zend_array_count(ht: HashTable) -> int:
+    if ht.has_empty_indirect or isinstance(ht, GlobalSymbolTable):
+        return len(ht.values())
+    return ht.count
+
+
+def release_elements(data: list[Zval], keys: list[Key] | None) -> None:
+    """Lets go of the values and keys of buckets that no table holds any more."""
+    if keys is not None:
+        for key, cell in zip(keys, data):  # noqa: B905
+            if cell.type and isinstance(key, ZendString):
+                zend_string_release(key)
+    for cell in data:
+        if cell.type > IS_DOUBLE and cell.type != IS_INDIRECT:
+            zval_ptr_dtor(cell)

@@ -1,0 +1,264 @@
+"""Finding, adding and deleting the elements of an array.
+
+A function that stores `pData` moves its value in, and counts nothing but the key. The
+`zend_symtable_` functions treat a key such as "12" as the integer, as PHP's arrays do.
+"""
+
+from __future__ import annotations
+
+import re
+
+from zdbg.vm.annotations import zend_ulong
+from zdbg.vm.constants import IS_DOUBLE, IS_INDIRECT, IS_UNDEF, ZEND_LONG_MAX, ZEND_LONG_MIN
+from zdbg.vm.macro import macro
+from zdbg.vm.values.array import HashTable, Key, ZendArray, release_elements
+from zdbg.vm.values.buckets import (
+    zend_hash_do_resize,
+    zend_hash_packed_grow,
+    zend_hash_packed_to_hash,
+    zend_hash_real_init,
+)
+from zdbg.vm.values.string import ZendString, zend_string_release
+from zdbg.vm.values.zval import ZVAL_COPY_VALUE, Zval, new_zval, zval_ptr_dtor
+
+_DECIMAL = re.compile(rb"0|-?[1-9][0-9]{0,18}").fullmatch
+
+
+def numeric_key(val: bytes) -> int | None:
+    """The integer that a string key stands for, if it is written as PHP would write it."""
+    if val < b":" and _DECIMAL(val) and ZEND_LONG_MIN < (h := int(val)) <= ZEND_LONG_MAX:
+        return h
+    return None
+
+
+def symtable_key(key: ZendString) -> Key:
+    h = numeric_key(key.val)
+    return key if h is None else h
+
+
+# Finding. A cell may be IS_INDIRECT in a symbol table or a property table.
+
+
+@macro
+def zend_hash_index_find(ht: HashTable, h: zend_ulong) -> Zval | None:
+    if ht.index is not None:
+        return ht.index.get(h)
+    if 0 <= h < len(ht.data) and (cell := ht.data[h]).type:
+        return cell
+    return None
+
+
+@macro
+def zend_hash_find(ht: HashTable, key: ZendString) -> Zval | None:
+    key.hashed = True
+    return zend_hash_str_find(ht, key.val)
+
+
+@macro
+def zend_hash_str_find(ht: HashTable, val: bytes) -> Zval | None:
+    return None if ht.index is None else ht.index.get(val)
+
+
+def zend_hash_key_find(ht: HashTable, key: Key) -> Zval | None:
+    """The element with either kind of key, through IS_INDIRECT."""
+    if isinstance(key, int):
+        return zend_hash_index_find(ht, key)
+    cell = zend_hash_find(ht, key)
+    if cell is not None and cell.type == IS_INDIRECT:
+        return cell.value if cell.value.type else None
+    return cell
+
+
+def zend_symtable_find(ht: HashTable, key: ZendString) -> Zval | None:
+    return zend_hash_key_find(ht, symtable_key(key))
+
+
+# Adding
+
+
+def zend_hash_index_add_new(ht: HashTable, h: zend_ulong, pData: Zval) -> Zval:
+    """Adds an integer key that is not there yet. The array stays packed if it can."""
+    if ht.keys is None:
+        _prepare_packed(ht, h)
+    cell = new_zval(pData.type, pData.value)
+    if ht.keys is None:
+        while len(ht.data) < h:
+            ht.data.append(new_zval())
+        ht.data.append(cell)
+        ht.count += 1
+    else:
+        _append_bucket(ht, h, h, cell)
+    if h >= ht.next_free:
+        ht.next_free = h + 1 if h < ZEND_LONG_MAX else h
+    return cell
+
+
+@macro
+def _prepare_packed(ht: ZendArray, h: int) -> None:
+    if not ht.data_address:
+        zend_hash_real_init(ht, 0 <= h < ht.size)
+    elif h < len(ht.data):
+        zend_hash_packed_to_hash(ht)  # filling a hole would break the order of insertion
+    elif h >= ht.size:
+        if h >> 1 < ht.size and ht.size >> 1 < ht.count:
+            zend_hash_packed_grow(ht)
+        else:
+            zend_hash_packed_to_hash(ht)
+
+
+def zend_hash_add_new(ht: HashTable, key: ZendString, pData: Zval) -> Zval:
+    """Adds a string key that is not there yet."""
+    if ht.keys is None:
+        if ht.data_address:
+            zend_hash_packed_to_hash(ht)
+        else:
+            zend_hash_real_init(ht, False)
+    key.refcount += 1
+    key.hashed = True
+    cell = new_zval(pData.type, pData.value)
+    _append_bucket(ht, key, key.val, cell)
+    return cell
+
+
+@macro
+def _append_bucket(ht: ZendArray, key: Key, plain_key: int | bytes, cell: Zval) -> None:
+    if len(ht.data) >= ht.size:
+        zend_hash_do_resize(ht)
+    assert ht.keys is not None and ht.index is not None
+    cell.u2 = len(ht.data)
+    ht.data.append(cell)
+    ht.keys.append(key)
+    ht.index[plain_key] = cell
+    ht.count += 1
+
+
+@macro
+def zend_hash_next_index_insert(ht: HashTable, pData: Zval) -> Zval | None:
+    """Appends. That fails only when the largest integer is a key already."""
+    h = ht.next_free
+    if ht.keys is None and ht.data_address and len(ht.data) == h < ht.size:
+        cell = new_zval(pData.type, pData.value)
+        ht.data.append(cell)
+        ht.count += 1
+        ht.next_free = h + 1
+        return cell
+    if ht.index is not None and h in ht.index:
+        return None
+    return zend_hash_index_add_new(ht, h, pData)
+
+
+def zend_hash_index_update(ht: HashTable, h: zend_ulong, pData: Zval) -> Zval:
+    cell = zend_hash_index_find(ht, h)
+    if cell is None:
+        return zend_hash_index_add_new(ht, h, pData)
+    _overwrite(cell, pData)
+    return cell
+
+
+def zend_hash_update(ht: HashTable, key: ZendString, pData: Zval) -> Zval:
+    """Adds or replaces, through IS_INDIRECT."""
+    cell = zend_hash_find(ht, key)
+    if cell is None:
+        return zend_hash_add_new(ht, key, pData)
+    target: Zval = cell.value if cell.type == IS_INDIRECT else cell
+    _overwrite(target, pData)
+    return target
+
+
+def zend_hash_key_update(ht: HashTable, key: Key, pData: Zval) -> Zval:
+    if isinstance(key, int):
+        return zend_hash_index_update(ht, key, pData)
+    return zend_hash_update(ht, key, pData)
+
+
+def zend_symtable_update(ht: HashTable, key: ZendString, pData: Zval) -> Zval:
+    return zend_hash_key_update(ht, symtable_key(key), pData)
+
+
+@macro
+def _overwrite(cell: Zval, pData: Zval) -> None:
+    if cell.type > IS_DOUBLE:
+        old = new_zval(cell.type, cell.value)
+        ZVAL_COPY_VALUE(cell, pData)
+        zval_ptr_dtor(old)
+    else:
+        ZVAL_COPY_VALUE(cell, pData)
+
+
+# Deleting
+
+
+def zend_hash_index_del(ht: HashTable, h: zend_ulong) -> bool:
+    cell = zend_hash_index_find(ht, h)
+    if cell is None:
+        return False
+    if ht.index is not None:
+        del ht.index[h]
+    _leave_hole(ht, cell)
+    return True
+
+
+def zend_hash_del(ht: HashTable, key: ZendString) -> bool:
+    """Deletes a bucket. If it is IS_INDIRECT, the variable behind it stays as it is."""
+    cell = zend_hash_find(ht, key)
+    if cell is None:
+        return False
+    assert ht.index is not None and ht.keys is not None
+    del ht.index[key.val]
+    stored_key = ht.keys[cell.u2]
+    assert isinstance(stored_key, ZendString)
+    zend_string_release(stored_key)
+    _leave_hole(ht, cell)
+    return True
+
+
+def zend_hash_del_ind(ht: HashTable, key: ZendString) -> bool:
+    """Deletes an element. If it is IS_INDIRECT, the variable is unset and its bucket stays."""
+    cell = zend_hash_find(ht, key)
+    if cell is None or cell.type != IS_INDIRECT:
+        return zend_hash_del(ht, key)
+    variable = cell.value
+    if variable.type == IS_UNDEF:
+        return False
+    ht.has_empty_indirect = True
+    _unset(variable)
+    return True
+
+
+def zend_hash_key_del(ht: HashTable, key: Key) -> bool:
+    return zend_hash_index_del(ht, key) if isinstance(key, int) else zend_hash_del_ind(ht, key)
+
+
+def _leave_hole(ht: ZendArray, cell: Zval) -> None:
+    ht.count -= 1
+    data = ht.data
+    if cell is data[-1]:  # holes at the end are given back
+        data.pop()
+        while data and not data[-1].type:
+            data.pop()
+        used = len(data)
+        if ht.keys is not None:
+            del ht.keys[used:]
+        ht.position = min(ht.position, used)
+        for iterator in ht.iterators or ():
+            iterator.position = min(iterator.position, used)
+    _unset(cell)
+
+
+@macro
+def _unset(cell: Zval) -> None:
+    """The cell is empty before a destructor can see it."""
+    old = new_zval(cell.type, cell.value)
+    cell.type = IS_UNDEF
+    if old.type != IS_INDIRECT:
+        zval_ptr_dtor(old)
+
+
+def zend_hash_clean(ht: HashTable) -> None:
+    """Deletes every element, and keeps the buckets."""
+    data, keys = ht.data, ht.keys
+    ht.data = []
+    if keys is not None:
+        ht.keys, ht.index = [], {}
+    ht.count = ht.next_free = ht.position = 0
+    release_elements(data, keys)

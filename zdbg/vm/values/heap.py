@@ -1,0 +1,80 @@
+"""Addresses for heap values, and the count of bytes that `memory_limit` needs."""
+
+from __future__ import annotations
+
+from zdbg.vm.constants import E_ERROR
+from zdbg.vm.macro import macro
+from zdbg.vm.upcalls import upcalls
+
+#: The heap grows downwards from here, and never uses an address twice. The VM stack lies above.
+HEAP_START = 0x7FFFF7A14000
+#: What PHP has allocated before a script begins, about.
+_BASELINE = 349_000
+_PEAK_STEP = 1 << 15
+
+
+class Heap:
+    """An allocation lowers `top` and a release lowers `floor`.
+
+    When `top` passes `floor`, usage has passed `peak`, and only then is the limit looked at.
+    """
+
+    __slots__ = ("floor", "limit", "peak", "top")
+
+    def __init__(self) -> None:
+        self.top = self.floor = HEAP_START
+        self.peak = _BASELINE
+        self.limit = 128 << 20
+
+    @property
+    def used(self) -> int:
+        return self.peak - (self.top - self.floor)
+
+    def set_limit(self, limit: int) -> None:
+        """A negative limit is none."""
+        self.limit = max(limit, 2 << 20) if limit >= 0 else 1 << 62
+        self._move_peak(min(self.peak, self.limit))
+
+    def require(self, size: int) -> None:
+        """Fails as PHP would, before Python is asked for something huge."""
+        if self.used + size > self.limit:
+            self._exhausted(size)
+
+    def reserve(self, size: int) -> int:
+        """Addresses that do not count as memory in use."""
+        self.top -= size
+        self.floor -= size
+        return self.top
+
+    def passed_peak(self, size: int) -> None:
+        if self.used > self.limit:
+            self.floor -= size
+            self._exhausted(size)
+        self._move_peak(min(self.used + _PEAK_STEP, self.limit))
+
+    def _move_peak(self, peak: int) -> None:
+        self.floor -= peak - self.peak
+        self.peak = peak
+
+    def _exhausted(self, size: int) -> None:
+        limit = self.limit
+        self.limit += 2 << 20  # room to report the error and to shut down
+        message = f"Allowed memory size of {limit} bytes exhausted (tried to allocate {size} bytes)"
+        upcalls.error(E_ERROR, message)
+
+
+heap = Heap()
+
+
+@macro
+def emalloc(size: int) -> int:
+    """`size` is a multiple of 8."""
+    address = heap.top = heap.top - size
+    if address < heap.floor:
+        heap.passed_peak(size)
+    return address
+
+
+@macro
+def efree(size: int) -> None:
+    heap.floor -= size

@@ -1,0 +1,119 @@
+"""Copy-on-write: a shared array or string is duplicated just before it is written."""
+
+from __future__ import annotations
+
+from zdbg.vm.constants import IS_ARRAY, IS_DOUBLE, IS_INDIRECT, IS_REFERENCE, IS_STRING
+from zdbg.vm.macro import macro
+from zdbg.vm.values.array import UNCOUNTED, HashTable, Key, ZendArray, zend_new_array
+from zdbg.vm.values.buckets import allocate_buckets
+from zdbg.vm.values.string import ZSTR_IS_INTERNED, ZendString, zend_string_init
+from zdbg.vm.values.zval import ZVAL_COPY_VALUE, Zval
+
+
+def zend_array_dup(source: HashTable) -> HashTable:
+    """A new array with the same elements. The values themselves are shared, not copied."""
+    target = zend_new_array()
+    target.size = source.size
+    if not source.data:
+        return target
+    target.next_free = source.next_free
+    if source.keys is None:
+        target.data = _share_cells(source, source.data)
+        target.count = source.count
+        position = source.element_from(source.position)
+        target.position = position if position < len(source.data) else 0
+    else:
+        _share_buckets(source, source.keys, target)
+    allocate_buckets(target)
+    return target
+
+
+@macro
+def _share_cells(source: ZendArray, cells: list[Zval]) -> list[Zval]:
+    copies = []
+    for cell in cells:
+        if cell.type > IS_DOUBLE:
+            # Nobody else shares a reference with one holder, so the copy gets the plain value.
+            if cell.type == IS_REFERENCE and cell.value.refcount == 1:
+                if cell.value.val.type != IS_ARRAY or cell.value.val.value is not source:
+                    cell = cell.value.val
+            if cell.type > IS_DOUBLE:
+                cell.value.refcount += 1
+        copy = Zval()
+        ZVAL_COPY_VALUE(copy, cell)
+        copies.append(copy)
+    return copies
+
+
+@macro
+def _share_buckets(source: ZendArray, source_keys: list[Key], target: ZendArray) -> None:
+    """The copy of a hashed array has no holes."""
+    keys: list[Key] = []
+    cells = []
+    current = source.element_from(source.position)
+    for position, cell in enumerate(source.data):
+        if cell.type == IS_INDIRECT:
+            cell = cell.value
+        if cell.type:
+            if position == current:
+                target.position = len(keys)
+            keys.append(source_keys[position])
+            cells.append(cell)
+    target.data = _share_cells(source, cells)
+    target.keys = keys
+    index: dict[int | bytes, Zval] = {}
+    target.index = index
+    target.count = len(keys)
+    for position, cell in enumerate(target.data):
+        key = keys[position]
+        if isinstance(key, ZendString):
+            key.refcount += 1
+            cell.u2 = position
+            index[key.val] = cell
+        else:
+            index[key] = cell
+
+
+@macro
+def SEPARATE_ARRAY(z: Zval) -> None:
+    shared = z.value
+    if shared.refcount > 1:
+        shared.refcount -= 1
+        z.value = zend_array_dup(shared)
+
+
+@macro
+def SEPARATE_STRING(z: Zval) -> None:
+    """Afterwards the string has one holder, and is not interned."""
+    shared = z.value
+    if shared.refcount > 1:
+        shared.refcount -= 1
+        z.value = zend_string_init(shared.val)
+
+
+@macro
+def SEPARATE_ZVAL_NOREF(z: Zval) -> None:
+    """Separates an array, or a string that is not interned."""
+    if z.type > IS_DOUBLE:
+        if z.type == IS_ARRAY:
+            SEPARATE_ARRAY(z)
+        elif z.type == IS_STRING and not ZSTR_IS_INTERNED(z.value):
+            SEPARATE_STRING(z)
+
+
+@macro
+def zval_copy_ctor(z: Zval) -> None:
+    """Makes a value just moved into `z` its own: arrays and strings are duplicated."""
+    if z.type > IS_DOUBLE:
+        if z.type == IS_ARRAY and z.value.gc_info != UNCOUNTED:
+            z.value = zend_array_dup(z.value)
+        elif z.type == IS_STRING and not ZSTR_IS_INTERNED(z.value):
+            z.value = zend_string_init(z.value.val)
+        else:
+            z.value.refcount += 1
+
+
+@macro
+def ZVAL_DUP(z: Zval, source: Zval) -> None:
+    ZVAL_COPY_VALUE(z, source)
+    zval_copy_ctor(z)
