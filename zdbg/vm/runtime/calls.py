@@ -1,0 +1,218 @@
+"""Calls that the engine and built-ins make: callbacks, magic methods and destructors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from zdbg.vm.constants import (
+    E_CORE_ERROR,
+    E_DEPRECATED,
+    E_WARNING,
+    IS_NULL,
+    IS_REFERENCE,
+    IS_UNDEF,
+    ZEND_ACC_ABSTRACT,
+    ZEND_ACC_CALL_VIA_TRAMPOLINE,
+    ZEND_ACC_CLOSURE,
+    ZEND_ACC_DEPRECATED,
+    ZEND_ACC_GENERATOR,
+    ZEND_ACC_STATIC,
+    ZEND_CALL_CLOSURE,
+    ZEND_CALL_TOP,
+    ZEND_INTERNAL_FUNCTION,
+    ZEND_SEND_BY_REF,
+)
+from zdbg.vm.globals import EG
+from zdbg.vm.macro import macro
+from zdbg.vm.opcodes import ZEND_DO_FCALL, ZEND_DO_FCALL_BY_NAME, ZEND_DO_ICALL, ZEND_DO_UCALL
+from zdbg.vm.runtime.errors import qualified_name, zend_error, zend_error_noreturn, zend_throw_error
+from zdbg.vm.runtime.exceptions import zend_throw_exception_internal
+from zdbg.vm.runtime.frames import (
+    init_func_execute_data,
+    zend_vm_stack_free_args,
+    zend_vm_stack_free_call_frame,
+    zend_vm_stack_push_call_frame,
+)
+from zdbg.vm.structures.class_entry import ClassEntry
+from zdbg.vm.structures.frame import ExecuteData, VmStack
+from zdbg.vm.structures.function import Function
+from zdbg.vm.upcalls import upcalls
+from zdbg.vm.values.object import ZendObject
+from zdbg.vm.values.string import cstr, zend_string_copy, zend_string_init
+from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_NEW_REF, Zval, zval_ptr_dtor
+
+_CALL_OPCODES = frozenset((ZEND_DO_FCALL, ZEND_DO_ICALL, ZEND_DO_UCALL, ZEND_DO_FCALL_BY_NAME))
+_UNUSUAL = ZEND_ACC_ABSTRACT | ZEND_ACC_DEPRECATED | ZEND_ACC_CALL_VIA_TRAMPOLINE
+#: Zend keeps its dummy frames on the C stack.
+_C_STACK = VmStack(0x7FFFFFFFA000)
+
+
+class Callback:
+    """zend_fcall_info_cache: what a callable turned out to mean. It holds no counts."""
+
+    __slots__ = ("called_scope", "calling_scope", "function", "object", "zval")
+
+    def __init__(
+        self,
+        function: Function,
+        object: ZendObject | None = None,
+        called_scope: ClassEntry | None = None,
+        calling_scope: ClassEntry | None = None,
+        zval: Zval = EG.uninitialized_zval,
+    ) -> None:
+        self.function = function
+        self.object = object
+        self.called_scope = called_scope
+        self.calling_scope = calling_scope
+        #: The callable that it came from.
+        self.zval = zval
+
+    def call(self, args: Sequence[Zval], no_separation: bool = True) -> Zval | None:
+        """Borrows the arguments. The caller owns the result; None if the call failed or threw."""
+        retval = Zval()
+        retval.value = 0
+        zend_call_function(self, args, retval, no_separation)
+        if EG.exception is None:
+            return retval if retval.type else None
+        zval_ptr_dtor(retval)
+        return None
+
+    def function_for_call(self) -> Function:
+        """A call uses up a trampoline to __call and its name, so each gets one of its own."""
+        if not self.function.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE:
+            return self.function
+        trampoline = self.function.copy()
+        name = trampoline.function_name
+        assert name is not None
+        trampoline.function_name = (
+            zend_string_copy(name) if name.refcount else zend_string_init(name.val)
+        )
+        return trampoline
+
+
+def call_method(obj: ZendObject, method: bytes | Function, *args: Zval) -> Zval | None:
+    """Calls a method that the class has, whatever its visibility. A name is in lower case."""
+    function = obj.ce.function_table.get(method) if isinstance(method, bytes) else method
+    if function is None:
+        assert isinstance(method, bytes)
+        message = f"Couldn't find implementation for method {obj.ce.name}::{cstr(method)}"
+        zend_error_noreturn(E_CORE_ERROR, message)
+    return Callback(function, obj, obj.ce, obj.ce).call(args)
+
+
+def zend_call_function(
+    callback: Callback, params: Sequence[Zval], retval: Zval, no_separation: bool
+) -> bool:
+    """Calls a function from inside the engine, and waits for it to return."""
+    retval.type = IS_UNDEF
+    if EG.exception is not None or not EG.active:
+        return False
+    caller = EG.current_execute_data
+    if caller is None or (caller.runs_php and caller.opline.opcode not in _CALL_OPCODES):
+        push_dummy_frame(caller)
+    func: Any = callback.function
+    if func.fn_flags & _UNUSUAL:
+        func = _unusual_function(callback)
+    call = func and _push_arguments(callback, func, params, no_separation)
+    if call:
+        scope = EG.scope
+        if func.type == ZEND_INTERNAL_FUNCTION:
+            _call_builtin(call, callback, retval)
+        elif func.fn_flags & ZEND_ACC_GENERATOR:
+            upcalls.create_generator(call, func, retval)
+        else:
+            EG.scope = func.scope
+            init_func_execute_data(call, func, retval)
+            upcalls.execute_ex(call)
+        EG.scope = scope
+        call.stack.top = call.base
+    EG.current_execute_data = caller
+    if EG.exception is not None:
+        zend_throw_exception_internal(None)
+    return bool(call)
+
+
+@macro
+def push_dummy_frame(caller: ExecuteData | None) -> None:
+    """A frame without a function marks a call that no opline made, as backtraces need."""
+    dummy = EG.current_execute_data = ExecuteData()
+    dummy.func = dummy.call = dummy.return_value = dummy.symbol_table = None
+    dummy.prev_execute_data = caller
+    dummy.this = caller and caller.this
+    dummy.called_scope = caller and caller.called_scope
+    dummy.call_info = dummy.num_args = dummy.base = 0
+    dummy.stack = _C_STACK
+    dummy.slots = []
+
+
+def _unusual_function(callback: Callback) -> Function | None:
+    name = qualified_name(callback.function)
+    if callback.function.fn_flags & ZEND_ACC_ABSTRACT:
+        zend_throw_error(f"Cannot call abstract method {name}()")
+        return None
+    if callback.function.fn_flags & ZEND_ACC_DEPRECATED:
+        zend_error(E_DEPRECATED, f"Function {name}() is deprecated")
+    return callback.function_for_call()
+
+
+@macro
+def _push_arguments(
+    callback: Callback, func: Function, params: Sequence[Zval], no_separation: bool
+) -> ExecuteData | None:
+    """The frame of the call, ready to enter. None if an argument is refused."""
+    flags = func.fn_flags
+    this = None if flags & ZEND_ACC_STATIC else callback.object
+    call = zend_vm_stack_push_call_frame(
+        ZEND_CALL_TOP, func, len(params), callback.called_scope, this
+    )
+    call.prev_execute_data = EG.current_execute_data
+    if not _send_arguments(call, params, no_separation):
+        return None
+    if flags & ZEND_ACC_CLOSURE and func.closure is not None:
+        func.closure.refcount += 1
+        call.call_info |= ZEND_CALL_CLOSURE
+    return call
+
+
+def _send_arguments(call: ExecuteData, params: Sequence[Zval], no_separation: bool) -> bool:
+    func = call.func
+    for number, arg in enumerate(params):
+        slot = call.slots[number]
+        mode = func.send_mode(number + 1)
+        if arg.type == IS_REFERENCE:
+            # __call is handed references as they are.
+            keep = mode or func.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE
+            ZVAL_COPY(slot, arg if keep else arg.value.val)
+        elif mode == ZEND_SEND_BY_REF and no_separation:
+            _refuse_value(call, number)
+            return False
+        else:
+            ZVAL_COPY(slot, arg)
+            if mode:
+                ZVAL_NEW_REF(slot, slot)
+    return True
+
+
+def _refuse_value(call: ExecuteData, sent: int) -> None:
+    call.num_args = sent
+    zend_vm_stack_free_args(call)
+    zend_vm_stack_free_call_frame(call)
+    name = qualified_name(call.func)
+    zend_error(
+        E_WARNING, f"Parameter {sent + 1} to {name}() expected to be a reference, value given"
+    )
+
+
+@macro
+def _call_builtin(call: ExecuteData, callback: Callback, retval: Zval) -> None:
+    EG.scope = call.func.scope or callback.calling_scope
+    retval.type = IS_NULL
+    call.return_value = None
+    EG.current_execute_data = call
+    call.func.handler(call, retval)
+    EG.current_execute_data = call.prev_execute_data
+    zend_vm_stack_free_args(call)
+    if EG.exception is not None:
+        zval_ptr_dtor(retval)
+        retval.type = IS_UNDEF
