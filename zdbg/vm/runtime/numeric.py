@@ -98,11 +98,9 @@ def strtol(val: bytes) -> zend_long:
 
 
 def zend_strtod(val: bytes) -> float:
-    """The double that a string starts with. No white space may come before it."""
+    """The double that a string starts with."""
     match = _NUMBER(val)
-    if match is None or match.start("number"):
-        return 0.0
-    return float(match["number"])
+    return float(match["number"]) if match else 0.0
 
 
 def wrap_long(value: int) -> zend_long:

@@ -1,0 +1,109 @@
+"""Enters a built-in in the engine's tables when its name is first looked up."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from zdbg.vm.classes.declare import set_magic_method, zend_declare_property_ex
+from zdbg.vm.classes.inheritance import zend_do_implement_interface, zend_do_inheritance
+from zdbg.vm.constants import (
+    CONST_CS,
+    CONST_PERSISTENT,
+    ZEND_ACC_ABSTRACT,
+    ZEND_ACC_IMPLICIT_ABSTRACT_CLASS,
+    ZEND_ACC_INTERFACE,
+    ZEND_INTERNAL_CLASS,
+)
+from zdbg.vm.globals import EG
+from zdbg.vm.runtime.class_lookup import builtin_class_entry
+from zdbg.vm.stdlib.builtin.declarations import builtin_class, declared_classes
+from zdbg.vm.stdlib.builtin.index import builtin_index
+from zdbg.vm.stdlib.builtin.signature import Signature
+from zdbg.vm.stdlib.builtin.wrappers import new_handler
+from zdbg.vm.structures.class_entry import ClassEntry
+from zdbg.vm.structures.constant import Constant
+from zdbg.vm.structures.function import InternalFunction
+from zdbg.vm.values.native import to_zval
+from zdbg.vm.values.string import intern
+
+
+def builtin_names(kind: str) -> list[bytes]:
+    return list(builtin_index()[kind])
+
+
+def load_builtin(kind: str, key: bytes) -> None:
+    """Does nothing if there is no such function, class or constant."""
+    place = builtin_index()[kind].get(key)
+    if place is None:
+        return
+    members, name = _members(place[0]), place[1]
+    if kind == "function":
+        body = members[name]
+        EG.function_table[key] = new_function(name.removeprefix("zif_"), body.__name__, body)
+    elif kind == "class":
+        _register_class(declared_classes[name])
+    else:
+        value = to_zval(members[name]() if callable(members[name]) else members[name])
+        EG.zend_constants[key] = Constant(intern(key), value, CONST_CS | CONST_PERSISTENT)
+
+
+def builtin_c_names() -> list[str]:
+    """Every `zif_` and `zim_` name that can be broken on."""
+    index = builtin_index()
+    return [name for _, name in index["function"].values()] + [*map(bytes.decode, index["method"])]
+
+
+def builtin_body(c_name: str) -> Callable[..., Any] | None:
+    """The typed function behind such a name."""
+    index, key = builtin_index(), c_name.encode(errors="replace")
+    if key.startswith(b"zif_") and (place := index["function"].get(key[4:])):
+        return _members(place[0])[place[1]]
+    if place := index["method"].get(key):
+        _members(place[0])
+        class_name, _, name = place[1].partition("::")
+        return declared_classes[class_name].methods.get(name)
+    return None
+
+
+def _members(module: str) -> dict[str, Any]:
+    __import__(module)
+    return vars(sys.modules[module])
+
+
+def new_function(name: str, c_name: str, body: Callable[..., Any]) -> InternalFunction:
+    """The zend_function for a body marked with `builtin` or `method`."""
+    signature = Signature(body)
+    function = InternalFunction(intern(name.encode()), new_handler(c_name, signature))
+    signature.describe(function)
+    return function
+
+
+def _register_class(declaration: builtin_class) -> None:
+    ce = ClassEntry(intern(declaration.name.encode()), ZEND_INTERNAL_CLASS)
+    ce.ce_flags |= declaration.flags
+    for name, body in declaration.methods.items():
+        _register_method(ce, name, body)
+    if declaration.extends:
+        zend_do_inheritance(ce, builtin_class_entry(declaration.extends))
+    EG.class_table[ce.name.val.lower()] = ce
+    for key, value in declaration.constants.items():
+        ce.constants_table[key] = to_zval(value)
+    for key, flags, default in declaration.properties:
+        zend_declare_property_ex(ce, intern(key), to_zval(default), flags, None)
+    if declaration.setup:
+        declaration.setup(ce)
+    for interface in declaration.implements:
+        zend_do_implement_interface(ce, builtin_class_entry(interface))
+
+
+def _register_method(ce: ClassEntry, name: str, body: Callable[..., Any]) -> None:
+    function = new_function(name, f"zim_{ce.name}_{name}", body)
+    function.scope = ce
+    if ce.ce_flags & ZEND_ACC_INTERFACE:
+        function.fn_flags |= ZEND_ACC_ABSTRACT
+        ce.ce_flags |= ZEND_ACC_IMPLICIT_ABSTRACT_CLASS
+    lcname = name.lower().encode()
+    ce.function_table[lcname] = function
+    set_magic_method(ce, lcname, function)

@@ -1,0 +1,162 @@
+"""zend_parse_parameters: an argument as the type that a built-in wants, or PHP's complaint."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from zdbg.vm.constants import (
+    E_DEPRECATED,
+    IS_ARRAY,
+    IS_DOUBLE,
+    IS_FALSE,
+    IS_LONG,
+    IS_NULL,
+    IS_OBJECT,
+    IS_REFERENCE,
+    IS_RESOURCE,
+    IS_STRING,
+    IS_TRUE,
+    ZEND_ACC_STRICT_TYPES,
+)
+from zdbg.vm.globals import EG
+from zdbg.vm.runtime.callables import resolve_callable
+from zdbg.vm.runtime.class_lookup import zend_lookup_class
+from zdbg.vm.runtime.coercion import (
+    zend_parse_arg_bool_weak,
+    zend_parse_arg_double_weak,
+    zend_parse_arg_long_weak,
+    zend_parse_arg_str_weak,
+)
+from zdbg.vm.runtime.conversions import convert_to_string, zend_zval_type_name
+from zdbg.vm.runtime.errors import (
+    active_function_name,
+    zend_error,
+    zend_internal_type_error,
+    zend_throw_exception,
+)
+from zdbg.vm.runtime.instanceof import instance_of
+from zdbg.vm.stdlib.builtin.declarations import Refusal
+from zdbg.vm.stdlib.builtin.signature import Signature
+from zdbg.vm.structures.class_entry import ClassEntry
+from zdbg.vm.values.separation import SEPARATE_ZVAL_NOREF
+from zdbg.vm.values.zval import Zval
+
+
+def _path(arg: Zval) -> bytes | None:
+    string = zend_parse_arg_str_weak(arg)
+    return None if string is None or 0 in string.val else string.val
+
+
+def _bytes(arg: Zval) -> bytes | None:
+    string = zend_parse_arg_str_weak(arg)
+    return None if string is None else string.val
+
+
+def _value(arg: Zval) -> Any:
+    return arg.value
+
+
+def _cell(arg: Zval) -> Zval:
+    return arg
+
+
+_ALL = range(IS_REFERENCE)
+
+#: By annotation: its name in a message, the types it takes as they are, and how it is read.
+_KINDS: dict[str, tuple[str, Sequence[int], Callable[[Zval], Any]]] = {
+    "bool": ("boolean", (IS_FALSE, IS_TRUE), zend_parse_arg_bool_weak),
+    "int": ("integer", (IS_LONG,), zend_parse_arg_long_weak),
+    "ClampedInt": ("integer", (IS_LONG,), lambda arg: zend_parse_arg_long_weak(arg, True)),
+    "float": ("float", (IS_DOUBLE, IS_LONG), zend_parse_arg_double_weak),
+    "bytes": ("string", (IS_STRING,), _bytes),
+    "ZendString": ("string", (IS_STRING,), zend_parse_arg_str_weak),
+    "Path": ("a valid path", (IS_STRING,), _path),
+    "ZendArray": ("array", (IS_ARRAY,), _value),
+    "ArrayRef": ("array", (IS_ARRAY,), _value),
+    "ArrayZval": ("array", (IS_ARRAY,), _cell),
+    "ArrayOrObject": ("array", (IS_ARRAY, IS_OBJECT), _cell),
+    "ArrayOrObjectRef": ("array", (IS_ARRAY, IS_OBJECT), _cell),
+    "ZendObject": ("object", (IS_OBJECT,), _value),
+    "Resource": ("resource", (IS_RESOURCE,), _value),
+    "Zval": ("", _ALL, _cell),
+    "Ref": ("", _ALL, _cell),
+}
+
+
+def zend_parse_arg(signature: Signature, position: int, arg: Zval) -> Any:
+    """Reads an argument that is not simply of the right type, or refuses the call."""
+    parameters = signature.parameters
+    parameter = parameters[position] if position < len(parameters) else signature.variadic
+    assert parameter is not None
+    if arg.type == IS_REFERENCE:
+        arg = arg.value.val
+    if parameter.send_mode:
+        SEPARATE_ZVAL_NOREF(arg)
+    if parameter.nullable and arg.type == IS_NULL:
+        return None
+    if parameter.kind.endswith("Callback"):
+        return _parse_callback(signature, position, arg)
+    if parameter.kind == "ClassEntry":
+        return _parse_class(signature, position, arg)
+    expected, types, read = _KINDS[parameter.kind]
+    readable = arg.type in types or (types[0] <= IS_STRING and not _caller_is_strict())
+    value = read(arg) if readable else None
+    if value is None or (parameter.class_name and not instance_of(value.ce, parameter.class_name)):
+        wanted = f"{parameter.class_name or expected}, {zend_zval_type_name(arg)} given"
+        _refuse(signature, _expects(position, wanted))
+    return value
+
+
+def _parse_callback(signature: Signature, position: int, arg: Zval) -> Any:
+    callback, error = resolve_callable(arg)
+    if error is None and callback is not None:
+        return callback
+    message = _expects(position, f"a valid callback, {error}")
+    if callback is None:
+        _refuse(signature, message)
+    if signature.parameters[position].kind == "FastCallback":
+        zend_error(E_DEPRECATED, message)
+    else:
+        _complain(signature, message)
+    return callback
+
+
+def _parse_class(signature: Signature, position: int, arg: Zval) -> ClassEntry:
+    convert_to_string(arg)
+    ce: ClassEntry | None = zend_lookup_class(arg.value)
+    if ce is None:
+        _refuse(signature, _expects(position, f"a valid class name, '{arg.value}' given"))
+    return ce
+
+
+def zend_wrong_parameters_count_error(signature: Signature, count: int) -> NoReturn:
+    least = signature.required
+    most = None if signature.variadic else len(signature.parameters)
+    bound = least if count < least else most
+    how = "exactly" if least == most else "at least" if count < least else "at most"
+    expected = f"{how} {bound} parameter{'' if bound == 1 else 's'}"
+    _refuse(signature, f"{active_function_name()}() expects {expected}, {count} given")
+
+
+def _expects(position: int, wanted: str) -> str:
+    return f"{active_function_name()}() expects parameter {position + 1} to be {wanted}"
+
+
+def _refuse(signature: Signature, message: str) -> NoReturn:
+    _complain(signature, message)
+    raise Refusal("", signature.options.failure)
+
+
+def _complain(signature: Signature, message: str) -> None:
+    strict = _caller_is_strict()
+    if signature.options.throws and not strict:
+        zend_throw_exception(signature.options.throws, message)
+    else:
+        zend_internal_type_error(strict, message)
+
+
+def _caller_is_strict() -> bool:
+    frame = EG.current_execute_data
+    caller = frame and frame.prev_execute_data
+    return bool(caller and caller.func and caller.func.fn_flags & ZEND_ACC_STRICT_TYPES)

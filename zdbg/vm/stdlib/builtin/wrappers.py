@@ -1,0 +1,139 @@
+"""Generates `zif_NAME(execute_data, return_value)`, which reads the arguments and calls a body."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from types import CodeType, FunctionType
+from typing import Any
+
+from zdbg.vm.constants import (
+    IS_ARRAY,
+    IS_DOUBLE,
+    IS_FALSE,
+    IS_LONG,
+    IS_NULL,
+    IS_REFERENCE,
+    IS_RESOURCE,
+    IS_STRING,
+    IS_TRUE,
+)
+from zdbg.vm.stdlib.builtin.declarations import Refusal
+from zdbg.vm.stdlib.builtin.parameters import zend_parse_arg, zend_wrong_parameters_count_error
+from zdbg.vm.stdlib.builtin.signature import Parameter, Signature
+from zdbg.vm.values.array import ZendArray
+from zdbg.vm.values.native import store
+from zdbg.vm.values.string import ZendString, zend_string_init
+
+#: By annotation: the test that an argument is plainly of that type, and how it is then read.
+_FAST_ARGUMENTS = {
+    "bool": (f"{IS_FALSE} <= arg.type <= {IS_TRUE}", f"arg.type == {IS_TRUE}"),
+    "int": (f"arg.type == {IS_LONG}", "arg.value"),
+    "ClampedInt": (f"arg.type == {IS_LONG}", "arg.value"),
+    "float": (f"{IS_LONG} <= arg.type <= {IS_DOUBLE}", "float(arg.value)"),
+    "bytes": (f"arg.type == {IS_STRING}", "arg.value.val"),
+    "ZendString": (f"arg.type == {IS_STRING}", "arg.value"),
+    "ZendArray": (f"arg.type == {IS_ARRAY}", "arg.value"),
+    "ArrayZval": (f"arg.type == {IS_ARRAY}", "arg"),
+    "ArrayOrObject": (f"arg.type == {IS_ARRAY}", "arg"),
+    "Resource": (f"arg.type == {IS_RESOURCE}", "arg.value"),
+    "Zval": (f"{IS_NULL} < arg.type < {IS_REFERENCE}", "arg"),
+}
+_UNSHARED = f"arg.type == {IS_REFERENCE} and (val := arg.value.val).type == {IS_ARRAY}"
+_UNSHARED += " and val.value.refcount == 1"
+_FAST_ARGUMENTS |= {"ArrayRef": (_UNSHARED, "val.value"), "ArrayOrObjectRef": (_UNSHARED, "val")}
+
+#: By Python type: how a result is stored.
+_FAST_RESULTS = {
+    "bytes": f"return_value.value = zend_string_init(result); return_value.type = {IS_STRING}",
+    "int": f"return_value.value = result; return_value.type = {IS_LONG}",
+    "float": f"return_value.value = result; return_value.type = {IS_DOUBLE}",
+    "bool": f"return_value.type = {IS_TRUE} if result else {IS_FALSE}",
+    "ZendString": f"return_value.value = result; return_value.type = {IS_STRING}",
+    "ZendArray": f"return_value.value = result; return_value.type = {IS_ARRAY}",
+}
+
+_HELPERS = {
+    "Refusal": Refusal,
+    "ZendArray": ZendArray,
+    "ZendString": ZendString,
+    "parse": zend_parse_arg,
+    "store": store,
+    "wrong_count": zend_wrong_parameters_count_error,
+    "zend_string_init": zend_string_init,
+}
+
+_FIRST_CALL = "def first_call(execute_data, return_value): prepare()(execute_data, return_value)"
+
+
+def new_handler(c_name: str, signature: Signature) -> FunctionType:
+    """The handler gets its code when it is first called, so that a class loads quickly."""
+
+    def prepare() -> FunctionType:
+        namespace.update(_HELPERS, signature=signature, body=signature.body)
+        namespace.update({f"default{n}": value for n, value in enumerate(signature.defaults)})
+        code = _compile(wrapper_source(signature), "<builtin>")
+        handler.__code__ = code.replace(co_name=c_name, co_qualname=c_name)
+        return handler
+
+    namespace: dict[str, Any] = {"prepare": prepare}
+    handler = FunctionType(_compile(_FIRST_CALL, "<first call>"), namespace, c_name)
+    vars(handler)["body"] = signature.body
+    return handler
+
+
+@lru_cache(None)
+def _compile(source: str, filename: str) -> CodeType:
+    return next(c for c in compile(source, filename, "exec").co_consts if isinstance(c, CodeType))
+
+
+def wrapper_source(signature: Signature) -> str:
+    lines = [
+        "count = execute_data.num_args",
+        "slots = execute_data.slots",
+        "try:",
+        *(f"    {line}" for line in _call(signature)),
+        "except Refusal as refusal:",
+        "    store(return_value, refusal.report())",
+        "    return",
+        *_result(signature),
+    ]
+    return "\n    ".join(["def wrapper(execute_data, return_value):", *lines])
+
+
+def _call(signature: Signature) -> Iterator[str]:
+    fixed, variadic = len(signature.parameters), signature.variadic
+    upper_bound = "" if variadic else f" <= {fixed}"
+    yield f"if not {signature.required} <= count{upper_bound}: wrong_count(signature, count)"
+    for position, parameter in enumerate(signature.parameters):
+        read = f"arg = slots[{position}]; a{position} = {_argument(parameter, position)}"
+        if position < signature.required:
+            yield read
+        else:
+            yield f"if count > {position}: {read}"
+            yield f"else: a{position} = default{position - signature.required}"
+    arguments = ["execute_data.this"] * signature.takes_this + [f"a{n}" for n in range(fixed)]
+    if variadic and variadic.kind in ("Zval", "PreferRef"):
+        arguments += [f"*slots[{fixed}:count]"] if variadic.name else []
+    elif variadic:
+        arguments.append(f"*[parse(signature, n, slots[n]) for n in range({fixed}, count)]")
+    arguments += [f"{name}={name}" for name in signature.keywords]
+    yield f"result = body({', '.join(arguments)})"
+
+
+def _argument(parameter: Parameter, position: int) -> str:
+    if parameter.kind == "PreferRef":
+        return "arg"
+    slow = f"parse(signature, {position}, arg)"
+    if parameter.kind not in _FAST_ARGUMENTS:
+        return slow
+    test, read = _FAST_ARGUMENTS[parameter.kind]
+    return f"{read} if {test} else {slow}"
+
+
+def _result(signature: Signature) -> Iterator[str]:
+    for kind in signature.result.split(" | "):
+        if kind in _FAST_RESULTS:
+            yield f"if type(result) is {kind}: {_FAST_RESULTS[kind]}; return"
+    guard = "if result is not None: " if "return_value" in signature.keywords else ""
+    yield f"{guard}store(return_value, result)"
