@@ -1,0 +1,5 @@
+"""`python -m zdbg`."""
+
+from zdbg.cli import main
+
+main()

@@ -1,0 +1,85 @@
+"""Turns the arguments into a front end, or into a run without the debugger."""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+from zdbg.debugger.faults import describe_fault
+from zdbg.debugger.options import USAGE, VERSION, Options, UsageError, php_argv
+
+
+def main() -> NoReturn:
+    gc.disable()  # start-up makes no garbage, and the engine keeps its own counts
+    try:
+        status = _dispatch(Options(sys.argv[1:]))
+        sys.stdout.flush()
+    except UsageError as error:
+        status = _fail(f"{error}\nUse `zdbg --help' for a complete list of options.", 2)
+    except BrokenPipeError:
+        status = 141
+    except KeyboardInterrupt:
+        status = 130
+    except Exception as fault:
+        status = _fail(describe_fault(fault), 70)
+    os._exit(status)  # freeing a large heap object by object would take seconds
+
+
+def _fail(message: str, status: int) -> int:
+    with suppress(OSError):
+        os.write(2, os.fsencode(f"zdbg: {message}\n"))
+    return status
+
+
+def _dispatch(options: Options) -> int:
+    if options.help or options.version:
+        print(USAGE if options.help else f"zdbg {VERSION}, the Zend Engine of PHP 7.0.12\n", end="")
+        return 0
+    if not hasattr(os, "fork"):
+        return _fail("native Windows is not supported; run zdbg under WSL.", 1)
+    if options.dump:
+        return _dump(options)
+    return _run(options) if options.run else _debug(options)
+
+
+def _dump(options: Options) -> int:
+    from zdbg.vm.sapi.dump import dump
+
+    settings = [os.fsencode(setting) for setting in options.settings]
+    return dump(os.fsencode(options.script or ""), settings, options.json)
+
+
+def _run(options: Options) -> int:
+    from zdbg.vm.sapi import cli
+
+    if options.trace is not None:
+        from zdbg.vm.sapi.trace import start_trace
+
+        try:
+            start_trace(options.trace, options.json)
+        except OSError as error:
+            return _fail(f"{options.trace}: {error.strerror}.", 1)
+    if options.recount:
+        from zdbg.vm.runtime.recount import start_recounting
+
+        start_recounting()
+    argv = php_argv(options.settings, options.script or "", options.arguments)
+    return cli.main(len(argv), argv)
+
+
+def _debug(options: Options) -> int:
+    from zdbg.ui.connection import Connection
+
+    options.terminal = not options.batch and os.isatty(0) and os.isatty(1)
+    with Connection(options) as connection:
+        if not options.terminal:
+            from zdbg.ui.batch import run
+        elif options.plain or os.environ.get("TERM") == "dumb":
+            from zdbg.ui.prompt import run
+        else:
+            from zdbg.ui.workbench.app import run
+        gc.enable()
+        return run(connection, options)

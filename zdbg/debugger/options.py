@@ -1,0 +1,116 @@
+"""What the command line asks for."""
+
+from __future__ import annotations
+
+import os
+
+USAGE = """\
+Usage: zdbg [OPTIONS] [SCRIPT [ARGUMENTS]]
+
+gdb for PHP 7.0's Zend Engine, with nothing to build.
+
+Debugging:
+  -nw             Use a plain prompt instead of the full-screen workbench.
+  -ex COMMAND     Execute a command. May be given several times.
+  -x FILE         Execute the commands in a file.
+  -batch          Leave once those commands are done.
+  -q              Do not print the greeting.
+  -nx             Do not read the init file.
+  --args          Everything after SCRIPT is an argument of the script.
+  -d NAME=VALUE   Set an ini setting, as php does.
+
+Without the debugger:
+  --run           Run SCRIPT as php would.
+  --trace FILE    With --run, write one line for each opline that runs.
+  --recount       With --run, check every refcount before each opline.
+  --dump          Print every op array of SCRIPT without running it.
+  --json          Write --dump or --trace as JSON Lines.
+
+  --help, --version
+"""
+
+VERSION = "0.1.0"
+
+_SWITCHES = {
+    **{name: name for name in ("run", "dump", "json", "recount", "batch", "help", "version")},
+    **dict.fromkeys(("q", "quiet", "silent"), "quiet"),
+    **dict.fromkeys(("nx", "n", "nh"), "skip_init"),
+    **dict.fromkeys(("nw", "nowindows"), "plain"),
+    "args": "rest_is_arguments",
+    "h": "help",
+    "v": "version",
+}
+_WITH_VALUE = ("ex", "eval-command", "x", "command", "d", "trace")
+
+
+class UsageError(Exception):
+    pass
+
+
+class Options:
+    run = dump = json = recount = help = version = False
+    batch = quiet = skip_init = plain = rest_is_arguments = False
+    #: Whether someone is there to answer questions.
+    terminal = False
+    trace: str | None = None
+    script: str | None = None
+
+    def __init__(self, words: list[str]) -> None:
+        self.arguments: list[str] = []
+        #: Ini settings, as NAME=VALUE.
+        self.settings: list[str] = []
+        #: From -ex and -x, in order.
+        self.commands: list[str] = []
+        words = words[::-1]
+        while words:
+            self._take(words.pop(), words)
+        self._check()
+
+    def _take(self, word: str, rest: list[str]) -> None:
+        name, equals, value = word.lstrip("-").partition("=")
+        if word == "--":
+            self.rest_is_arguments = True
+        elif not word.startswith("-") or (self.script and (self.run or self.rest_is_arguments)):
+            self._take_operand(word)
+        elif name in _SWITCHES and not equals:
+            setattr(self, _SWITCHES[name], True)
+        elif name in _WITH_VALUE:
+            if not (equals or rest):
+                raise UsageError(f"option '{word}' requires an argument")
+            self._take_value(name, value if equals else rest.pop())
+        elif self.script:
+            self._take_operand(word)
+        elif word.startswith("-d") and equals:
+            self.settings.append(word[2:])
+        else:
+            raise UsageError(f"unrecognized option '{word}'")
+
+    def _take_operand(self, word: str) -> None:
+        if self.script is None:
+            self.script = word
+        else:
+            self.arguments.append(word)
+
+    def _take_value(self, name: str, value: str) -> None:
+        if name == "d":
+            self.settings.append(value)
+        elif name == "trace":
+            self.trace = value
+        else:
+            self.commands.append(f"source {value}" if name in ("x", "command") else value)
+
+    def _check(self) -> None:
+        if self.run and self.dump:
+            raise UsageError("--run and --dump cannot be combined")
+        if (self.run or self.dump) and self.script is None:
+            raise UsageError(f"--{'run' if self.run else 'dump'} needs a script")
+        if (self.trace is not None or self.recount) and not self.run:
+            raise UsageError(f"--{'recount' if self.recount else 'trace'} needs --run")
+        if self.json and not self.dump and self.trace is None:
+            raise UsageError("--json needs --dump or --trace")
+
+
+def php_argv(settings: list[str], script: str, arguments: list[str]) -> list[bytes]:
+    """The command line that php would be given."""
+    words = ["php", *(word for setting in settings for word in ("-d", setting)), script, *arguments]
+    return [os.fsencode(word) for word in words]
