@@ -1,0 +1,47 @@
+"""Source bytes to Zend's tree."""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+
+from zdbg.vm.syntax import actions, declarations, kinds
+from zdbg.vm.syntax.errors import PhpSyntaxError
+from zdbg.vm.syntax.lalr import MAX_DEPTH, Action, Parser, TooDeep, UnexpectedToken
+from zdbg.vm.syntax.lexer import Lexer, Warn
+from zdbg.vm.syntax.nodes import Ast
+from zdbg.vm.syntax.operators import PRECEDENCE
+from zdbg.vm.syntax.tokens import syntax_error_message
+
+GRAMMAR_PATH = os.path.join(os.path.dirname(__file__), "php.lark")
+
+
+def parse(
+    source: bytes,
+    *,
+    in_code: bool = False,
+    start_line: int = 1,
+    short_tags: bool = True,
+    warn: Warn = lambda level, message, lineno: None,
+) -> tuple[Ast, int]:
+    """The statements, and the line on which the source ends. Raises PhpSyntaxError."""
+    lexer = Lexer(source, in_code, start_line, short_tags, warn)
+    try:
+        return _parser().parse(lexer.tokens(), lexer), lexer.lineno
+    except UnexpectedToken as error:
+        message = syntax_error_message(error.token, lexer.text, error.expected)
+        note = None
+    except TooDeep:
+        message = "memory exhausted"
+        note = f"the code is nested too deeply: at most {MAX_DEPTH} symbols may be open at once"
+    raise PhpSyntaxError(message, lexer.lineno, note)
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(GRAMMAR_PATH, PRECEDENCE, _find_action)
+
+
+def _find_action(alias: str) -> Action:
+    action = getattr(actions, alias, None) or getattr(declarations, alias, None)
+    return action or actions.builder_of(getattr(kinds, f"ZEND_AST_{alias.upper()}"))
