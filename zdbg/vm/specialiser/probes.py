@@ -1,0 +1,70 @@
+"""Calls out of the engine, for a debugger. What is not probed costs nothing."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping
+from types import CodeType, FrameType
+from typing import Any, TypeAlias
+
+from zdbg.vm.specialiser.fusion.fuser import fuser
+from zdbg.vm.specialiser.store import derived
+from zdbg.vm.specialiser.table import specialisations
+from zdbg.vm.structures.frame import ExecuteData
+from zdbg.vm.structures.opline import Op
+
+Probe: TypeAlias = Callable[[FrameType], None]
+
+_callbacks: dict[CodeType, Mapping[int, Probe]] = {}
+_original_code: dict[Callable[..., Any], CodeType] = {}
+
+
+def _probe(line: int) -> None:
+    frame = sys._getframe(1)
+    if callback := _callbacks[frame.f_code].get(line):
+        callback(frame)
+
+
+def set_probes(function: Callable[..., Any], probes: Mapping[int, Probe]) -> None:
+    """From its next call on, `function` calls back before each of these lines."""
+    original = _original_code.pop(function, function.__code__)
+    if function.__code__ is not original:
+        _callbacks[function.__code__] = {}  # a frame may still be running it
+    function.__code__ = original
+    if probes:
+        _original_code[function] = original
+        function.__globals__["_probe"] = _probe
+        function.__code__ = _probed_code(function, sorted(probes))
+        _callbacks[function.__code__] = dict(probes)
+    fuser.set_probed(function, bool(probes))
+
+
+def _probed_code(function: Callable[..., Any], lines: list[int]) -> CodeType:
+    if spec := specialisations.get(function):
+        return handler_code(spec, lines)
+    entry = "-".join([function.__module__, function.__name__, *map(str, lines)])
+    source = function.__globals__["__file__"]
+    return derived(entry, "derive.probed_code", function, lines, source=source)[0]
+
+
+def code_lines(function: Callable[..., Any]) -> list[int]:
+    """The lines that can be probed. A handler lacks those that its operand kinds rule out."""
+    code = _original_code.get(function, function.__code__)
+    return sorted({line for _, _, line in code.co_lines() if line and line > code.co_firstlineno})
+
+
+def set_trap(opline: Op, callback: Callable[[ExecuteData], None] | None) -> None:
+    """Calls back before the handler of one opline, each time that it runs."""
+
+    def trap(execute_data: ExecuteData) -> int:
+        assert callback is not None
+        callback(execute_data)
+        return opline.handler(execute_data)
+
+    trap.__code__ = trap.__code__.replace(co_filename="<trap>")
+    fuser.set_trap(opline, trap if callback else None)
+
+
+def allow_fusion(allowed: bool) -> None:
+    """While it is off, every opline runs as a call of its own handler."""
+    fuser.allow(allowed)

@@ -1,0 +1,49 @@
+"""Keeps derived code in the cache, and links it to the globals that it uses."""
+
+from __future__ import annotations
+
+import os
+import sys
+from functools import cache
+from importlib import import_module
+from types import CodeType
+from typing import Any, TypeAlias
+
+from zdbg.vm.cache import cached, fingerprint
+
+#: For each global that derived code uses, the module that has it and its name there.
+Imports: TypeAlias = dict[str, tuple[str, str]]
+Derived: TypeAlias = tuple[CodeType, Imports]
+
+_VM = os.path.dirname(os.path.dirname(__file__))
+#: Where handlers, macros and the functions that are inlined may be.
+_SOURCES = ("", "values", "structures", "runtime", "handlers", "specialiser", "specialiser/fusion")
+
+
+@cache
+def _version() -> str:
+    folders = [os.path.join(_VM, folder) for folder in _SOURCES]
+    paths = [
+        entry.path for folder in folders if os.path.isdir(folder) for entry in os.scandir(folder)
+    ]
+    return fingerprint(sorted(path for path in paths if path.endswith(".py")))
+
+
+def derived(name: str, builder: str, *arguments: Any, source: str | None = None) -> Any:
+    """The cached result of `builder`, a function of this package that is imported only on a miss.
+
+    `source` is a file that the result depends on, if it may lie outside the usual folders.
+    """
+
+    def build() -> Any:
+        module, _, function = builder.rpartition(".")
+        return getattr(import_module(f"{__package__}.{module}"), function)(*arguments)
+
+    return cached(name, _version() + (fingerprint([source]) if source else ""), build)
+
+
+def link(imports: Imports, namespace: dict[str, Any]) -> None:
+    for alias, (module, name) in imports.items():
+        value = getattr(sys.modules.get(module) or import_module(module), name)
+        if namespace.setdefault(alias, value) != value:
+            raise ImportError(f"{alias} means something else in {module}")
