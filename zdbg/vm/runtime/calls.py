@@ -42,7 +42,7 @@ from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.string import cstr, zend_string_copy, zend_string_init
 from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_NEW_REF, Zval, zval_ptr_dtor
 
-_CALL_OPCODES = frozenset((ZEND_DO_FCALL, ZEND_DO_ICALL, ZEND_DO_UCALL, ZEND_DO_FCALL_BY_NAME))
+CALL_OPCODES = frozenset((ZEND_DO_FCALL, ZEND_DO_ICALL, ZEND_DO_UCALL, ZEND_DO_FCALL_BY_NAME))
 _UNUSUAL = ZEND_ACC_ABSTRACT | ZEND_ACC_DEPRECATED | ZEND_ACC_CALL_VIA_TRAMPOLINE
 #: Zend keeps its dummy frames on the C stack.
 _C_STACK = VmStack(0x7FFFFFFFA000)
@@ -109,7 +109,7 @@ def zend_call_function(
     if EG.exception is not None or not EG.active:
         return False
     caller = EG.current_execute_data
-    if caller is None or (caller.runs_php and caller.opline.opcode not in _CALL_OPCODES):
+    if caller is None or (caller.runs_php and caller.opline.opcode not in CALL_OPCODES):
         push_dummy_frame(caller)
     func: Any = callback.function
     if func.fn_flags & _UNUSUAL:

@@ -46,7 +46,7 @@ _DEFAULTS: dict[str, bytes | None] = {
     "ignore_repeated_source": b"0",
     "ignore_user_abort": b"0",
     "implicit_flush": b"1",
-    "include_path": b".:/usr/local/lib/php",
+    "include_path": b".:",
     "input_encoding": None,
     "internal_encoding": None,
     "log_errors": b"0",

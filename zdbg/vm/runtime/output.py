@@ -44,3 +44,10 @@ def sapi_cli_ub_write(data: bytes) -> None:
             OG.disabled = True
             EG.exit_status = 255
             raise Bailout from None
+
+
+def write_to_stderr(data: bytes) -> None:
+    try:
+        hooks.write(2, data)
+    except OSError:
+        pass  # there is nowhere left to complain

@@ -1,0 +1,98 @@
+"""The `php` command: from its arguments to a script that runs, and on to the exit status."""
+
+from __future__ import annotations
+
+import os
+
+from zdbg.vm.compiler.files import compile_source
+from zdbg.vm.constants import E_ERROR, ZEND_REQUIRE
+from zdbg.vm.globals import EG
+from zdbg.vm.runtime.auto_globals import php_hash_environment
+from zdbg.vm.runtime.exceptions import zend_exception_restore
+from zdbg.vm.runtime.executor import zend_execute
+from zdbg.vm.runtime.includes import read_script
+from zdbg.vm.runtime.ini import ini_get
+from zdbg.vm.runtime.output import php_output_write
+from zdbg.vm.runtime.throwables import zend_exception_error, zend_try_exception_handler
+from zdbg.vm.sapi.shutdown import php_request_shutdown, zend_try
+from zdbg.vm.sapi.startup import php_module_startup
+from zdbg.vm.upcalls import upcalls
+from zdbg.vm.values.string import intern
+from zdbg.vm.values.zval import Zval
+
+
+class FileHandle:
+    """zend_file_handle: a script that has been read."""
+
+    def __init__(self, filename: bytes) -> None:
+        self.filename = filename
+        self.opened_path, self.source = read_script(filename)
+        self.address = 0x7FFFFFFFDF70
+
+
+#: The scripts of the running zend_execute_scripts, which C passes as its variable arguments.
+_files: list[FileHandle | bytes | None] = []
+
+
+def main(argc: int, argv: list[bytes]) -> int:
+    """Starts the engine, runs the script, and gives the exit status."""
+    settings, _ = _split_arguments(argv)
+    php_module_startup(settings)
+    return do_cli(argc, argv)
+
+
+def do_cli(argc: int, argv: list[bytes]) -> int:
+    """Serves the one request of a command line."""
+    _, script_argv = _split_arguments(argv)
+    primary_file = open_primary_script(script_argv[0] if script_argv else b"")
+    if primary_file is None:
+        return 1
+    php_hash_environment(script_argv)
+    php_execute_script(primary_file)
+    php_request_shutdown()
+    return EG.exit_status & 0xFF
+
+
+def php_execute_script(primary_file: FileHandle) -> None:
+    """Runs the script. `exit` and fatal errors come back to here."""
+    EG.included_files[primary_file.opened_path] = intern(primary_file.opened_path)
+    _files[:] = ini_get("auto_prepend_file"), primary_file, ini_get("auto_append_file")
+    with zend_try():
+        zend_execute_scripts(ZEND_REQUIRE, None, len(_files))
+
+
+def zend_execute_scripts(type: int, retval: Zval | None, file_count: int) -> None:
+    """Compiles and runs the script, between any that the settings put before and after it."""
+    for file_handle in filter(None, _files[:file_count]):
+        if isinstance(file_handle, FileHandle):
+            op_array = compile_source(file_handle.source, file_handle.opened_path, True)
+        else:
+            op_array = upcalls.compile_file(file_handle, type)
+        if op_array is not None:
+            zend_execute(op_array, retval)
+            zend_exception_restore()
+            zend_try_exception_handler()
+        if EG.exception is not None:
+            zend_exception_error(EG.exception, E_ERROR)
+        if op_array is None:
+            return
+
+
+def open_primary_script(filename: bytes) -> FileHandle | None:
+    """None, after one line that says why, if the script cannot be read."""
+    try:
+        return FileHandle(filename)
+    except OSError as error:
+        reason = "" if isinstance(error, FileNotFoundError) else f" ({error.strerror})"
+        with zend_try():
+            php_output_write(b"Could not open input file: %b%b\n" % (filename, os.fsencode(reason)))
+        return None
+
+
+def _split_arguments(argv: list[bytes]) -> tuple[list[bytes], list[bytes]]:
+    """The `-d` settings, and the script's name with its own arguments."""
+    settings, rest = [], argv[1:]
+    while len(rest) > 1 and rest[0] == b"-d":
+        settings.append(rest[1])
+        rest = rest[2:]
+    return settings, rest

@@ -1,0 +1,65 @@
+"""What happens after the script's last statement, its `exit` or its fatal error."""
+
+from __future__ import annotations
+
+from zdbg.vm.constants import IS_OBJECT
+from zdbg.vm.globals import CG, EG
+from zdbg.vm.runtime.objects import (
+    zend_objects_store_call_destructors,
+    zend_objects_store_mark_destructed,
+)
+from zdbg.vm.runtime.output_buffers import php_output_end_all
+from zdbg.vm.runtime.ticks import php_call_shutdown_functions, tick_functions
+from zdbg.vm.upcalls import Bailout
+from zdbg.vm.values.hash import zend_hash_del, zend_hash_key_del, zend_hash_key_find
+from zdbg.vm.values.resource import regular_list
+from zdbg.vm.values.string import ZendString
+
+
+class zend_try:
+    """A block that `exit` or a fatal error ends. The frames that it leaves are not freed."""
+
+    def __enter__(self) -> None:
+        self.stack = EG.vm_stack
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
+        if kind is not Bailout:
+            return False
+        CG.unclean_shutdown, CG.in_compilation, CG.active_class_entry = True, False, None
+        EG.current_execute_data, EG.vm_stack = None, self.stack
+        return True
+
+
+def php_request_shutdown() -> None:
+    """Shutdown functions run first, then destructors, and then the output buffers are flushed."""
+    tick_functions.clear()
+    with zend_try():
+        php_call_shutdown_functions()
+    with zend_try():
+        shutdown_destructors()
+    zend_objects_store_mark_destructed()
+    with zend_try():
+        php_output_end_all()
+    for resource in reversed(list(regular_list.values())):
+        with zend_try():
+            resource.close()
+    EG.active = False
+
+
+def shutdown_destructors() -> None:
+    """Objects that only a global holds go first, the last global first. The rest go by age."""
+    while _unset_sole_holders():
+        pass
+    zend_objects_store_call_destructors()
+
+
+def _unset_sole_holders() -> bool:
+    table = EG.symbol_table
+    count = table.count
+    for key in reversed([key for key, _ in table.items()]):
+        cell = zend_hash_key_find(table, key)
+        if cell is not None and cell.type == IS_OBJECT and cell.value.refcount == 1:
+            zend_hash_key_del(table, key)
+            if isinstance(key, ZendString):
+                zend_hash_del(table, key)  # after `exit`, the bucket that led to the variable
+    return table.count != count

@@ -1,0 +1,47 @@
+"""Getting the engine ready: its layers are tied together, and the settings are applied."""
+
+from __future__ import annotations
+
+import gc
+import sys
+
+import zdbg.vm.handlers  # noqa: F401  (importing them registers them)
+from zdbg.vm.compiler.files import compile_file, compile_string
+from zdbg.vm.globals import EG
+from zdbg.vm.runtime.error_handling import zend_error_impl
+from zdbg.vm.runtime.executor import execute_ex
+from zdbg.vm.runtime.gc import zend_gc_collect_cycles
+from zdbg.vm.runtime.generators import zend_generator_create_zval
+from zdbg.vm.runtime.ini import ini_configure
+from zdbg.vm.runtime.throwables import throw_builtin, zend_exception_error
+from zdbg.vm.sapi.settings import ini_value
+from zdbg.vm.stdlib.builtin import builtin_names, load_builtin
+from zdbg.vm.upcalls import upcalls
+from zdbg.vm.values.resource import Resource
+from zdbg.vm.values.string import cstr
+
+#: The engine limits its own depth, well below this.
+_PYTHON_RECURSION_LIMIT = 1_000_000
+#: STDIN, STDOUT and STDERR.
+_STANDARD_STREAMS = 3
+
+
+def php_module_startup(settings: list[bytes]) -> None:
+    """Each setting is `name=value`, as `-d` gives it. Calling this again does no harm."""
+    gc.disable()  # Python's collector would walk all of PHP's values, and free none
+    sys.setrecursionlimit(_PYTHON_RECURSION_LIMIT)
+    upcalls.execute_ex = execute_ex
+    upcalls.compile_file = compile_file
+    upcalls.compile_string = compile_string
+    upcalls.error = zend_error_impl
+    upcalls.throw = throw_builtin
+    upcalls.exception_error = zend_exception_error
+    upcalls.create_generator = zend_generator_create_zval
+    upcalls.gc_collect_cycles = zend_gc_collect_cycles
+    upcalls.builtin_names = builtin_names
+    upcalls.load_builtin = load_builtin
+    Resource.last_handle = max(Resource.last_handle, _STANDARD_STREAMS)
+    EG.active = True
+    for setting in settings:
+        name, equals, value = setting.partition(b"=")
+        ini_configure(cstr(name.strip()), ini_value(value) if equals else b"1")
