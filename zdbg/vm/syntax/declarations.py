@@ -28,7 +28,7 @@ from zdbg.vm.syntax.lexer import Lexer
 from zdbg.vm.syntax.nodes import Ast, AstDecl, AstZval
 from zdbg.vm.values.string import zend_string_init
 
-_MEMBER_FLAGS = {
+MEMBER_FLAGS = {
     "public": ZEND_ACC_PUBLIC,
     "protected": ZEND_ACC_PROTECTED,
     "private": ZEND_ACC_PRIVATE,
@@ -181,7 +181,7 @@ def class_flag(lexer: Lexer, keyword: str) -> int:
 
 
 def member_flag(lexer: Lexer, keyword: str) -> int:
-    return _MEMBER_FLAGS[keyword]
+    return MEMBER_FLAGS[keyword]
 
 
 def add_modifier(lexer: Lexer, flags: int, flag: int) -> int:

@@ -16,13 +16,17 @@ from zdbg.vm.syntax.tokens import syntax_error_message
 GRAMMAR_PATH = os.path.join(os.path.dirname(__file__), "php.lark")
 
 
+def _ignore(level: int, message: str, lineno: int) -> None:
+    pass
+
+
 def parse(
     source: bytes,
     *,
     in_code: bool = False,
     start_line: int = 1,
     short_tags: bool = True,
-    warn: Warn = lambda level, message, lineno: None,
+    warn: Warn = _ignore,
 ) -> tuple[Ast, int]:
     """The statements, and the line on which the source ends. Raises PhpSyntaxError."""
     lexer = Lexer(source, in_code, start_line, short_tags, warn)
@@ -30,11 +34,17 @@ def parse(
         return _parser().parse(lexer.tokens(), lexer), lexer.lineno
     except UnexpectedToken as error:
         message = syntax_error_message(error.token, lexer.text, error.expected)
-        note = None
+        note = _note_newer_syntax(Lexer(source, in_code, start_line, short_tags, _ignore), lexer)
     except TooDeep:
         message = "memory exhausted"
         note = f"the code is nested too deeply: at most {MAX_DEPTH} symbols may be open at once"
     raise PhpSyntaxError(message, lexer.lineno, note)
+
+
+def _note_newer_syntax(fresh: Lexer, failed: Lexer) -> str | None:
+    from zdbg.vm.syntax.newer import note_for_syntax_error
+
+    return note_for_syntax_error(fresh, failed.span[0])
 
 
 @cache
