@@ -27,6 +27,7 @@ from zdbg.vm.stdlib.builtin.declarations import (
     PreferRef,
     Ref,
     Refusal,
+    SharedRef,
     StringConstant,
     alias,
     builtin,
@@ -40,8 +41,13 @@ from zdbg.vm.stdlib.builtin.loading import (
     load_builtin,
     new_function,
 )
+from zdbg.vm.stdlib.builtin.parameters import caller_is_strict, only_counts, refuse_count
 
 __all__ = [
+    "SharedRef",
+    "caller_is_strict",
+    "only_counts",
+    "refuse_count",
     "ArrayOrObject",
     "ArrayOrObjectRef",
     "ArrayRef",

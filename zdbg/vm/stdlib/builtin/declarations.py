@@ -30,6 +30,8 @@ ArrayOrObject: TypeAlias = Zval
 Ref: TypeAlias = Zval
 ArrayRef: TypeAlias = ZendArray
 ArrayOrObjectRef: TypeAlias = Zval
+#: By reference, but not separated.
+SharedRef: TypeAlias = Zval
 #: By reference if the argument is a variable: the cell as it was sent.
 PreferRef: TypeAlias = Zval
 #: Also takes null, where `T | None` is None only for an argument left out.
@@ -65,6 +67,7 @@ class Options:
         failure: Native = None,
         throws: str | None = None,
         hints: Mapping[str, str] | None = None,
+        check_count: Callable[[int], None] | None = None,
     ) -> None:
         self.flags = flags
         #: The result when the arguments are wrong.
@@ -73,6 +76,8 @@ class Options:
         self.throws = throws
         #: By parameter, "array" or a class that the engine checks before the call; "?" allows null.
         self.hints = hints or {}
+        #: Sees the number of arguments first, and may refuse it in words of its own.
+        self.check_count = check_count
 
 
 #: Every body whose module has been imported.
@@ -89,6 +94,7 @@ def builtin(
     failure: Native = None,
     throws: str | None = None,
     hints: Mapping[str, str] | None = None,
+    check_count: Callable[[int], None] | None = None,
 ) -> Callable[[F], F]: ...
 def builtin(first: Any = 0, /, **options: Any) -> Any:
     """Marks `zif_NAME` as the body of PHP's function NAME. The body stays as it is."""

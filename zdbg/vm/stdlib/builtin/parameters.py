@@ -39,6 +39,7 @@ from zdbg.vm.runtime.instanceof import instance_of
 from zdbg.vm.stdlib.builtin.declarations import Refusal
 from zdbg.vm.stdlib.builtin.signature import Signature
 from zdbg.vm.structures.class_entry import ClassEntry
+from zdbg.vm.values.native import Native
 from zdbg.vm.values.separation import SEPARATE_ZVAL_NOREF
 from zdbg.vm.values.zval import Zval
 
@@ -81,6 +82,7 @@ _KINDS: dict[str, tuple[str, Sequence[int], Callable[[Zval], Any]]] = {
     "Resource": ("resource", (IS_RESOURCE,), _value),
     "Zval": ("", _ALL, _cell),
     "Ref": ("", _ALL, _cell),
+    "SharedRef": ("", _ALL, _cell),
 }
 
 
@@ -91,7 +93,7 @@ def zend_parse_arg(signature: Signature, position: int, arg: Zval) -> Any:
     assert parameter is not None
     if arg.type == IS_REFERENCE:
         arg = arg.value.val
-    if parameter.send_mode:
+    if parameter.send_mode and parameter.kind != "SharedRef":
         SEPARATE_ZVAL_NOREF(arg)
     if parameter.nullable and arg.type == IS_NULL:
         return None
@@ -100,7 +102,7 @@ def zend_parse_arg(signature: Signature, position: int, arg: Zval) -> Any:
     if parameter.kind == "ClassEntry":
         return _parse_class(signature, position, arg)
     expected, types, read = _KINDS[parameter.kind]
-    readable = arg.type in types or (types[0] <= IS_STRING and not _caller_is_strict())
+    readable = arg.type in types or (types[0] <= IS_STRING and not caller_is_strict())
     value = read(arg) if readable else None
     if value is None or (parameter.class_name and not instance_of(value.ce, parameter.class_name)):
         wanted = f"{parameter.class_name or expected}, {zend_zval_type_name(arg)} given"
@@ -139,6 +141,19 @@ def zend_wrong_parameters_count_error(signature: Signature, count: int) -> NoRet
     _refuse(signature, f"{active_function_name()}() expects {expected}, {count} given")
 
 
+def refuse_count(complaint: str = "", result: Native = None) -> NoReturn:
+    """For a built-in that counts its own arguments."""
+    name = f"{active_function_name()}()"
+    message = f"{name} {complaint}" if complaint else f"Wrong parameter count for {name}"
+    zend_internal_type_error(caller_is_strict(), message)
+    raise Refusal("", result)
+
+
+def only_counts(*allowed: int, result: Native = None) -> Callable[[int], None]:
+    """A `check_count` that gives PHP's "Wrong parameter count"."""
+    return lambda count: None if count in allowed else refuse_count(result=result)
+
+
 def _expects(position: int, wanted: str) -> str:
     return f"{active_function_name()}() expects parameter {position + 1} to be {wanted}"
 
@@ -149,14 +164,14 @@ def _refuse(signature: Signature, message: str) -> NoReturn:
 
 
 def _complain(signature: Signature, message: str) -> None:
-    strict = _caller_is_strict()
+    strict = caller_is_strict()
     if signature.options.throws and not strict:
         zend_throw_exception(signature.options.throws, message)
     else:
         zend_internal_type_error(strict, message)
 
 
-def _caller_is_strict() -> bool:
+def caller_is_strict() -> bool:
     frame = EG.current_execute_data
     caller = frame and frame.prev_execute_data
     return bool(caller and caller.func and caller.func.fn_flags & ZEND_ACC_STRICT_TYPES)

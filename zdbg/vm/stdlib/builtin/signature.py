@@ -22,6 +22,7 @@ from zdbg.vm.values.string import intern
 _CO_VARARGS = 4
 _SEND_MODES = {
     "Ref": ZEND_SEND_BY_REF,
+    "SharedRef": ZEND_SEND_BY_REF,
     "ArrayRef": ZEND_SEND_BY_REF,
     "ArrayOrObjectRef": ZEND_SEND_BY_REF,
     "PreferRef": ZEND_SEND_PREFER_REF,

@@ -104,6 +104,8 @@ def wrapper_source(signature: Signature) -> str:
 def _call(signature: Signature) -> Iterator[str]:
     fixed, variadic = len(signature.parameters), signature.variadic
     upper_bound = "" if variadic else f" <= {fixed}"
+    if signature.options.check_count:
+        yield "signature.options.check_count(count)"
     yield f"if not {signature.required} <= count{upper_bound}: wrong_count(signature, count)"
     for position, parameter in enumerate(signature.parameters):
         read = f"arg = slots[{position}]; a{position} = {_argument(parameter, position)}"

@@ -1,0 +1,1 @@
+"""The string functions. They work on bytes, in the C locale."""

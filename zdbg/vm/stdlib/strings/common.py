@@ -1,0 +1,94 @@
+"""What the string functions share: C's habits, and results with the counts that PHP gives."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from zdbg.vm.constants import E_ERROR, E_WARNING
+from zdbg.vm.runtime.errors import php_error_docref, zend_error_noreturn
+from zdbg.vm.stdlib.builtin import (
+    IntConstant,
+)
+from zdbg.vm.values.heap import heap
+from zdbg.vm.values.string import (
+    EMPTY_STRING,
+    ZSTR_SIZE,
+    ZendString,
+    zend_string_copy,
+    zend_string_init,
+)
+
+INT_MAX = 0x7FFFFFFF
+
+CHAR_MAX: IntConstant = 127
+LC_CTYPE: IntConstant = 0
+LC_NUMERIC: IntConstant = 1
+LC_TIME: IntConstant = 2
+LC_COLLATE: IntConstant = 3
+LC_MONETARY: IntConstant = 4
+LC_MESSAGES: IntConstant = 5
+LC_ALL: IntConstant = 6
+
+
+def c_int(value: int) -> int:
+    """A cast to C's 32-bit int."""
+    return (value + INT_MAX + 1 & 0xFFFFFFFF) - INT_MAX - 1
+
+
+def until_nul(val: bytes) -> bytes:
+    """As much as C sees of a string whose length it is not told."""
+    return val.partition(b"\0")[0]
+
+
+def empty_string() -> ZendString:
+    """The interned empty string, where `b""` would be a new one."""
+    return zend_string_copy(EMPTY_STRING)
+
+
+def same_or_new(original: ZendString, val: bytes) -> ZendString:
+    """The argument itself if nothing has changed."""
+    if val == original.val:
+        original.refcount += 1
+        return original
+    return zend_string_init(val)
+
+
+def require_string(count: int, size: int, extra: int = 0) -> None:
+    """Fails as PHP would if a string of `count * size + extra` bytes cannot be had."""
+    total = count * size + ZSTR_SIZE(extra)
+    if total >> 64:
+        sum = f"{count} * {size} + {ZSTR_SIZE(extra)}"
+        zend_error_noreturn(E_ERROR, f"Possible integer overflow in memory allocation ({sum})")
+    heap.require(total)
+
+
+def php_charmask(chars: bytes) -> bytes:
+    """The bytes of a list in which `a..z` is a range."""
+    if b".." not in chars:
+        return chars
+    mask, at = bytearray(), 0
+    while at < len(chars):
+        if at + 3 < len(chars) and chars[at + 1 : at + 3] == b".." and chars[at + 3] >= chars[at]:
+            mask.extend(range(chars[at], chars[at + 3] + 1))
+            at += 3
+        elif chars.startswith(b"..", at):
+            php_error_docref(E_WARNING, "Invalid '..'-range" + _range_fault(chars, at))
+        else:
+            mask.append(chars[at])
+        at += 1
+    return bytes(mask)
+
+
+def _range_fault(chars: bytes, dots: int) -> str:
+    if dots == 0:
+        return ", no character to the left of '..'"
+    if dots + 2 >= len(chars):
+        return ", no character to the right of '..'"
+    return ", '..'-range needs to be incrementing" if chars[dots - 1] > chars[dots + 2] else ""
+
+
+@lru_cache(256)
+def byte_class(chars: bytes, template: bytes = b"[%b]") -> re.Pattern[bytes]:
+    """A pattern for any of some bytes, of which there is at least one."""
+    return re.compile(template % re.escape(chars))

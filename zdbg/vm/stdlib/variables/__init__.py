@@ -1,0 +1,1 @@
+"""Showing values, and asking for their types."""
