@@ -37,6 +37,7 @@ from zdbg.vm.stdlib.builtin import (
     builtin,
     only_counts,
 )
+from zdbg.vm.stdlib.maths.bases import DIGITS
 from zdbg.vm.stdlib.strings.common import c_int, until_nul
 from zdbg.vm.values.resource import Resource
 from zdbg.vm.values.string import ZendString
@@ -54,7 +55,6 @@ _CONVERSIONS = {
     b"boolean": convert_to_boolean,
     b"null": convert_to_null,
 }
-_DIGITS = b"0123456789abcdefghijklmnopqrstuvwxyz"
 
 
 @builtin
@@ -90,9 +90,9 @@ def _strtol_in_base(val: bytes, base: int) -> int:
     if base in (0, 16) and text.startswith(b"0x"):
         text, base = text[2:], 16
     base = base or (8 if text.startswith(b"0") else 10)
-    if not 2 <= base <= len(_DIGITS):
+    if not 2 <= base <= len(DIGITS):
         return 0
-    digits = text.removesuffix(text.lstrip(_DIGITS[:base])).lstrip(b"0")[:65]
+    digits = text.removesuffix(text.lstrip(DIGITS[:base])).lstrip(b"0")[:65]
     return max(ZEND_LONG_MIN, min(sign * int(digits or b"0", base), ZEND_LONG_MAX))
 
 

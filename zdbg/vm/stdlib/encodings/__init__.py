@@ -1,0 +1,1 @@
+"""Bytes in other forms: HTML, URLs, base64, digests and packed structures."""

@@ -1,0 +1,92 @@
+"""Checksums and hashes."""
+
+from __future__ import annotations
+
+import hashlib
+import zlib
+from collections.abc import Callable
+from functools import partial
+
+from zdbg.vm.constants import IS_STRING
+from zdbg.vm.runtime.conversions import zend_zval_type_name
+from zdbg.vm.stdlib.builtin import (
+    Refusal,
+    builtin,
+)
+from zdbg.vm.values.string import cstr
+from zdbg.vm.values.zval import Zval
+
+_REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+_WORD = 0xFFFFFFFF
+
+
+def _crc32_bzip2(data: bytes) -> bytes:
+    """What PHP calls "crc32": the usual one with every byte mirrored."""
+    return zlib.crc32(data.translate(_REVERSED_BITS)).to_bytes(4).translate(_REVERSED_BITS)
+
+
+def _fnv(size: int, xor_first: bool, data: bytes) -> bytes:
+    value, prime = (0x811C9DC5, 0x1000193) if size == 4 else (0xCBF29CE484222325, 0x100000001B3)
+    mask = (1 << 8 * size) - 1
+    for byte in data:
+        value = ((value ^ byte) * prime if xor_first else value * prime ^ byte) & mask
+    return value.to_bytes(size)
+
+
+def _one_at_a_time(data: bytes) -> bytes:
+    value = 0
+    for byte in data:
+        value = (value + byte) * 1025 & _WORD
+        value ^= value >> 6
+    value = value * 9 & _WORD
+    return ((value ^ value >> 11) * 32769 & _WORD).to_bytes(4)
+
+
+_CHECKSUMS: dict[str, Callable[[bytes], bytes]] = {
+    "adler32": lambda data: zlib.adler32(data).to_bytes(4),
+    "crc32": _crc32_bzip2,
+    "crc32b": lambda data: zlib.crc32(data).to_bytes(4),
+    "fnv132": partial(_fnv, 4, False),
+    "fnv1a32": partial(_fnv, 4, True),
+    "fnv164": partial(_fnv, 8, False),
+    "fnv1a64": partial(_fnv, 8, True),
+    "joaat": _one_at_a_time,
+}
+_HASHES = {"md5", "sha1", "sha224", "sha256", "sha384", "sha512", "ripemd160"}
+
+
+def _show(digest: bytes, raw: bool) -> bytes:
+    return digest if raw else digest.hex().encode()
+
+
+@builtin
+def zif_crc32(str: bytes) -> int:
+    return zlib.crc32(str)
+
+
+@builtin
+def zif_md5(str: bytes, raw_output: bool = False) -> bytes:
+    return _show(hashlib.md5(str, usedforsecurity=False).digest(), raw_output)
+
+
+@builtin
+def zif_sha1(str: bytes, raw_output: bool = False) -> bytes:
+    return _show(hashlib.sha1(str, usedforsecurity=False).digest(), raw_output)
+
+
+@builtin
+def zif_hash(algo: bytes, data: bytes, raw_output: bool = False) -> bytes:
+    name = algo.lower().decode("latin-1")
+    if name in _CHECKSUMS:
+        return _show(_CHECKSUMS[name](data), raw_output)
+    if name not in _HASHES or name not in hashlib.algorithms_available:
+        raise Refusal(f"Unknown hashing algorithm: {cstr(algo)}")
+    return _show(hashlib.new(name, data, usedforsecurity=False).digest(), raw_output)
+
+
+@builtin
+def zif_hash_equals(known_string: Zval, user_string: Zval) -> bool:
+    for name, arg in ("known_string", known_string), ("user_string", user_string):
+        if arg.type != IS_STRING:
+            raise Refusal(f"Expected {name} to be a string, {zend_zval_type_name(arg)} given")
+    return known_string.value.val == user_string.value.val
