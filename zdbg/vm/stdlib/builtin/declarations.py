@@ -32,8 +32,11 @@ ArrayRef: TypeAlias = ZendArray
 ArrayOrObjectRef: TypeAlias = Zval
 #: By reference, but not separated.
 SharedRef: TypeAlias = Zval
+SharedArrayRef: TypeAlias = Zval
 #: By reference if the argument is a variable: the cell as it was sent.
 PreferRef: TypeAlias = Zval
+#: By reference if it is a variable, which must hold an array: the value, not separated.
+PreferArrayRef: TypeAlias = Zval
 #: Also takes null, where `T | None` is None only for an argument left out.
 Nullable: TypeAlias = T | None
 

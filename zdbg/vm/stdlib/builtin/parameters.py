@@ -21,6 +21,7 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.callables import resolve_callable
+from zdbg.vm.runtime.calls import Callback
 from zdbg.vm.runtime.class_lookup import zend_lookup_class
 from zdbg.vm.runtime.coercion import (
     zend_parse_arg_bool_weak,
@@ -36,7 +37,7 @@ from zdbg.vm.runtime.errors import (
     zend_throw_exception,
 )
 from zdbg.vm.runtime.instanceof import instance_of
-from zdbg.vm.stdlib.builtin.declarations import Refusal
+from zdbg.vm.stdlib.builtin.declarations import Options, Refusal
 from zdbg.vm.stdlib.builtin.signature import Signature
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.native import Native
@@ -63,6 +64,7 @@ def _cell(arg: Zval) -> Zval:
 
 
 _ALL = range(IS_REFERENCE)
+_PLAIN = Options()
 
 #: By annotation: its name in a message, the types it takes as they are, and how it is read.
 _KINDS: dict[str, tuple[str, Sequence[int], Callable[[Zval], Any]]] = {
@@ -76,6 +78,8 @@ _KINDS: dict[str, tuple[str, Sequence[int], Callable[[Zval], Any]]] = {
     "ZendArray": ("array", (IS_ARRAY,), _value),
     "ArrayRef": ("array", (IS_ARRAY,), _value),
     "ArrayZval": ("array", (IS_ARRAY,), _cell),
+    "SharedArrayRef": ("array", (IS_ARRAY,), _cell),
+    "PreferArrayRef": ("array", (IS_ARRAY,), _cell),
     "ArrayOrObject": ("array", (IS_ARRAY, IS_OBJECT), _cell),
     "ArrayOrObjectRef": ("array", (IS_ARRAY, IS_OBJECT), _cell),
     "ZendObject": ("object", (IS_OBJECT,), _value),
@@ -93,12 +97,12 @@ def zend_parse_arg(signature: Signature, position: int, arg: Zval) -> Any:
     assert parameter is not None
     if arg.type == IS_REFERENCE:
         arg = arg.value.val
-    if parameter.send_mode and parameter.kind != "SharedRef":
+    if parameter.separates:
         SEPARATE_ZVAL_NOREF(arg)
     if parameter.nullable and arg.type == IS_NULL:
         return None
-    if parameter.kind.endswith("Callback"):
-        return _parse_callback(signature, position, arg)
+    if parameter.kind in ("Callback", "FastCallback"):
+        return parse_callback(arg, position + 1, signature.options, parameter.kind != "Callback")
     if parameter.kind == "ClassEntry":
         return _parse_class(signature, position, arg)
     expected, types, read = _KINDS[parameter.kind]
@@ -106,21 +110,24 @@ def zend_parse_arg(signature: Signature, position: int, arg: Zval) -> Any:
     value = read(arg) if readable else None
     if value is None or (parameter.class_name and not instance_of(value.ce, parameter.class_name)):
         wanted = f"{parameter.class_name or expected}, {zend_zval_type_name(arg)} given"
-        _refuse(signature, _expects(position, wanted))
+        _refuse(signature.options, _expects(position, wanted))
     return value
 
 
-def _parse_callback(signature: Signature, position: int, arg: Zval) -> Any:
+def parse_callback(
+    arg: Zval, number: int, options: Options = _PLAIN, fast: bool = False
+) -> Callback:
+    """The callback that an argument, counted from 1, stands for."""
     callback, error = resolve_callable(arg)
     if error is None and callback is not None:
         return callback
-    message = _expects(position, f"a valid callback, {error}")
+    message = _expects(number - 1, f"a valid callback, {error}")
     if callback is None:
-        _refuse(signature, message)
-    if signature.parameters[position].kind == "FastCallback":
+        _refuse(options, message)
+    if fast:
         zend_error(E_DEPRECATED, message)
     else:
-        _complain(signature, message)
+        _complain(options, message)
     return callback
 
 
@@ -128,7 +135,7 @@ def _parse_class(signature: Signature, position: int, arg: Zval) -> ClassEntry:
     convert_to_string(arg)
     ce: ClassEntry | None = zend_lookup_class(arg.value)
     if ce is None:
-        _refuse(signature, _expects(position, f"a valid class name, '{arg.value}' given"))
+        _refuse(signature.options, _expects(position, f"a valid class name, '{arg.value}' given"))
     return ce
 
 
@@ -138,7 +145,7 @@ def zend_wrong_parameters_count_error(signature: Signature, count: int) -> NoRet
     bound = least if count < least else most
     how = "exactly" if least == most else "at least" if count < least else "at most"
     expected = f"{how} {bound} parameter{'' if bound == 1 else 's'}"
-    _refuse(signature, f"{active_function_name()}() expects {expected}, {count} given")
+    _refuse(signature.options, f"{active_function_name()}() expects {expected}, {count} given")
 
 
 def refuse_count(complaint: str = "", result: Native = None) -> NoReturn:
@@ -158,15 +165,15 @@ def _expects(position: int, wanted: str) -> str:
     return f"{active_function_name()}() expects parameter {position + 1} to be {wanted}"
 
 
-def _refuse(signature: Signature, message: str) -> NoReturn:
-    _complain(signature, message)
-    raise Refusal("", signature.options.failure)
+def _refuse(options: Options, message: str) -> NoReturn:
+    _complain(options, message)
+    raise Refusal("", options.failure)
 
 
-def _complain(signature: Signature, message: str) -> None:
+def _complain(options: Options, message: str) -> None:
     strict = caller_is_strict()
-    if signature.options.throws and not strict:
-        zend_throw_exception(signature.options.throws, message)
+    if options.throws and not strict:
+        zend_throw_exception(options.throws, message)
     else:
         zend_internal_type_error(strict, message)
 

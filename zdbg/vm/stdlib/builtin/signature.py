@@ -23,6 +23,8 @@ _CO_VARARGS = 4
 _SEND_MODES = {
     "Ref": ZEND_SEND_BY_REF,
     "SharedRef": ZEND_SEND_BY_REF,
+    "SharedArrayRef": ZEND_SEND_BY_REF,
+    "PreferArrayRef": ZEND_SEND_PREFER_REF,
     "ArrayRef": ZEND_SEND_BY_REF,
     "ArrayOrObjectRef": ZEND_SEND_BY_REF,
     "PreferRef": ZEND_SEND_PREFER_REF,
@@ -42,6 +44,7 @@ class Parameter:
         if kind.startswith("Annotated["):
             kind, self.class_name = "ZendObject", kind.split("'")[1]
         self.kind = kind
+        self.separates = kind in ("Ref", "ArrayRef", "ArrayOrObjectRef")
         self.send_mode = _SEND_MODES.get(kind, ZEND_SEND_BY_VAL)
 
 

@@ -25,6 +25,9 @@ from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.native import store
 from zdbg.vm.values.string import ZendString, zend_string_init
 
+_REFERENCE = f"arg.type == {IS_REFERENCE} and (val := arg.value.val).type"
+_UNSHARED_ARRAY = f"{_REFERENCE} == {IS_ARRAY} and val.value.refcount == 1"
+
 #: By annotation: the test that an argument is plainly of that type, and how it is then read.
 _FAST_ARGUMENTS = {
     "bool": (f"{IS_FALSE} <= arg.type <= {IS_TRUE}", f"arg.type == {IS_TRUE}"),
@@ -36,12 +39,12 @@ _FAST_ARGUMENTS = {
     "ZendArray": (f"arg.type == {IS_ARRAY}", "arg.value"),
     "ArrayZval": (f"arg.type == {IS_ARRAY}", "arg"),
     "ArrayOrObject": (f"arg.type == {IS_ARRAY}", "arg"),
+    "SharedArrayRef": (f"{_REFERENCE} == {IS_ARRAY}", "val"),
+    "ArrayRef": (_UNSHARED_ARRAY, "val.value"),
+    "ArrayOrObjectRef": (_UNSHARED_ARRAY, "val"),
     "Resource": (f"arg.type == {IS_RESOURCE}", "arg.value"),
-    "Zval": (f"{IS_NULL} < arg.type < {IS_REFERENCE}", "arg"),
+    "Zval": (f"arg.type != {IS_REFERENCE}", "arg"),
 }
-_UNSHARED = f"arg.type == {IS_REFERENCE} and (val := arg.value.val).type == {IS_ARRAY}"
-_UNSHARED += " and val.value.refcount == 1"
-_FAST_ARGUMENTS |= {"ArrayRef": (_UNSHARED, "val.value"), "ArrayOrObjectRef": (_UNSHARED, "val")}
 
 #: By Python type: how a result is stored.
 _FAST_RESULTS = {
@@ -130,6 +133,8 @@ def _argument(parameter: Parameter, position: int) -> str:
     if parameter.kind not in _FAST_ARGUMENTS:
         return slow
     test, read = _FAST_ARGUMENTS[parameter.kind]
+    if parameter.nullable:
+        read = f"None if arg.type == {IS_NULL} else {read}"
     return f"{read} if {test} else {slow}"
 
 

@@ -10,6 +10,7 @@ from zdbg.vm.stdlib.builtin import (
     builtin,
 )
 from zdbg.vm.stdlib.encodings.charsets import UTF_8, Charset, determine_charset
+from zdbg.vm.stdlib.strings.common import empty_string
 from zdbg.vm.values.string import ZendString
 
 HTML_SPECIALCHARS: IntConstant = 0

@@ -15,7 +15,7 @@ from zdbg.vm.stdlib.builtin import (
     Refusal,
     builtin,
 )
-from zdbg.vm.stdlib.strings.common import c_int, until_nul
+from zdbg.vm.stdlib.strings.common import c_int, empty_string, until_nul
 from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import ZVAL_DEREF, Zval
 

@@ -10,6 +10,7 @@ from zdbg.vm.stdlib.builtin import (
     Refusal,
     builtin,
 )
+from zdbg.vm.stdlib.strings.common import empty_string
 from zdbg.vm.values.zval import Zval
 
 DIGITS = b"0123456789abcdefghijklmnopqrstuvwxyz"
