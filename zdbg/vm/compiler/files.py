@@ -1,0 +1,141 @@
+"""The compiler's entry points: from a file or a string to its op array."""
+
+from __future__ import annotations
+
+# Importing these fills the tables in `dispatch`.
+from zdbg.vm.compiler import (  # noqa: F401
+    assignments,
+    bindings,
+    branches,
+    call_sites,
+    class_declarations,
+    composites,
+    constant_fetches,
+    constructs,
+    directives,
+    functions,
+    jumps,
+    loops,
+    members,
+    namespaces,
+    operations,
+    returns,
+    try_blocks,
+    variables,
+)
+from zdbg.vm.compiler.context import FileContext, OpArrayContext, compiling
+from zdbg.vm.compiler.diagnostics import compile_error
+from zdbg.vm.compiler.returns import zend_emit_final_return
+from zdbg.vm.compiler.second_pass import pass_two
+from zdbg.vm.compiler.top_level import zend_compile_top_stmt
+from zdbg.vm.compiler.tree import adopt_tree
+from zdbg.vm.constants import ZEND_EVAL_CODE, ZEND_USER_FUNCTION
+from zdbg.vm.globals import CG, EG
+from zdbg.vm.hooks import hooks
+from zdbg.vm.runtime.errors import zend_error, zend_throw_exception
+from zdbg.vm.runtime.includes import open_script
+from zdbg.vm.structures.function import OpArray
+from zdbg.vm.syntax.errors import PhpSyntaxError
+from zdbg.vm.syntax.nodes import Ast
+from zdbg.vm.syntax.parser import parse
+from zdbg.vm.values.string import ZendString, zend_string_copy, zend_string_init
+from zdbg.vm.values.zval import zval_ptr_dtor_nogc
+
+#: One string for each file name, however often the file is compiled.
+_filenames: dict[bytes, ZendString] = {}
+
+
+def compile_file(path: bytes, type: int) -> OpArray | None:
+    """Reads and compiles a file for `include` or `require`. None if either step fails."""
+    opened = open_script(path, type)
+    if opened is None:
+        return None
+    opened_path, source = opened
+    op_array = compile_source(source, opened_path)
+    if op_array is not None and opened_path not in EG.included_files:
+        EG.included_files[opened_path] = zend_string_copy(op_array.filename)
+    return op_array
+
+
+def compile_source(source: bytes, filename: bytes, primary: bool = False) -> OpArray | None:
+    """Compiles the text of a file. The script that PHP was started with may have a shebang."""
+    skipped = _shebang_length(source) if primary else 0
+    return zend_compile(FileContext(_filename(filename), source, skipped), ZEND_USER_FUNCTION)
+
+
+def compile_string(source: ZendString, filename: bytes) -> OpArray | None:
+    """Compiles code for `eval`."""
+    if not source.val:
+        return None
+    return zend_compile(FileContext(_filename(filename), source.val, 0), ZEND_EVAL_CODE)
+
+
+def _shebang_length(source: bytes) -> int:
+    return len(source.splitlines(keepends=True)[0]) if source.startswith(b"#!") else 0
+
+
+def _filename(name: bytes) -> ZendString:
+    if name not in _filenames:
+        _filenames[name] = zend_string_init(name)
+    return _filenames[name]
+
+
+def zend_compile(file: FileContext, type: int) -> OpArray | None:
+    """Parses and compiles. An error handler may call this in the middle of another file."""
+    hooks.source_read(file.filename.val, file.source)
+    outer_globals, outer = _save_globals(), vars(compiling).copy()
+    CG.in_compilation, CG.compiled_filename, CG.active_class_entry = True, file.filename, None
+    compiling.file = file
+    try:
+        parsed = zendparse(file, type)
+        return parsed and _compile_tree(*parsed, type)
+    except RecursionError:
+        compile_error("Code is nested too deeply to compile")
+    finally:
+        vars(CG).update(outer_globals)
+        vars(compiling).update(outer)
+
+
+def _save_globals() -> dict[str, object]:
+    names = "in_compilation compiled_filename zend_lineno ast active_op_array active_class_entry"
+    return {name: getattr(CG, name) for name in names.split()}
+
+
+def zendparse(file: FileContext, type: int) -> tuple[Ast, int] | None:
+    """Gives the syntax tree and the last line's number, or throws a ParseError."""
+    try:
+        return parse(
+            file.source[file.skipped :],
+            in_code=type == ZEND_EVAL_CODE,
+            start_line=2 if file.skipped else 1,
+            short_tags=CG.short_tags,
+            warn=_warn,
+        )
+    except PhpSyntaxError as error:
+        CG.zend_lineno = error.lineno
+        if error.note:
+            hooks.note(error.note)
+        if error.fatal:
+            compile_error(error.message)
+        zend_throw_exception("ParseError", error.message)
+        return None
+
+
+def _warn(level: int, message: str, lineno: int) -> None:
+    CG.zend_lineno = lineno
+    zend_error(level, message)
+
+
+def _compile_tree(ast: Ast, last_line: int, type: int) -> OpArray:
+    file = compiling.file
+    CG.ast, CG.zend_lineno, file.statements = ast, last_line, ast.child
+    adopt_tree(ast)
+    op_array = OpArray(file.filename, type)
+    compiling.enter(OpArrayContext(op_array))
+    zend_compile_top_stmt(ast)
+    zend_emit_final_return(None if type == ZEND_EVAL_CODE else 1)
+    op_array.line_start, op_array.line_end = 1, CG.zend_lineno
+    pass_two(op_array)
+    for value in file.ast_arena:
+        zval_ptr_dtor_nogc(value)
+    return op_array
