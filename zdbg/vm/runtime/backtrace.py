@@ -10,6 +10,7 @@ from zdbg.vm.opcodes import ZEND_INCLUDE_OR_EVAL, ZEND_NEW
 from zdbg.vm.runtime.calls import CALL_OPCODES
 from zdbg.vm.runtime.errors import INCLUDE_KEYWORDS
 from zdbg.vm.runtime.generator_state import zend_generator_check_placeholder_frame
+from zdbg.vm.runtime.unwinding import current_opline
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import Key, ZendArray, zend_new_array
 from zdbg.vm.values.buckets import zend_hash_refill
@@ -39,7 +40,7 @@ def zend_fetch_debug_backtrace(
         entry: dict[ZendString, Zval] = {}
         if place := _php_frame_behind(site):
             entry[_FILE] = _shared(place.func.filename)
-            entry[_LINE] = new_zval(IS_LONG, _current_line(place))
+            entry[_LINE] = new_zval(IS_LONG, current_opline(place).lineno)
         if call.func is not None and call.func.function_name is not None:
             _describe_function(entry, call, provide_object, with_args)
         else:
@@ -78,12 +79,6 @@ def _php_frame_behind(site: ExecuteData | None) -> ExecuteData | None:
     return site
 
 
-def _current_line(frame: ExecuteData) -> int:
-    if frame.opline is not EG.exception_op:
-        return frame.opline.lineno
-    return EG.opline_before_exception.lineno if EG.opline_before_exception else frame.func.line_end
-
-
 def _describe_function(
     entry: dict[ZendString, Zval], call: ExecuteData, provide_object: bool, with_args: bool
 ) -> None:
@@ -96,7 +91,7 @@ def _describe_function(
             entry[_OBJECT] = new_zval(IS_OBJECT, this)
         entry[_TYPE] = to_zval(b"::" if this is None else b"->")
     if with_args:
-        entry[_ARGS] = _array([to_zval(argument) for argument in _arguments(call)])
+        entry[_ARGS] = new_zval(IS_ARRAY, argument_array(_arguments(call)))
 
 
 def _called_name(func: Any, this: ZendObject | None) -> ZendString:
@@ -135,12 +130,16 @@ def _shared(string: ZendString) -> Zval:
 
 
 def _array(cells: list[Zval], keys: list[Key] | None = None) -> Zval:
-    """An argument that has been unset leaves a hole."""
     array = zend_new_array()
     if cells:
         for key in keys or ():
             key.refcount += 1  # type: ignore[union-attr]
         zend_hash_refill(array, cells, keys)
-        if keys is None:
-            array.count = len(array.values())
     return new_zval(IS_ARRAY, array)
+
+
+def argument_array(arguments: list[Zval]) -> ZendArray:
+    """Shares the arguments of a call. One that the function has unset leaves a hole."""
+    array = _array([to_zval(argument) for argument in arguments]).value
+    array.count = len(array.values())
+    return array

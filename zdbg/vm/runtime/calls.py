@@ -40,7 +40,7 @@ from zdbg.vm.structures.function import Function
 from zdbg.vm.upcalls import upcalls
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.string import cstr, zend_string_copy, zend_string_init
-from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_NEW_REF, Zval, zval_ptr_dtor
+from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_COPY_VALUE, ZVAL_NEW_REF, Zval, zval_ptr_dtor
 
 CALL_OPCODES = frozenset((ZEND_DO_FCALL, ZEND_DO_ICALL, ZEND_DO_UCALL, ZEND_DO_FCALL_BY_NAME))
 _UNUSUAL = ZEND_ACC_ABSTRACT | ZEND_ACC_DEPRECATED | ZEND_ACC_CALL_VIA_TRAMPOLINE
@@ -216,3 +216,11 @@ def _call_builtin(call: ExecuteData, callback: Callback, retval: Zval) -> None:
     if EG.exception is not None:
         zval_ptr_dtor(retval)
         retval.type = IS_UNDEF
+
+
+def call_into(return_value: Zval, callback: Callback, args: Sequence[Zval]) -> bool:
+    """Makes a call's result that of the running built-in, which stays null if the call fails."""
+    result = callback.call(args)
+    if result is not None:
+        ZVAL_COPY_VALUE(return_value, result)
+    return result is not None

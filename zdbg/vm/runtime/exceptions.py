@@ -12,7 +12,13 @@ from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.zval import OBJ_RELEASE, ZVAL_DEREF, ZVAL_OBJ, Zval, zval_ptr_dtor
 
 #: The slots of the properties that Exception and Error declare.
-MESSAGE, STRING, CODE, FILE, LINE, TRACE, PREVIOUS = range(7)
+MESSAGE_SLOT = 0
+STRING_SLOT = 1
+CODE_SLOT = 2
+FILE_SLOT = 3
+LINE_SLOT = 4
+TRACE_SLOT = 5
+PREVIOUS_SLOT = 6
 
 
 def zend_throw_exception_object(exception: Zval) -> None:
@@ -53,7 +59,7 @@ def _throw_outside_script(exception: ZendObject | None) -> None:
 def exception_chain(exception: ZendObject) -> list[ZendObject]:
     """An exception and all that came before it, each once."""
     chain = {exception: None}
-    while (link := ZVAL_DEREF(exception.properties_table[PREVIOUS])).type == IS_OBJECT:
+    while (link := ZVAL_DEREF(exception.properties_table[PREVIOUS_SLOT])).type == IS_OBJECT:
         exception = link.value
         if exception in chain or not instance_of(exception.ce, "Throwable"):
             break
@@ -68,7 +74,7 @@ def zend_exception_set_previous(
     if exception is None or add_previous is None:
         return
     chain = exception_chain(exception)
-    end = ZVAL_DEREF(chain[-1].properties_table[PREVIOUS])
+    end = ZVAL_DEREF(chain[-1].properties_table[PREVIOUS_SLOT])
     if end.type <= IS_NULL and set(chain).isdisjoint(exception_chain(add_previous)):
         ZVAL_OBJ(end, add_previous)
     elif add_previous not in chain:  # Zend keeps the count of one that is there already

@@ -39,7 +39,7 @@ from zdbg.vm.runtime.generator_state import (
     replace_value,
     take_delegated_value,
 )
-from zdbg.vm.runtime.unwinding import zend_cleanup_unfinished_execution
+from zdbg.vm.runtime.unwinding import current_opline, zend_cleanup_unfinished_execution
 from zdbg.vm.structures.frame import ExecuteData, VmStack
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import EX_VAR_TO_NUM, Op
@@ -148,8 +148,7 @@ def zend_generator_throw_exception(generator: Generator, exception: Zval | None)
 def _last_opline(frame: ExecuteData) -> Op:
     """What a waiting frame ran last."""
     if frame.opline is EG.exception_op:
-        assert EG.opline_before_exception is not None
-        return EG.opline_before_exception
+        return current_opline(frame)
     return frame.func.opcodes[max(frame.opline.index - 1, 0)]
 
 

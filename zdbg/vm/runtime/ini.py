@@ -99,8 +99,9 @@ _startup_values = dict(_DEFAULTS)
 _STARTUP_ERROR_REPORTING = EG.error_reporting
 
 
-def ini_exists(name: str) -> bool:
-    return name in _values
+def ini_string(name: str) -> bytes | None:
+    """What a script is told: a setting without a value is empty. None if there is no such one."""
+    return _values[name] or b"" if name in _values else None
 
 
 def ini_get(name: str) -> bytes | None:

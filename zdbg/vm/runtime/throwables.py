@@ -11,7 +11,15 @@ from zdbg.vm.runtime.class_lookup import builtin_class_entry
 from zdbg.vm.runtime.conversions import zval_get_bytes, zval_get_long
 from zdbg.vm.runtime.error_display import php_error_cb
 from zdbg.vm.runtime.errors import zend_error, zend_get_executed_filename, zend_get_executed_lineno
-from zdbg.vm.runtime.exceptions import zend_throw_exception_internal
+from zdbg.vm.runtime.exceptions import (
+    CODE_SLOT,
+    FILE_SLOT,
+    LINE_SLOT,
+    MESSAGE_SLOT,
+    STRING_SLOT,
+    TRACE_SLOT,
+    zend_throw_exception_internal,
+)
 from zdbg.vm.runtime.instanceof import instance_of
 from zdbg.vm.runtime.objects import new_object
 from zdbg.vm.structures.class_entry import ClassEntry
@@ -25,20 +33,20 @@ def record_origin(exception: ZendObject, skip_last: bool) -> None:
     """An exception remembers where it was made, not where it is thrown."""
     properties = exception.properties_table
     if CG.compiled_filename is not None and exception.ce.name.val == b"ParseError":
-        assign(properties[FILE], zend_string_copy(CG.compiled_filename))
-        assign(properties[LINE], CG.zend_lineno)
+        assign(properties[FILE_SLOT], zend_string_copy(CG.compiled_filename))
+        assign(properties[LINE_SLOT], CG.zend_lineno)
     else:
-        assign(properties[FILE], zend_get_executed_filename().val)
-        assign(properties[LINE], zend_get_executed_lineno())
-    assign(properties[TRACE], zend_fetch_debug_backtrace(skip_last))
+        assign(properties[FILE_SLOT], zend_get_executed_filename().val)
+        assign(properties[LINE_SLOT], zend_get_executed_lineno())
+    assign(properties[TRACE_SLOT], zend_fetch_debug_backtrace(skip_last))
 
 
 def throw_builtin(class_name: str, message: str, code: int) -> None:
     exception = new_object(builtin_class_entry(class_name))
     assert exception is not None
-    assign(exception.properties_table[MESSAGE], message.encode("latin-1"))
+    assign(exception.properties_table[MESSAGE_SLOT], message.encode("latin-1"))
     if code:
-        assign(exception.properties_table[CODE], code)
+        assign(exception.properties_table[CODE_SLOT], code)
     zend_throw_exception_internal(exception)
 
 
@@ -68,10 +76,10 @@ def zend_exception_error(ex: ZendObject, severity: int) -> None:
     """Reports an uncaught exception, and lets go of it."""
     EG.exception = None
     if ex.ce.name.val == b"ParseError":
-        _report(ex, E_PARSE, _text(ex, MESSAGE))
+        _report(ex, E_PARSE, _text(ex, MESSAGE_SLOT))
     else:
         _store_description(ex)
-        _report(ex, severity, f"Uncaught {_text(ex, STRING)}\n  thrown")
+        _report(ex, severity, f"Uncaught {_text(ex, STRING_SLOT)}\n  thrown")
     OBJ_RELEASE(ex)
 
 
@@ -86,7 +94,7 @@ def _store_description(exception: ZendObject) -> None:
     elif description is None or description.type != IS_STRING:
         zend_error(E_WARNING, f"{name}::__toString() must return a string")
     else:
-        assign(exception.properties_table[STRING], description)
+        assign(exception.properties_table[STRING_SLOT], description)
     if description is not None:
         zval_ptr_dtor(description)
 
@@ -96,5 +104,5 @@ def _text(exception: ZendObject, slot: int) -> str:
 
 
 def _report(exception: ZendObject, type: int, message: str) -> None:
-    line = zval_get_long(exception.properties_table[LINE])
-    php_error_cb(type, _text(exception, FILE) or "Unknown", line, message)
+    line = zval_get_long(exception.properties_table[LINE_SLOT])
+    php_error_cb(type, _text(exception, FILE_SLOT) or "Unknown", line, message)

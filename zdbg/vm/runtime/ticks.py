@@ -55,8 +55,3 @@ def php_call_shutdown_functions() -> None:
             name = cstr(callable_name(call.function))
             message = f"Unable to call {name}() - function does not exist"
             zend_error(E_WARNING, f"(Registered shutdown functions) {message}")
-
-
-def php_free_shutdown_functions() -> None:
-    while shutdown_functions:
-        shutdown_functions.pop(0).release()

@@ -15,6 +15,7 @@ from zdbg.vm.runtime.generators import zend_generator_create_zval
 from zdbg.vm.runtime.ini import ini_configure
 from zdbg.vm.runtime.throwables import throw_builtin, zend_exception_error
 from zdbg.vm.sapi.settings import ini_value
+from zdbg.vm.specialiser.binding import bind_engine_oplines
 from zdbg.vm.stdlib.builtin import builtin_names, load_builtin
 from zdbg.vm.upcalls import upcalls
 from zdbg.vm.values.resource import Resource
@@ -40,6 +41,7 @@ def php_module_startup(settings: list[bytes]) -> None:
     upcalls.gc_collect_cycles = zend_gc_collect_cycles
     upcalls.builtin_names = builtin_names
     upcalls.load_builtin = load_builtin
+    bind_engine_oplines()
     Resource.last_handle = max(Resource.last_handle, _STANDARD_STREAMS)
     EG.active = True
     for setting in settings:

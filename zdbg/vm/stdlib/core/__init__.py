@@ -1,0 +1,1 @@
+"""The built-ins that belong to the engine itself: exceptions, closures, errors and settings."""
