@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from zdbg.vm import constants as numbers
 from zdbg.vm.constants import (
     CONST_CS,
+    CONST_CT_SUBST,
     CONST_PERSISTENT,
     E_NOTICE,
     IS_CONSTANT_IN_NAMESPACE,
@@ -13,7 +15,8 @@ from zdbg.vm.globals import EG
 from zdbg.vm.runtime.errors import zend_error, zend_get_executed_filename
 from zdbg.vm.runtime.mangling import mangle_property_name
 from zdbg.vm.structures.constant import Constant
-from zdbg.vm.values.string import ZendString, cstr, zend_string_release
+from zdbg.vm.values.native import to_zval
+from zdbg.vm.values.string import ZendString, cstr, intern, zend_string_release
 from zdbg.vm.values.zval import Zval, new_zval, zval_ptr_dtor_nogc
 
 HALT_OFFSET = b"__COMPILER_HALT_OFFSET__"
@@ -66,3 +69,14 @@ def _is_taken(key: bytes, flags: int) -> bool:
     if flags & CONST_PERSISTENT:  # looking for a built-in would load it again
         return key in EG.zend_constants
     return EG.zend_constants.find(key) is not None
+
+
+def zend_register_standard_constants() -> None:
+    """The error levels, and the three constants whose case does not matter."""
+    for name, level in vars(numbers).items():
+        if name.startswith("E_"):
+            zend_register_constant(
+                intern(name.encode()), to_zval(level), CONST_PERSISTENT | CONST_CS
+            )
+    for word, value in (b"TRUE", True), (b"FALSE", False), (b"NULL", None):
+        zend_register_constant(intern(word), to_zval(value), CONST_PERSISTENT | CONST_CT_SUBST)

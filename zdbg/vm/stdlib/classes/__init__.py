@@ -1,0 +1,1 @@
+"""Built-ins about classes, objects and constants."""

@@ -1,0 +1,103 @@
+"""Defining constants and looking them up at run time."""
+
+from __future__ import annotations
+
+from zdbg.vm.constants import (
+    CONST_CS,
+    CONST_PERSISTENT,
+    E_WARNING,
+    IS_ARRAY,
+    IS_OBJECT,
+    IS_STRING,
+    ZEND_FETCH_CLASS_SILENT,
+)
+from zdbg.vm.globals import EG
+from zdbg.vm.runtime.constant_expressions import zend_get_constant_ex
+from zdbg.vm.runtime.constants import zend_register_constant
+from zdbg.vm.runtime.errors import zend_error
+from zdbg.vm.stdlib.builtin import Refusal, builtin
+from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.hash import zend_hash_del, zend_hash_update
+from zdbg.vm.values.native import array_set, new_map
+from zdbg.vm.values.separation import ZVAL_DUP
+from zdbg.vm.values.string import ZendString, intern, zend_string_copy
+from zdbg.vm.values.zval import ZVAL_ARR, ZVAL_DEREF, Zval, new_zval
+
+_NOT_SCALAR = "Constants may only evaluate to scalar values or arrays"
+
+
+@builtin
+def zif_define(constant_name: ZendString, value: Zval, case_insensitive: bool = False) -> bool:
+    fault, copy = None, new_zval()
+    if b"::" in constant_name.val:
+        fault = "Class constants cannot be defined or redefined"
+    elif value.type == IS_OBJECT:
+        fault = None if value.value.handlers.cast_object(value, copy, IS_STRING) else _NOT_SCALAR
+    elif value.type != IS_ARRAY:
+        ZVAL_DUP(copy, value)
+    elif (fault := _fault_of_array(value.value)) is None:
+        ZVAL_ARR(copy, _constant_array(value.value))
+    if fault is not None:
+        zend_error(E_WARNING, fault)
+        return False
+    flags = 0 if case_insensitive else CONST_CS
+    return zend_register_constant(zend_string_copy(constant_name), copy, flags)
+
+
+def _fault_of_array(array: ZendArray) -> str | None:
+    if array.apply_count:
+        return "Constants cannot be recursive arrays"
+    array.apply_count += 1
+    fault = None
+    for cell in array.values():
+        value = ZVAL_DEREF(cell)
+        if value.type == IS_ARRAY:
+            fault = _fault_of_array(value.value)
+        elif value.type == IS_OBJECT:
+            fault = _NOT_SCALAR
+        if fault is not None:
+            break
+    array.apply_count -= 1
+    return fault
+
+
+def _constant_array(source: ZendArray) -> ZendArray:
+    """A deep copy without references."""
+    array = zend_new_array(source.count)
+    for key, cell in source.items():
+        value = ZVAL_DEREF(cell)
+        array_set(array, key, _constant_array(value.value) if value.type == IS_ARRAY else value)
+    return array
+
+
+@builtin
+def zif_defined(constant_name: ZendString) -> bool:
+    return zend_get_constant_ex(constant_name, None, ZEND_FETCH_CLASS_SILENT) is not None
+
+
+@builtin
+def zif_constant(const_name: ZendString, *, return_value: Zval) -> None:
+    value = zend_get_constant_ex(const_name, None, ZEND_FETCH_CLASS_SILENT)
+    if value is None:
+        raise Refusal(f"Couldn't find constant {const_name}", None)
+    ZVAL_DUP(return_value, value)
+
+
+@builtin
+def zif_get_defined_constants(categorize: bool = False) -> ZendArray:
+    """All built-in constants count as those of "Core"."""
+    builtins = zend_new_array()
+    users = zend_new_array() if categorize else builtins
+    for key in EG.zend_constants.names():
+        constant = EG.zend_constants.find(key)
+        assert constant is not None
+        value = new_zval()
+        ZVAL_DUP(value, constant.value)
+        table = builtins if constant.flags & CONST_PERSISTENT else users
+        zend_hash_update(table, constant.name, value)
+    if not categorize:
+        return builtins
+    modules = new_map({b"Core": builtins, b"user": users})
+    if not users.count:
+        zend_hash_del(modules, intern(b"user"))
+    return modules
