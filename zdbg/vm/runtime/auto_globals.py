@@ -8,6 +8,7 @@ import time
 from zdbg.vm.globals import EG
 from zdbg.vm.outside import outside
 from zdbg.vm.runtime.ini import ini_get
+from zdbg.vm.runtime.kept import keepers
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.hash import zend_hash_update
 from zdbg.vm.values.native import Native, array_set, new_list, new_map, to_zval
@@ -16,6 +17,7 @@ from zdbg.vm.values.zval import ZVAL_MAKE_REF, Zval
 
 #: PG(http_globals): PHP keeps a count of its own of most superglobals.
 http_globals: dict[bytes, Zval] = {}
+keepers["PG(http_globals)"] = http_globals.values
 
 _EAGER = (b"_GET", b"_POST", b"_COOKIE", b"_FILES")
 _NAMES = frozenset((*_EAGER, b"_SERVER", b"_ENV", b"_REQUEST", b"GLOBALS"))

@@ -69,7 +69,10 @@ class Callback:
         self.zval = zval
 
     def call(self, args: Sequence[Zval], no_separation: bool = True) -> Zval | None:
-        """Borrows the arguments. The caller owns the result; None if the call failed or threw."""
+        """Borrows the arguments. The caller owns the result; None if the call failed or threw.
+
+        Without `no_separation`, an argument that is wanted by reference becomes one in place.
+        """
         retval = Zval()
         retval.value = 0
         zend_call_function(self, args, retval, no_separation)
@@ -184,7 +187,10 @@ def _send_arguments(call: ExecuteData, params: Sequence[Zval], no_separation: bo
             # __call is handed references as they are.
             keep = mode or func.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE
             ZVAL_COPY(slot, arg if keep else arg.value.val)
-        elif mode == ZEND_SEND_BY_REF and no_separation:
+        elif mode and not no_separation:
+            ZVAL_NEW_REF(arg, arg)
+            ZVAL_COPY(slot, arg)
+        elif mode == ZEND_SEND_BY_REF:
             _refuse_value(call, number)
             return False
         else:

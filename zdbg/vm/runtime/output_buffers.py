@@ -7,6 +7,7 @@ from zdbg.vm.runtime.callables import callable_name
 from zdbg.vm.runtime.calls import Callback
 from zdbg.vm.runtime.conversions import zval_get_bytes
 from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.runtime.kept import keepers
 from zdbg.vm.runtime.output import OG, sapi_cli_ub_write
 from zdbg.vm.values.heap import efree, emalloc
 from zdbg.vm.values.native import to_zval
@@ -18,7 +19,7 @@ OP_START, OP_CLEAN, OP_FLUSH, OP_FINAL = 1, 2, 4, 8
 USER = 1
 CLEANABLE, FLUSHABLE, REMOVABLE = 0x10, 0x20, 0x40
 STDFLAGS = CLEANABLE | FLUSHABLE | REMOVABLE
-STARTED, DISABLED = 0x1000, 0x2000
+STARTED, DISABLED, PROCESSED = 0x1000, 0x2000, 0x4000
 
 
 class OutputHandler:
@@ -89,7 +90,7 @@ class OutputHandler:
         data = bytes(self.buffer)
         if self.callback is not None:
             data = self._call(self.callback, data, op if self.flags & STARTED else op | OP_START)
-        self.flags |= STARTED
+        self.flags |= STARTED if self.flags & DISABLED else STARTED | PROCESSED
         self.buffer.clear()
         return data
 
@@ -134,3 +135,6 @@ def output_handlers() -> list[OutputHandler]:
 def php_output_end_all() -> None:
     while OG.active is not None:
         OG.active.end(discard=False)
+
+
+keepers["output handler"] = lambda: [handler.callable for handler in output_handlers()]

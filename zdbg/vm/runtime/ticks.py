@@ -8,6 +8,7 @@ from zdbg.vm.constants import E_WARNING
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.callables import call_user_function, callable_name, zend_is_callable
 from zdbg.vm.runtime.errors import php_error_docref, zend_error
+from zdbg.vm.runtime.kept import keepers
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.string import cstr
 from zdbg.vm.values.zval import Zval, zval_ptr_dtor
@@ -36,6 +37,8 @@ class RegisteredCall:
 
 tick_functions: list[RegisteredCall] = []
 shutdown_functions: list[RegisteredCall] = []
+keepers["tick function"] = lambda: [cell for call in tick_functions for cell in call.cells]
+keepers["shutdown function"] = lambda: [cell for call in shutdown_functions for cell in call.cells]
 
 
 def run_ticks() -> None:

@@ -15,6 +15,7 @@ from zdbg.vm.runtime.errors import (
 from zdbg.vm.runtime.exceptions import zend_throw_exception_object
 from zdbg.vm.runtime.ini import ini_bool, ini_get, ini_set
 from zdbg.vm.runtime.instanceof import instance_of
+from zdbg.vm.runtime.kept import keepers
 from zdbg.vm.stdlib.builtin import (
     IntConstant,
     Refusal,
@@ -46,7 +47,8 @@ class _FailureCallback:
     """assert_options() and the setting `assert.callback` both set it, and the later one wins."""
 
     def __init__(self) -> None:
-        self.cell = engine_cells["assert.callback"] = new_zval(IS_NULL)
+        self.cell = new_zval(IS_NULL)
+        keepers["assert callback"] = lambda: [self.cell]
         self.setting: bytes | None = None
 
     def get(self) -> Zval:

@@ -17,7 +17,7 @@ from zdbg.vm.constants import (
     ZEND_ACC_INTERFACE,
     ZEND_ACC_PRIVATE,
     ZEND_ACC_PROTECTED,
-    ZEND_INTERNAL_CLASS,
+    ZEND_USER_CLASS,
 )
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.coercion import zend_verify_weak_scalar_type_hint
@@ -98,10 +98,12 @@ def _set_up_throwable(ce: ClassEntry) -> None:
 
 
 def _check_throwable(interface: ClassEntry, ce: ClassEntry) -> bool:
-    if ce.type == ZEND_INTERNAL_CLASS or instance_of(ce, "Exception") or instance_of(ce, "Error"):
-        return True
-    message = f"Class {ce.name} cannot implement interface {interface.name}"
-    zend_error_noreturn(E_ERROR, f"{message}, extend Exception or Error instead")
+    if ce.type == ZEND_USER_CLASS and not (
+        instance_of(ce, "Exception") or instance_of(ce, "Error")
+    ):
+        message = f"Class {ce.name} cannot implement interface {interface.name}"
+        zend_error_noreturn(E_ERROR, f"{message}, extend Exception or Error instead")
+    return True
 
 
 @builtin_class("Throwable", flags=ZEND_ACC_INTERFACE, setup=_set_up_throwable)
@@ -244,7 +246,8 @@ def _coerce(argument: Zval, slot: int) -> bool:
         return True
     frame = EG.current_execute_data
     assert frame is not None
-    return not uses_strict_types(frame) and zend_verify_weak_scalar_type_hint(type, argument)
+    is_strict = uses_strict_types(frame.prev_execute_data)
+    return not is_strict and zend_verify_weak_scalar_type_hint(type, argument)
 
 
 def _property(exception: ZendObject, slot: int) -> Zval:
