@@ -86,7 +86,8 @@ def _has_string_key(opline: Op) -> bool:
 @compiles_expression(ZEND_AST_ENCAPS_LIST)
 def zend_compile_encaps_list(ast: Ast) -> Znode:
     """Three parts or more make a rope, which is joined once at its end."""
-    start, parts, text = 0, [], b""
+    parts: list[Op] = []
+    start, text = 0, b""
     for part_ast in ast.child:
         part = stringify_constant(zend_compile_expr(part_ast))
         if part.op_type == IS_CONST:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.compiler.class_refs import class_operand, compile_class_operand
-from zdbg.vm.compiler.diagnostics import compile_error, note_newer_php
+from zdbg.vm.compiler.diagnostics import compile_error
 from zdbg.vm.compiler.dispatch import compiles_expression, compiles_statement, zend_compile_expr
 from zdbg.vm.compiler.emit import make_result, zend_emit_op
 from zdbg.vm.compiler.znodes import Znode, native_node
@@ -66,7 +66,6 @@ def zend_compile_include_or_eval(ast: Ast) -> Znode:
 def zend_compile_instanceof(ast: Ast) -> Znode:
     subject = zend_compile_expr(ast.child[0])
     if subject.op_type == IS_CONST:
-        note_newer_php("constants on the left of `instanceof`", "7.3")
         compile_error("instanceof expects an object instance, constant given")
     class_node = compile_class_operand(ast.child[1], ZEND_FETCH_CLASS_NO_AUTOLOAD)
     opline = zend_emit_op(ZEND_INSTANCEOF, subject)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from zdbg.vm.compiler.diagnostics import compile_error, note_newer_php
+from zdbg.vm.compiler.diagnostics import compile_error, note_invalid_initializer
 from zdbg.vm.compiler.folding import zend_eval_const_expr
 from zdbg.vm.compiler.known_values import (
     is_class_name_fetch,
@@ -37,7 +37,6 @@ from zdbg.vm.syntax.kinds import (
     ZEND_AST_GREATER,
     ZEND_AST_GREATER_EQUAL,
     ZEND_AST_MAGIC_CONST,
-    ZEND_AST_NEW,
     ZEND_AST_OR,
     ZEND_AST_UNARY_MINUS,
     ZEND_AST_UNARY_OP,
@@ -93,11 +92,10 @@ def _leaf_value(ast: Ast) -> Zval:
         return _constant(ast.child[0])
     if ast.kind == ZEND_AST_CLASS_CONST:
         return _class_constant(ast)
-    if ast.kind == ZEND_AST_MAGIC_CONST:
-        return _magic_constant(ast)
-    if ast.kind == ZEND_AST_NEW:
-        note_newer_php("`new` expressions in initializers", "8.1")
-    compile_error("Constant expression contains invalid operations")
+    if ast.kind != ZEND_AST_MAGIC_CONST:
+        note_invalid_initializer(ast)
+        compile_error("Constant expression contains invalid operations")
+    return _magic_constant(ast)
 
 
 def _unresolved(name: bytes, flags: int) -> Zval:
@@ -137,6 +135,6 @@ def _class_name(class_ast: Ast) -> Zval:
     if name := try_class_name(class_ast):
         return name
     keyword = cstr(ast_name(class_ast).lower())
-    if keyword == "self":
-        return _unresolved(b"__CLASS__", IS_CONSTANT_CLASS)
-    compile_error(f"{keyword}::class cannot be used for compile-time class name resolution")
+    if keyword != "self":
+        compile_error(f"{keyword}::class cannot be used for compile-time class name resolution")
+    return _unresolved(b"__CLASS__", IS_CONSTANT_CLASS)

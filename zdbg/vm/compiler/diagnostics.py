@@ -8,16 +8,24 @@ from zdbg.vm.compiler.context import compiling
 from zdbg.vm.constants import E_COMPILE_ERROR
 from zdbg.vm.hooks import hooks
 from zdbg.vm.runtime.errors import zend_error_noreturn
+from zdbg.vm.syntax.nodes import Ast
 
 _BOM = b"\xef\xbb\xbf"
 
 
 def compile_error(message: str) -> NoReturn:
+    from zdbg.vm.syntax.newer import note_for_compile_error
+
+    if note := note_for_compile_error(message):
+        hooks.note(note)
     zend_error_noreturn(E_COMPILE_ERROR, message)
 
 
-def note_newer_php(features: str, version: str) -> None:
-    hooks.note(f"{features} need PHP {version}; zdbg runs the PHP 7.0 engine")
+def note_invalid_initializer(ast: Ast) -> None:
+    from zdbg.vm.syntax.newer import note_for_constant_expression
+
+    if note := note_for_constant_expression(ast):
+        hooks.note(note)
 
 
 def note_leading_output() -> None:

@@ -51,10 +51,19 @@ from zdbg.vm.values.string import (
 
 #: The magic methods that must be public, as messages spell them.
 _PUBLIC_MAGIC = {
-    name.lower().encode(): name
-    for name in "__call __callStatic __get __set __unset __isset __toString __invoke __debugInfo".split()
+    f"__{name.lower()}".encode(): f"__{name}"
+    for name in (
+        "call",
+        "callStatic",
+        "get",
+        "set",
+        "unset",
+        "isset",
+        "toString",
+        "invoke",
+        "debugInfo",
+    )
 }
-_LIFECYCLE_MAGIC = (b"__construct", b"__destruct", b"__clone")
 
 
 @compiles_statement(ZEND_AST_FUNC_DECL)
@@ -176,7 +185,6 @@ def _check_magic_visibility(lcname: bytes, flags: int) -> None:
 def _assign_role(method: OpArray, ce: ClassEntry, lcname: bytes) -> None:
     if lcname == ce.name.val.lower() and not ce.ce_flags & ZEND_ACC_TRAIT:
         ce.constructor = ce.constructor or method
-    elif lcname in _PUBLIC_MAGIC or lcname in _LIFECYCLE_MAGIC:
-        set_magic_method(ce, lcname, method)
-    elif not method.fn_flags & ZEND_ACC_STATIC:
-        method.fn_flags |= ZEND_ACC_ALLOW_STATIC
+    elif not set_magic_method(ce, lcname, method) and lcname != b"__invoke":
+        if not method.fn_flags & ZEND_ACC_STATIC:
+            method.fn_flags |= ZEND_ACC_ALLOW_STATIC

@@ -8,7 +8,7 @@ from typing import cast
 from zdbg.vm.annotations import uint32_t
 from zdbg.vm.compiler.class_refs import checked_fetch_type, known_self
 from zdbg.vm.compiler.context import compiling
-from zdbg.vm.compiler.diagnostics import compile_error, note_newer_php
+from zdbg.vm.compiler.diagnostics import compile_error
 from zdbg.vm.compiler.names import CLASS_FETCH_TYPES, unqualified, zend_resolve_class_name_ast
 from zdbg.vm.compiler.tree import ast_name
 from zdbg.vm.constants import (
@@ -91,7 +91,6 @@ def is_class_name_fetch(ast: Ast) -> bool:
 def try_class_name(class_ast: Ast) -> Zval | None:
     """The value of `A::class`."""
     if class_ast.kind != ZEND_AST_ZVAL:
-        note_newer_php("`::class` fetches on objects", "8.0")
         compile_error("Dynamic class names are not allowed in compile-time ::class fetch")
     fetch_type = checked_fetch_type(zval_get_bytes(cast(AstZval, class_ast).val))
     if fetch_type == ZEND_FETCH_CLASS_DEFAULT:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from zdbg.vm.classes.declare import zend_declare_property_ex
 from zdbg.vm.compiler.context import compiling
 from zdbg.vm.compiler.defaults import zend_const_expr_to_zval
-from zdbg.vm.compiler.diagnostics import compile_error, note_newer_php
+from zdbg.vm.compiler.diagnostics import compile_error
 from zdbg.vm.compiler.dispatch import compiles_statement
 from zdbg.vm.compiler.emit import set_op2_literal, zend_emit_op
 from zdbg.vm.compiler.literals import zend_add_class_name_literal
@@ -70,13 +70,13 @@ def zend_compile_prop_decl(ast: Ast) -> None:
 def zend_compile_class_const_decl(ast: Ast) -> None:
     ce = active_class()
     if ce.ce_flags & ZEND_ACC_TRAIT:
-        note_newer_php("constants in traits", "8.2")
         compile_error("Traits cannot have constants")
     for element in ast.child:
         name = intern(ast_name(element.child[0]))
         if name.val.lower() == b"class":
             compile_error(
-                "A class constant must not be called 'class'; it is reserved for class name fetching"
+                "A class constant must not be called 'class';"
+                " it is reserved for class name fetching"
             )
         value = zend_const_expr_to_zval(element.child[1])
         if ce.constants_table.setdefault(name.val, value) is not value:

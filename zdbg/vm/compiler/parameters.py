@@ -5,9 +5,8 @@ from __future__ import annotations
 from zdbg.vm.compiler.class_refs import checked_fetch_type
 from zdbg.vm.compiler.context import compiling
 from zdbg.vm.compiler.defaults import zend_const_expr_to_zval
-from zdbg.vm.compiler.diagnostics import compile_error, note_newer_php
+from zdbg.vm.compiler.diagnostics import compile_error
 from zdbg.vm.compiler.emit import MINUS_ONE, set_result, zend_emit_op
-from zdbg.vm.compiler.known_values import RESERVED_CONSTANTS
 from zdbg.vm.compiler.literals import lookup_cv, reserve_cache, zend_alloc_cache_slot
 from zdbg.vm.compiler.names import (
     names_a_class,
@@ -151,8 +150,6 @@ def _class_type(ast: Ast) -> bytes:
     if not names_a_class(ast):
         checked_fetch_type(ast_name(ast))
         return ast_name(ast)
-    if ast_name(ast).lower() in RESERVED_CONSTANTS:
-        note_newer_php("`null`, `false` and `true` as types", "8.2")
     name = zend_resolve_class_name_ast(ast)
     zend_assert_valid_class_name(name)
     return name

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.compiler.context import compiling
-from zdbg.vm.compiler.diagnostics import compile_error, note_newer_php
+from zdbg.vm.compiler.diagnostics import compile_error
 from zdbg.vm.compiler.dispatch import (
     compiles_expression,
     compiles_statement,
@@ -13,7 +13,6 @@ from zdbg.vm.compiler.dispatch import (
 from zdbg.vm.compiler.emit import MINUS_ONE, make_result, zend_emit_op, zend_emit_op_tmp
 from zdbg.vm.compiler.jumps import zend_handle_loops_and_finally
 from zdbg.vm.compiler.literals import reserve_cache
-from zdbg.vm.compiler.names import unqualified
 from zdbg.vm.compiler.tree import CALL_KINDS, WRITABLE_KINDS
 from zdbg.vm.compiler.znodes import Znode, native_node
 from zdbg.vm.constants import (
@@ -120,8 +119,6 @@ def _check_generator_type(return_info: ArgInfo) -> None:
     class_name = return_info.class_name
     if class_name and class_name.val.lower() in _GENERATOR_TYPES:
         return
-    if class_name and unqualified(class_name.val).lower() == b"iterable":
-        note_newer_php("`iterable` types", "7.1")
     compile_error(
         "Generators may only declare a return type of Generator, Iterator or Traversable,"
         f" {class_name or zend_get_type_by_const(return_info.type_hint)} is not permitted"

@@ -47,7 +47,7 @@ from zdbg.vm.opcodes import (
     ZEND_TYPE_CHECK,
 )
 from zdbg.vm.runtime.conversions import zval_get_bytes
-from zdbg.vm.syntax.export import zend_ast_export
+from zdbg.vm.runtime.numeric import format_double
 from zdbg.vm.syntax.kinds import ZEND_AST_UNPACK, ZEND_AST_YIELD
 from zdbg.vm.syntax.nodes import Ast, AstDecl, AstZval
 from zdbg.vm.values.native import to_zval
@@ -141,10 +141,16 @@ def zend_compile_assert(name: bytes, args_ast: Ast) -> Znode:
     init = emit_init_fcall(b"assert") if fbc else emit_init_by_name(name, global_fallback=True)
     args = args_ast.child
     if len(args) == 1 and not is_string_literal(args[0]):
-        args.append(zend_ast_create_zval(to_zval(zend_ast_export(b"assert(", args[0], b")"))))
+        args.append(zend_ast_create_zval(to_zval(_assertion_text(args[0]))))
     result = zend_compile_call_common(init, args_ast, fbc)
     jump_to_next(check)
     return result
+
+
+def _assertion_text(condition: Ast) -> bytes:
+    from zdbg.vm.syntax.export import zend_ast_export  # few scripts need it
+
+    return zend_ast_export(b"assert(", condition, b")", lambda d: format_double(d, EG.precision))
 
 
 def _has_yield(ast: Ast) -> bool:

@@ -1,0 +1,79 @@
+"""`zdbg --dump`: compiles a script and prints its op arrays, without running it."""
+
+from __future__ import annotations
+
+import json
+
+from zdbg.vm.compiler.files import compile_source
+from zdbg.vm.compiler.listing import format_op_array
+from zdbg.vm.constants import E_ERROR, IS_CONSTANT, IS_LONG, IS_STRING
+from zdbg.vm.globals import EG
+from zdbg.vm.hooks import hooks
+from zdbg.vm.runtime.throwables import zend_exception_error
+from zdbg.vm.sapi.cli import open_primary_script
+from zdbg.vm.sapi.shutdown import zend_try
+from zdbg.vm.sapi.startup import php_module_startup
+from zdbg.vm.structures.function import OpArray
+from zdbg.vm.structures.opline import Op
+from zdbg.vm.values.string import ZendString
+from zdbg.vm.values.zval import Zval
+
+
+def dump(script: bytes, settings: list[bytes], as_json: bool) -> int:
+    """Gives the exit status: 1 if the script cannot be read, and 255 if it does not compile."""
+    php_module_startup(settings)
+    file = open_primary_script(script)
+    if file is None:
+        return 1
+    op_arrays: list[OpArray] = []
+    hooks.compiled = op_arrays.append
+    with zend_try():
+        if compile_source(file.source, file.opened_path, primary=True):
+            _print(op_arrays, as_json)
+        elif EG.exception is not None:
+            zend_exception_error(EG.exception, E_ERROR)
+    return EG.exit_status
+
+
+def _print(op_arrays: list[OpArray], as_json: bool) -> None:
+    op_arrays.sort(key=lambda op_array: (op_array.function_name is not None, op_array.line_start))
+    if as_json:
+        text = "\n".join(json.dumps(_op_array_fields(op_array)) for op_array in op_arrays)
+    else:
+        text = "\n\n".join(map(format_op_array, op_arrays))
+    hooks.write(1, f"{text}\n".encode())
+
+
+def _text(string: ZendString) -> str:
+    return string.val.decode("latin-1")
+
+
+def _op_array_fields(op_array: OpArray) -> dict[str, object]:
+    return {
+        "function_name": op_array.function_name and _text(op_array.function_name),
+        "scope": op_array.scope and _text(op_array.scope.name),
+        **_fields(op_array, "line_start line_end fn_flags T cache_size"),
+        "vars": [_text(name) for name in op_array.vars],
+        "literals": [_literal_fields(literal) for literal in op_array.literals],
+        "opcodes": [_opline_fields(opline) for opline in op_array.opcodes],
+        "brk_cont_array": [vars(element) for element in op_array.brk_cont_array],
+        "try_catch_array": [vars(element) for element in op_array.try_catch_array],
+    }
+
+
+def _opline_fields(opline: Op) -> dict[str, object]:
+    names = "opcode op1_type op1 op2_type op2 result_type result extended_value lineno"
+    return {"handler": opline.handler.__name__, **_fields(opline, names)}
+
+
+def _literal_fields(literal: Zval) -> dict[str, object]:
+    fields: dict[str, object] = {"type": literal.type, "cache_slot": literal.u2}
+    if literal.type == IS_LONG:
+        fields["value"] = literal.value
+    elif literal.type in (IS_STRING, IS_CONSTANT):
+        fields["value"] = _text(literal.value)
+    return fields
+
+
+def _fields(struct: object, names: str) -> dict[str, object]:
+    return {name: getattr(struct, name) for name in names.split()}
