@@ -1,0 +1,167 @@
+"""Calling a function for each element: mapping, filtering, reducing and walking."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Sequence
+
+from zdbg.vm.constants import E_WARNING, IS_ARRAY, IS_NULL, IS_REFERENCE
+from zdbg.vm.globals import EG
+from zdbg.vm.runtime.accessors import take_truth
+from zdbg.vm.runtime.calls import Callback
+from zdbg.vm.runtime.conversions import zend_is_true
+from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.stdlib.arrays.elements import (
+    call_with_copies,
+    cells_of_type,
+    copy_cells,
+    entries,
+    hash_of,
+    key_cell,
+    keyed_array,
+    packed_array,
+    unwrap_lone_references,
+)
+from zdbg.vm.stdlib.arrays.pointer import advance_pointer, settle_pointer
+from zdbg.vm.stdlib.builtin import (
+    ArrayOrObjectRef,
+    FastCallback,
+    IntConstant,
+    Nullable,
+    Refusal,
+    builtin,
+)
+from zdbg.vm.values.array import ZendArray, release_elements, zend_new_array
+from zdbg.vm.values.native import Native, array_set, assign
+from zdbg.vm.values.separation import SEPARATE_ARRAY, SEPARATE_ZVAL_NOREF, ZVAL_DUP
+from zdbg.vm.values.zval import ZVAL_COPY_VALUE, ZVAL_DEREF, ZVAL_UNREF, Zval, new_zval
+
+ARRAY_FILTER_USE_BOTH: IntConstant = 1
+ARRAY_FILTER_USE_KEY: IntConstant = 2
+
+
+@builtin
+def zif_array_map(callback: Nullable[FastCallback], array: Zval, *others: Zval) -> Native:
+    """The results of a callback. Several arrays are read side by side, and lose their keys."""
+    for number, arg in enumerate((array, *others), 2):
+        if arg.type != IS_ARRAY:
+            raise Refusal(f"Argument #{number} should be an array", None)
+    if not others:
+        if callback is None:
+            return array
+        keys, cells = entries(array.value)
+        results = _call_for_each(callback, zip(cells, strict=True))
+        return None if results is None else keyed_array(keys, results, array.value.count)
+    columns = [arg.value.values() for arg in (array, *others)]
+    rows = itertools.zip_longest(*columns, fillvalue=new_zval(IS_NULL))
+    if callback is None:
+        return packed_array(cells_of_type(IS_ARRAY, [packed_array(copy_cells(r)) for r in rows]))
+    results = _call_for_each(callback, rows)
+    return None if results is None else packed_array(results)
+
+
+def _call_for_each(callback: Callback, rows: Iterable[Sequence[Zval]]) -> list[Zval] | None:
+    results: list[Zval] = []
+    for row in rows:
+        result = call_with_copies(callback, row)
+        if result is None:
+            release_elements(results, None)
+            return None
+        results.append(result)
+    return results
+
+
+@builtin
+def zif_array_filter(
+    array: ZendArray, callback: Callback | None = None, use_type: int = 0
+) -> ZendArray:
+    """The elements that are true, or that the callback accepts. They keep their keys."""
+    ht = zend_new_array()
+    for key, cell in array.items():
+        if callback is None:
+            accepted = zend_is_true(cell)
+        else:
+            args = [cell]
+            if use_type == ARRAY_FILTER_USE_KEY:
+                args = [key_cell(key)]
+            elif use_type == ARRAY_FILTER_USE_BOTH:
+                args = [cell, key_cell(key)]
+            accepted = take_truth(call_with_copies(callback, args))
+        if accepted:
+            array_set(ht, key, cell)
+    return ht
+
+
+@builtin
+def zif_array_reduce(
+    array: ZendArray, callback: Callback, initial: Zval | None = None, *, return_value: Zval
+) -> None:
+    """Folds the elements into one value, from the first to the last."""
+    if initial is not None:
+        ZVAL_DUP(return_value, initial)
+    for cell in array.values():
+        result = call_with_copies(callback, (return_value, cell))
+        assign(return_value, None)
+        if result is None:
+            return
+        ZVAL_COPY_VALUE(return_value, result)
+    if return_value.type == IS_REFERENCE:
+        ZVAL_UNREF(return_value)
+
+
+@builtin
+def zif_array_walk(
+    array: ArrayOrObjectRef, callback: FastCallback, extra: Zval | None = None
+) -> bool:
+    """Calls back with each value and key. A value that is taken by reference may be changed."""
+    if extra is not None:
+        SEPARATE_ZVAL_NOREF(extra)
+    php_array_walk(hash_of(array), callback, extra, False)
+    return True
+
+
+@builtin
+def zif_array_walk_recursive(
+    array: ArrayOrObjectRef, callback: Callback, extra: Zval | None = None
+) -> bool:
+    """As array_walk, but it goes into inner arrays instead of passing them."""
+    if extra is not None:
+        SEPARATE_ZVAL_NOREF(extra)
+    php_array_walk(hash_of(array), callback, extra, True)
+    return True
+
+
+def php_array_walk(ht: ZendArray, callback: Callback, extra: Zval | None, recursive: bool) -> None:
+    """Walks with the internal pointer, so it sees what the callback adds and removes."""
+    extras = copy_cells([extra] if extra else [])
+    ht.position = 0
+    while ht.refcount and not EG.exception and (cell := settle_pointer(ht)):
+        if recursive and (inner := ZVAL_DEREF(cell)).type == IS_ARRAY:
+            SEPARATE_ARRAY(inner)
+            nested = inner.value
+            if nested.apply_count > 1:
+                php_error_docref(E_WARNING, "recursion detected")
+                break
+            nested.apply_count += 1
+            php_array_walk(nested, callback, extra, True)
+            nested.apply_count -= 1
+        else:
+            _visit(ht, cell, callback, extras)
+        advance_pointer(ht)
+    release_elements(extras, None)
+
+
+def _visit(ht: ZendArray, cell: Zval, callback: Callback, extras: list[Zval]) -> None:
+    was_reference = cell.type == IS_REFERENCE
+    value, key = copy_cells((cell, key_cell(ht.key_at(ht.position))))
+    result = callback.call([value, key, *extras], False)
+    # The callback may have removed the element, or the whole array.
+    if value.type == IS_REFERENCE and not was_reference and cell.type and ht.refcount:
+        unwrap_lone_references((value,))
+        cell.type, cell.value, value.type, value.value = (
+            value.type,
+            value.value,
+            cell.type,
+            cell.value,
+        )
+    release_elements([value, result or new_zval(), key], None)

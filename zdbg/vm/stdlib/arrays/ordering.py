@@ -1,0 +1,120 @@
+"""The comparisons that the SORT_ flags and a script's callbacks stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from zdbg.vm.constants import IS_DOUBLE, IS_LONG, IS_NULL, IS_STRING
+from zdbg.vm.runtime.calls import Callback
+from zdbg.vm.runtime.comparison import zend_compare
+from zdbg.vm.runtime.conversions import zval_get_bytes, zval_get_double
+from zdbg.vm.runtime.numeric import parse_number
+from zdbg.vm.stdlib.arrays.elements import call_with_copies, take_long
+from zdbg.vm.stdlib.arrays.hybrid_sort import zend_sort
+from zdbg.vm.stdlib.builtin import IntConstant
+from zdbg.vm.stdlib.strings.natural import strnatcmp_ex
+from zdbg.vm.values.zval import Zval
+
+SORT_ASC: IntConstant = 4
+SORT_DESC: IntConstant = 3
+SORT_REGULAR: IntConstant = 0
+SORT_NUMERIC: IntConstant = 1
+SORT_STRING: IntConstant = 2
+SORT_LOCALE_STRING: IntConstant = 5
+SORT_NATURAL: IntConstant = 6
+SORT_FLAG_CASE: IntConstant = 8
+
+Compare: TypeAlias = Callable[[Zval, Zval], int]
+
+
+def compare_as_strings(a: Zval, b: Zval) -> int:
+    first, second = zval_get_bytes(a), zval_get_bytes(b)
+    return (first > second) - (first < second)
+
+
+def _c_string(z: Zval) -> bytes:
+    """The locale is always "C", so collating only stops at a NUL."""
+    return zval_get_bytes(z).partition(b"\0")[0]
+
+
+#: For the flags that compare two values by converting each on its own.
+_SORT_KEYS: dict[int, Callable[[Zval], Any]] = {
+    SORT_NUMERIC: zval_get_double,
+    SORT_NUMERIC | SORT_FLAG_CASE: zval_get_double,
+    SORT_STRING: zval_get_bytes,
+    SORT_STRING | SORT_FLAG_CASE: lambda z: zval_get_bytes(z).lower(),
+    SORT_LOCALE_STRING: _c_string,
+    SORT_LOCALE_STRING | SORT_FLAG_CASE: _c_string,
+}
+
+
+def _is_natural(flags: int) -> bool:
+    return flags & ~SORT_FLAG_CASE == SORT_NATURAL
+
+
+def comparison(flags: int, reverse: bool = False) -> Compare:
+    """Unknown flags mean SORT_REGULAR."""
+    if flags not in _SORT_KEYS and not _is_natural(flags):
+        # Negated, not swapped: of two arrays with different keys, each is the greater.
+        return (lambda a, b: -zend_compare(a, b)) if reverse else zend_compare
+    sort_key = _SORT_KEYS.get(flags)
+
+    def compare(a: Zval, b: Zval) -> int:
+        if reverse:
+            a, b = b, a
+        if sort_key is None:
+            return strnatcmp_ex(zval_get_bytes(a), zval_get_bytes(b), flags != SORT_NATURAL)
+        first, second = sort_key(a), sort_key(b)
+        return (first > second) - (first < second)
+
+    return compare
+
+
+def plain_sort_keys(cells: list[Zval], flags: int) -> list[Any] | None:
+    """Python values that compare as the cells do, if there are such and making them is silent."""
+    types = {cell.type for cell in cells}
+    if _is_natural(flags) or max(types, default=IS_NULL) > IS_STRING:
+        return None
+    if flags in _SORT_KEYS:
+        keys = list(map(_SORT_KEYS[flags], cells))
+    elif types == {IS_STRING}:
+        keys = [cell.value.val for cell in cells]
+        if any(key < b":" and parse_number(key, 0) is not None for key in keys):
+            return None
+    elif types in ({IS_LONG}, {IS_DOUBLE}):
+        keys = [cell.value for cell in cells]
+    else:
+        return None
+    return None if IS_DOUBLE in types and any(key != key for key in keys) else keys
+
+
+def order_by(cells: list[Zval], compare: Compare) -> list[int]:
+    """The numbers of the cells, in sorted order."""
+    order = list(range(len(cells)))
+    zend_sort(order, 0, len(order), lambda a, b: compare(cells[a], cells[b]) > 0)
+    return order
+
+
+def order_by_flags(cells: list[Zval], flags: int, reverse: bool, keeps_keys: bool) -> list[int]:
+    """As `order_by`. Python sorts wherever the order of equal elements cannot be seen."""
+    keys = plain_sort_keys(cells, flags)
+    if keys is None:
+        return order_by(cells, comparison(flags, reverse))
+    order = list(range(len(cells)))
+    ties_alike = not keeps_keys and flags == SORT_REGULAR and cells[0].type != IS_DOUBLE
+    if ties_alike or len(set(keys)) == len(keys):
+        order.sort(key=keys.__getitem__, reverse=reverse)
+    elif reverse:
+        zend_sort(order, 0, len(order), lambda a, b: keys[a] < keys[b])
+    else:
+        zend_sort(order, 0, len(order), lambda a, b: keys[a] > keys[b])
+    return order
+
+
+def user_comparison(callback: Callback) -> Compare:
+    def php_array_user_compare(a: Zval, b: Zval) -> int:
+        """Calls the script's comparison. Its result counts as an integer, so 0.5 means equal."""
+        return take_long(call_with_copies(callback, (a, b)))
+
+    return php_array_user_compare

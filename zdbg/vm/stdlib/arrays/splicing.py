@@ -1,0 +1,169 @@
+"""Adding and removing elements at the ends and in the middle, and taking slices."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable
+
+from zdbg.vm.constants import HT_MIN_SIZE, IS_DOUBLE, IS_NULL, IS_REFERENCE
+from zdbg.vm.runtime.conversions import convert_to_array, zval_get_long
+from zdbg.vm.stdlib.arrays.elements import (
+    copy_cells,
+    entries,
+    has_string_key,
+    keyed_array,
+    packed_array,
+    renumber,
+    share_cells,
+)
+from zdbg.vm.stdlib.arrays.pointer import element_at
+from zdbg.vm.stdlib.builtin import ArrayRef, Refusal, builtin
+from zdbg.vm.values.array import HT_DATA_SIZE, ZendArray
+from zdbg.vm.values.buckets import zend_hash_refill, zend_hash_rehash
+from zdbg.vm.values.hash import zend_hash_key_del, zend_hash_next_index_insert
+from zdbg.vm.values.heap import efree
+from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_DEREF, ZVAL_UNREF, Zval
+
+NEXT_ELEMENT_OCCUPIED = "Cannot add element to the array as the next element is already occupied"
+
+
+@builtin
+def zif_array_push(stack: ArrayRef, value: Zval, *values: Zval) -> int:
+    """Appends values, and gives the new count."""
+    for cell in (value, *values):
+        if zend_hash_next_index_insert(stack, cell) is None:
+            raise Refusal(NEXT_ELEMENT_OCCUPIED)
+        if cell.type > IS_DOUBLE:
+            cell.value.refcount += 1
+    return stack.count
+
+
+@builtin
+def zif_array_pop(stack: ArrayRef, *, return_value: Zval) -> None:
+    """Removes the last element. If it had the highest index, that index is free again."""
+    for position in range(len(stack.data) - 1, -1, -1):
+        if (cell := element_at(stack, position)) and cell.type:
+            ZVAL_COPY(return_value, ZVAL_DEREF(cell))
+            key = stack.key_at(position)
+            # PHP compares the key as unsigned, so a negative one counts as the highest.
+            if isinstance(key, int) and stack.next_free and not 0 <= key < stack.next_free - 1:
+                stack.next_free -= 1
+            zend_hash_key_del(stack, key)
+            stack.position = 0
+            return
+
+
+@builtin
+def zif_array_shift(stack: ArrayRef, *, return_value: Zval) -> None:
+    """Removes the first element, and numbers the integer keys from zero again."""
+    for key, cell in stack.items():
+        ZVAL_COPY(return_value, ZVAL_DEREF(cell))
+        zend_hash_key_del(stack, key)
+        if stack.keys is None:
+            _close_holes(stack)
+        else:
+            _renumber_hashed(stack)
+        stack.position = 0
+        return
+
+
+def _close_holes(ht: ZendArray) -> None:
+    if ht.iterators:
+        _move_iterators(ht, lambda rank: rank)
+    if len(ht.data) == ht.count + 1 and not ht.data[0].type:
+        del ht.data[0]
+    else:
+        ht.data = ht.values()
+    ht.next_free = ht.count
+
+
+def _renumber_hashed(ht: ZendArray) -> None:
+    assert ht.index is not None
+    numbers = [key for key in ht.index if type(key) is int]
+    if numbers != list(range(len(numbers))):
+        zend_hash_rehash(ht)
+        zend_hash_refill(ht, ht.data, renumber(ht.keys or ()))
+    ht.next_free = len(numbers)
+
+
+def _move_iterators(ht: ZendArray, new_position: Callable[[int], int]) -> None:
+    """`new_position` takes the number of elements before a loop's next one."""
+    used = [position for position, cell in enumerate(ht.data) if cell.type]
+    for iterator in ht.iterators or ():
+        iterator.position = new_position(bisect_left(used, iterator.position))
+
+
+def _insert(ht: ZendArray, offset: int, new_cells: list[Zval], size: int) -> None:
+    """Puts cells in after `offset` elements. The array gets new buckets, and new integer keys."""
+    if ht.iterators:
+        _move_iterators(ht, lambda rank: rank if rank < offset else rank + len(new_cells))
+    keys = [] if ht.keys is None else [k for k, c in zip(ht.keys, ht.data, strict=True) if c.type]
+    cells = [cell for cell in ht.data if cell.type]
+    cells[offset:offset] = new_cells
+    efree(HT_DATA_SIZE(ht))
+    ht.size = max(1 << (size - 1).bit_length(), HT_MIN_SIZE)
+    ht.data, ht.keys, ht.index = [], None, None
+    ht.data_address = ht.next_free = ht.position = 0
+    if has_string_key(keys):
+        keys[offset:offset] = range(len(new_cells))
+        zend_hash_refill(ht, cells, renumber(keys))
+        ht.next_free = sum(type(key) is int for key in keys)
+    elif cells:
+        zend_hash_refill(ht, cells)
+
+
+@builtin
+def zif_array_unshift(stack: ArrayRef, value: Zval, *values: Zval) -> int:
+    """Puts values in front, and gives the new count."""
+    _insert(stack, 0, copy_cells((value, *values)), stack.count + 1 + len(values))
+    return stack.count
+
+
+def _span(count: int, offset: int, length: int) -> slice:
+    """A negative offset counts from the end, and so does a negative length."""
+    start = min(offset, count) if offset >= 0 else max(count + offset, 0)
+    return slice(start, max(start, min(start + length, count) if length >= 0 else count + length))
+
+
+@builtin
+def zif_array_splice(
+    array: ArrayRef, offset: int, length: int | None = None, replacement: Zval | None = None
+) -> ZendArray:
+    """Replaces a run of elements, and gives those that were removed."""
+    new_cells = []
+    if replacement is not None:
+        convert_to_array(replacement)
+        new_cells = copy_cells(replacement.value.values())
+    keys, cells = entries(array)
+    span = _span(len(cells), offset, len(cells) if length is None else length)
+    removed = keyed_array(renumber(keys[span]), copy_cells(cells[span]), len(cells[span]))
+    for key in keys[span]:
+        zend_hash_key_del(array, key)
+    _insert(array, span.start, new_cells, (array.count if removed.count else 0) + len(new_cells))
+    return removed
+
+
+@builtin
+def zif_array_slice(
+    array: ZendArray, offset: int, length: Zval | None = None, preserve_keys: bool = False
+) -> ZendArray:
+    """A run of elements. String keys are always kept."""
+    to_end = length is None or length.type == IS_NULL
+    span = _span(
+        array.count, offset, array.count if not length or to_end else zval_get_long(length)
+    )
+    if array.keys is None and not preserve_keys:
+        cells = (array.data if array.count == len(array.data) else array.values())[span]
+        return packed_array(_take_lone_references(cells))
+    keys, cells = entries(array)
+    keys = keys[span] if preserve_keys else renumber(keys[span])
+    return keyed_array(keys, share_cells(cells[span]), len(keys))
+
+
+def _take_lone_references(cells: list[Zval]) -> list[Zval]:
+    """Copies, where a reference with one holder moves to the slice and leaves its value behind."""
+    copies = copy_cells(cells)
+    for cell in cells:
+        if cell.type == IS_REFERENCE and cell.value.refcount == 2:
+            ZVAL_UNREF(cell)
+    return copies

@@ -1,0 +1,1 @@
+"""json_encode and json_decode."""

@@ -1,0 +1,1 @@
+"""serialize and unserialize."""

@@ -1,0 +1,1 @@
+"""SPL's data structures and iterator functions."""
