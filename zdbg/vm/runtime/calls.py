@@ -142,8 +142,8 @@ def push_dummy_frame(caller: ExecuteData | None) -> None:
     dummy = EG.current_execute_data = ExecuteData()
     dummy.func = dummy.call = dummy.return_value = dummy.symbol_table = None
     dummy.prev_execute_data = caller
-    dummy.this = caller and caller.this
-    dummy.called_scope = caller and caller.called_scope
+    dummy.this = None if caller is None else caller.this
+    dummy.called_scope = None if caller is None else caller.called_scope
     dummy.call_info = dummy.num_args = dummy.base = 0
     dummy.stack = _C_STACK
     dummy.slots = []

@@ -8,6 +8,7 @@ import sys
 import zdbg.vm.handlers  # noqa: F401  (importing them registers them)
 from zdbg.vm.compiler.files import compile_file, compile_string
 from zdbg.vm.globals import EG
+from zdbg.vm.runtime.constants import zend_register_standard_constants
 from zdbg.vm.runtime.error_handling import zend_error_impl
 from zdbg.vm.runtime.executor import execute_ex
 from zdbg.vm.runtime.gc import zend_gc_collect_cycles
@@ -29,6 +30,14 @@ _STANDARD_STREAMS = 3
 
 def php_module_startup(settings: list[bytes]) -> None:
     """Each setting is `name=value`, as `-d` gives it. Calling this again does no harm."""
+    if not EG.active:
+        _start_engine()
+    for setting in settings:
+        name, equals, value = setting.partition(b"=")
+        ini_configure(cstr(name.strip()), ini_value(value) if equals else b"1")
+
+
+def _start_engine() -> None:
     gc.disable()  # Python's collector would walk all of PHP's values, and free none
     sys.setrecursionlimit(_PYTHON_RECURSION_LIMIT)
     upcalls.execute_ex = execute_ex
@@ -42,8 +51,6 @@ def php_module_startup(settings: list[bytes]) -> None:
     upcalls.builtin_names = builtin_names
     upcalls.load_builtin = load_builtin
     bind_engine_oplines()
-    Resource.last_handle = max(Resource.last_handle, _STANDARD_STREAMS)
+    zend_register_standard_constants()
+    Resource.last_handle = _STANDARD_STREAMS
     EG.active = True
-    for setting in settings:
-        name, equals, value = setting.partition(b"=")
-        ini_configure(cstr(name.strip()), ini_value(value) if equals else b"1")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import json
 import os
 
@@ -27,7 +26,6 @@ from zdbg.vm.values.zval import Zval
 def start_trace(path: str | bytes, as_json: bool) -> None:
     """Raises OSError if the file cannot be written."""
     file = open(path, "w", encoding="utf-8", errors="backslashreplace", buffering=1)
-    atexit.register(file.close)
     describe = _json_line if as_json else _readable_line
 
     def write_line(execute_data: ExecuteData) -> None:

@@ -9,15 +9,15 @@ from zdbg.vm.runtime.backtrace import zend_fetch_debug_backtrace
 from zdbg.vm.runtime.conversions import zval_get_bytes
 from zdbg.vm.runtime.output import php_output_write
 from zdbg.vm.stdlib.builtin import (
-    IntConstant,
     builtin,
+)
+from zdbg.vm.stdlib.classes.core_constants import (
+    DEBUG_BACKTRACE_IGNORE_ARGS,
+    DEBUG_BACKTRACE_PROVIDE_OBJECT,
 )
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.zval import Zval, zval_ptr_dtor
-
-DEBUG_BACKTRACE_PROVIDE_OBJECT: IntConstant = 1
-DEBUG_BACKTRACE_IGNORE_ARGS: IntConstant = 2
 
 
 @builtin

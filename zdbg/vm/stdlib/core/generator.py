@@ -88,8 +88,10 @@ def zend_generator_get_iterator(
     if frame is None:
         message = "Cannot traverse an already closed generator"
     elif by_ref and not frame.func.fn_flags & ZEND_ACC_RETURN_REFERENCE:
-        message = "You can only iterate a generator by-reference "
- "if it declared that it yields by-reference"
+        message = (
+            "You can only iterate a generator by-reference "
+            "if it declared that it yields by-reference"
+        )
     else:
         return new_iterator(GeneratorIterator(), object)
     zend_throw_exception("Exception", message)

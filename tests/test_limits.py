@@ -1,0 +1,75 @@
+"""Runaway scripts end in a fatal error, also where the real PHP would crash."""
+
+import pytest
+from support import run_php, write_script, zdbg
+
+AT_SHUTDOWN = "<?php register_shutdown_function(function () { echo 'shut down'; });"
+
+
+def fatal_error(folder, code, *options):
+    done = zdbg("--run", *options, write_script(folder, AT_SHUTDOWN + code))
+    assert done.returncode == 255
+    assert done.stdout.endswith(b"shut down")
+    return done.stdout.decode()
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "function f() { f(); } f();",
+        "while (true) $a[] = 1;",
+        "while (true) $a[] = new stdClass;",
+        "$s = 'x'; while (true) $s .= $s;",
+        "function g() { yield; } while (true) $a[] = g();",
+        "function g() { yield from g(); } g()->current();",
+        "while (true) $e = new Exception('', 0, $e ?? null);",
+        "ob_start(function ($s) { return substr($s, -200); }); while (true) echo str_repeat('x', 999);",
+    ],
+)
+def test_memory_limit(tmp_path, code):
+    output = fatal_error(tmp_path, code, "-d", "memory_limit=2M")
+    assert "Fatal error: Allowed memory size of 2097152 bytes exhausted" in output
+
+
+def test_a_huge_string_meets_the_default_limit(tmp_path):
+    output = fatal_error(tmp_path, "str_repeat('x', 1 << 40);")
+    assert "Fatal error: Allowed memory size of 134217728 bytes exhausted" in output
+
+
+def test_a_script_can_lift_the_limit_and_memory_comes_back(tmp_path):
+    code = """<?php ini_set('memory_limit', '-1'); $start = memory_get_usage();
+        $s = str_repeat('x', 3 << 20); unset($s);
+        var_dump(memory_get_usage() - $start < 9999, memory_get_peak_usage() > 3 << 20);"""
+    assert run_php(tmp_path, code, "-d", "memory_limit=2M").split() == ["bool(true)"] * 2
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "function f() { array_map('f', [1]); } f();",
+        "function f() { $a = [2, 1]; usort($a, 'f'); } f();",
+        "$f = function () use (&$f) { $f->__invoke(); }; $f();",
+        "class A { function __get($n) { return (new A)->$n; } } (new A)->x;",
+        'class A { function __toString() { return "$this"; } } echo new A;',
+        "class A { function __destruct() { new A; } } new A;",
+        "function g() { foreach (g() as $v) yield; } g()->current();",
+        "function h() { set_error_handler('h'); echo $nothing; } h();",
+        "class A implements IteratorAggregate { function getIterator() { return new A; } } foreach (new A as $v);",
+        "$f = 'call_user_func_array'; $a = [$f, &$a]; $f($f, $a);",
+    ],
+)
+def test_endless_reentry(tmp_path, code):
+    assert "Fatal error: Maximum nesting level of" in fatal_error(tmp_path, code)
+
+
+def test_time_limit(tmp_path):
+    output = fatal_error(tmp_path, "set_time_limit(1); while (true);")
+    assert "Fatal error: Maximum execution time of 1 second exceeded" in output
+
+
+def test_long_chains_of_generators_and_exceptions_are_freed(tmp_path):
+    code = """<?php function g($n) { if ($n) yield from g($n - 1); else yield 'bottom'; }
+        echo g(5000)->current();
+        for ($i = 0; $i < 5000; $i++) $e = new Exception('', 0, $e ?? null);
+        unset($e); echo ' freed';"""
+    assert run_php(tmp_path, code) == "bottom freed"
