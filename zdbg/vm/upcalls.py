@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from zdbg.vm.structures.frame import ExecuteData
     from zdbg.vm.structures.function import OpArray
+    from zdbg.vm.values.object import ZendObject
     from zdbg.vm.values.string import ZendString
+    from zdbg.vm.values.zval import Zval
 
 
 class Bailout(BaseException):
@@ -25,6 +27,9 @@ class Upcalls:
     error: Callable[[int, str], None]
     #: Throws a new object of a built-in class: its name, the message and the code.
     throw: Callable[[str, str, int], None]
+    #: Reports an uncaught exception, at some error level.
+    exception_error: Callable[[ZendObject, int], None]
+    create_generator: Callable[[ExecuteData, OpArray, Zval], None]
     gc_collect_cycles: Callable[[], int]
     #: Gives the lower-case names of built-in "function"s and "class"es, or those of "constant"s.
     builtin_names: Callable[[str], list[bytes]]

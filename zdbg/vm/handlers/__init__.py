@@ -1,1 +1,28 @@
 """One definition for each opcode. The specialiser derives the named handlers from them."""
+
+from zdbg.vm.handlers import (  # noqa: F401
+    arithmetic,
+    arrays,
+    assignments,
+    call_setup,
+    calling,
+    casts,
+    comparison,
+    compound,
+    constants,
+    declarations,
+    elements,
+    exceptions,
+    foreach,
+    generators,
+    increments,
+    jumps,
+    objects,
+    properties,
+    receiving,
+    returning,
+    scripts,
+    sending,
+    strings,
+    variables,
+)

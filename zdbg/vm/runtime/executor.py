@@ -8,6 +8,7 @@ from zdbg.vm.clock import clock
 from zdbg.vm.constants import E_ERROR, ZEND_CALL_CODE, ZEND_CALL_TOP
 from zdbg.vm.globals import EG
 from zdbg.vm.macro import macro
+from zdbg.vm.runtime.class_lookup import zend_get_called_scope, zend_get_this_object
 from zdbg.vm.runtime.errors import zend_error
 from zdbg.vm.runtime.frames import (
     init_code_execute_data,

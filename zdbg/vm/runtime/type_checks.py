@@ -21,12 +21,16 @@ from zdbg.vm.constants import (
     ZEND_FETCH_CLASS_AUTO,
     ZEND_FETCH_CLASS_NO_AUTOLOAD,
 )
+from zdbg.vm.hooks import hooks
 from zdbg.vm.macro import macro
+from zdbg.vm.runtime.callables import zend_is_callable
+from zdbg.vm.runtime.class_lookup import zend_fetch_class
 from zdbg.vm.runtime.coercion import zend_verify_weak_scalar_type_hint
 from zdbg.vm.runtime.conversions import zend_get_type_by_const, zend_zval_type_name
-from zdbg.vm.runtime.errors import zend_error, zend_type_error
+from zdbg.vm.runtime.errors import qualified_name, zend_error, zend_type_error
+from zdbg.vm.runtime.instanceof import instanceof_function
 from zdbg.vm.structures.frame import ExecuteData
-from zdbg.vm.structures.function import ArgInfo, Function
+from zdbg.vm.structures.function import ArgInfo
 from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import ZVAL_DEREF, Zval
 
@@ -93,9 +97,13 @@ def uses_strict_types(frame: ExecuteData | None) -> bool:
     return bool(frame and frame.func and frame.func.fn_flags & ZEND_ACC_STRICT_TYPES)
 
 
-def qualified_name(function: Function) -> str:
-    scope = function.scope
-    return f"{scope.name}::{function.function_name}" if scope else f"{function.function_name}"
+def _throw(message: str) -> None:
+    """`void`, `object` and the like are only class names to PHP 7.0, which deserves a note."""
+    from zdbg.vm.syntax.newer import note_for_compile_error
+
+    if note := note_for_compile_error(message):
+        hooks.note(note)
+    zend_type_error(message)
 
 
 def _call_site(execute_data: ExecuteData) -> str:
@@ -118,8 +126,20 @@ def zend_verify_arg_type(
     )
     if problem:
         name, site = qualified_name(function), _call_site(execute_data)
-        zend_type_error(f"Argument {arg_num} passed to {name}() must {problem} given{site}")
+        _throw(f"Argument {arg_num} passed to {name}() must {problem} given{site}")
     return not problem
+
+
+def verify_internal_arguments(call: ExecuteData) -> bool:
+    """The few built-ins that declare types are checked like a script's functions."""
+    name, strict = qualified_name(call.func), uses_strict_types(call.prev_execute_data)
+    for number, (info, arg) in enumerate(
+        zip(call.func.arg_info, call.arguments(), strict=False), 1
+    ):
+        if info.type_hint and (problem := _mismatch(info, ZVAL_DEREF(arg), strict, [None], 0)):
+            zend_type_error(f"Argument {number} passed to {name}() must {problem} given")
+            return False
+    return True
 
 
 def zend_verify_missing_arg(execute_data: ExecuteData, arg_num: uint32_t, cache_slot: int) -> None:
@@ -134,4 +154,4 @@ def zend_verify_return_type(execute_data: ExecuteData, ret: Zval | None, cache_s
     function, strict = execute_data.func, uses_strict_types(execute_data)
     cache = execute_data.run_time_cache
     if problem := _mismatch(function.return_info, ret, strict, cache, cache_slot):
-        zend_type_error(f"Return value of {qualified_name(function)}() must {problem} returned")
+        _throw(f"Return value of {qualified_name(function)}() must {problem} returned")

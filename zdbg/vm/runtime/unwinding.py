@@ -124,7 +124,7 @@ def release_this(call: ExecuteData, failed: bool) -> None:
 
 
 def cleanup_live_vars(execute_data: ExecuteData, op_num: uint32_t, catch_op_num: uint32_t) -> None:
-    """Ends the loops, switches, ropes and `@`s that lie around `op_num` but not around the catch."""
+    """Ends the loops, switches, ropes and `@`s that are around `op_num` but not the catch."""
     op_array = execute_data.func
     for span in op_array.brk_cont_array:
         if 0 <= span.start <= op_num < span.brk and not 0 < catch_op_num < span.brk:

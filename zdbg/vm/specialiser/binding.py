@@ -31,7 +31,8 @@ _RELATIVE_OP2 = {
     o.ZEND_ASSERT_CHECK,
 }
 _RELATIVE_EXTENDED = {o.ZEND_FE_FETCH_R, o.ZEND_FE_FETCH_RW}
-#: The opcodes that have a `target`.
+#: One handler runs a whole row of these, and their `target` is the opline after it.
+_REPEATED = {o.ZEND_RECV_INIT, o.ZEND_BIND_GLOBAL}
 JUMPS = _RELATIVE_OP1 | _RELATIVE_OP2 | _RELATIVE_EXTENDED | {o.ZEND_CATCH}
 
 #: Every op array that has been compiled.
@@ -65,6 +66,8 @@ def bind_opline(op_array: OpArray, op: Op) -> None:
     op.result_used = not op.result_type & EXT_TYPE_UNUSED
     if op.opcode in JUMPS:
         _bind_jump(opcodes, op)
+    elif op.opcode in _REPEATED:
+        op.target = next(after for after in opcodes[op.index :] if after.opcode != op.opcode)
 
 
 def _bind_jump(opcodes: list[Op], op: Op) -> None:

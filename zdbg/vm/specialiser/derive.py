@@ -22,7 +22,7 @@ def specialise(
     return tree, inliner
 
 
-def handler_code(
+def specialised_code(
     function: Handler, name: str, op1: int, op2: int, probed_lines: Iterable[int]
 ) -> Derived:
     tree, inliner = specialise(function, name, op1, op2)

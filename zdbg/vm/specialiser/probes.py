@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from zdbg.vm.specialiser.fusion.fuser import fuser
 from zdbg.vm.specialiser.store import derived
-from zdbg.vm.specialiser.table import specialisations
+from zdbg.vm.specialiser.table import handler_code, specialisations
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.opline import Op
 

@@ -88,7 +88,7 @@ specialisations: dict[Handler, Specialisation] = {}
 def handler_code(spec: Specialisation, probed_lines: Sequence[int] = ()) -> CodeType:
     entry = "-".join([spec.name, *map(str, probed_lines)])
     arguments = (spec.function, spec.name, spec.op1, spec.op2, probed_lines)
-    code, imports = derived(entry, "derive.handler_code", *arguments)
+    code, imports = derived(entry, "derive.specialised_code", *arguments)
     link(imports, spec.function.__globals__)
     return code
 

@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, Self
 
 from zdbg.vm.constants import ZEND_ACC_VARIADIC, ZEND_INTERNAL_FUNCTION, ZEND_USER_FUNCTION
+from zdbg.vm.macro import macro
 from zdbg.vm.values.heap import heap
 
 if TYPE_CHECKING:
@@ -85,9 +86,14 @@ class Function:
 
     def send_mode(self, arg_num: int) -> int:
         """How an argument, counted from 1, is passed."""
-        if arg_num <= self.num_args:
-            return self.arg_info[arg_num - 1].pass_by_reference
-        return self.arg_info[-1].pass_by_reference if self.fn_flags & ZEND_ACC_VARIADIC else 0
+        return SEND_MODE(self, arg_num)
+
+
+@macro
+def SEND_MODE(function: Function, arg_num: int) -> int:
+    if arg_num <= function.num_args:
+        return function.arg_info[arg_num - 1].pass_by_reference
+    return function.arg_info[-1].pass_by_reference if function.fn_flags & ZEND_ACC_VARIADIC else 0
 
 
 @cache

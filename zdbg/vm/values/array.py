@@ -110,6 +110,10 @@ class HashIterator:
         self.ht, self.position = ht, position
         ht.iterators = [*(ht.iterators or ()), self]
 
+    @property
+    def finished(self) -> bool:
+        return self.ht.element_from(self.position) == len(self.ht.data)
+
     def detach(self) -> None:
         self.ht.iterators = [it for it in self.ht.iterators or () if it is not self] or None
 

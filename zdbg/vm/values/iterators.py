@@ -20,8 +20,7 @@ def zend_hash_iterator(idx: int, ht: ZendArray) -> HashIterator:
     iterator = ht_iterators[idx]
     assert iterator is not None
     if iterator.ht is not ht:
-        old = iterator.ht
-        finished = old.element_from(iterator.position) == len(old.data)
+        finished = iterator.finished
         iterator.detach()
         iterator = ht_iterators[idx] = HashIterator(ht, len(ht.data) if finished else ht.position)
     return iterator
