@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from zdbg.vm.classes.binding import do_bind_class, do_bind_function, do_bind_inherited_class
 from zdbg.vm.classes.inheritance import (
     zend_do_implement_interface,
@@ -40,6 +42,7 @@ from zdbg.vm.runtime.errors import zend_error
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
+from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import EX_VAR_TO_NUM
 
 
@@ -59,7 +62,7 @@ def ZEND_DECLARE_FUNCTION_HANDLER(execute_data: ExecuteData) -> int:
 @handler("CONST", "UNUSED")
 def ZEND_DECLARE_LAMBDA_FUNCTION_HANDLER(execute_data: ExecuteData) -> int:
     """Makes a Closure: a copy of the function, with `$this` and the variables that it uses."""
-    function = EG.function_table[OP1.literal.value.val]
+    function = cast(OpArray, EG.function_table[OP1.literal.value.val])
     static = (function.fn_flags | execute_data.func.fn_flags) & ZEND_ACC_STATIC
     this = None if static else execute_data.this
     zend_create_closure(RESULT(), function, EG.scope, execute_data.called_scope, this)

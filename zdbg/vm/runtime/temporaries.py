@@ -73,7 +73,7 @@ def _analyse(op_array: OpArray) -> dict[int, frozenset[int]]:
 
 
 def _successors(op: Op, before: frozenset[int]) -> list[tuple[Op, frozenset[int]]]:
-    read, written = set(), set()
+    read, written = set[int](), set[int]()
     keeps_name = (
         op.opcode == o.ZEND_FETCH_W
         and op.extended_value & ZEND_FETCH_TYPE_MASK == ZEND_FETCH_GLOBAL_LOCK

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.heap import efree, emalloc
 from zdbg.vm.values.string import ZSTR_SIZE, ZendString
+from zdbg.vm.values.zval import zval_ptr_dtor_nogc
 
 if TYPE_CHECKING:
     from zdbg.vm.syntax.nodes import Ast
@@ -37,3 +38,9 @@ class AstRef(Refcounted):
 
     def destroy(self) -> None:
         efree(16)
+        pending = [self.ast]
+        while pending:
+            node = pending.pop()
+            pending += filter(None, node.child)
+            if leaf := getattr(node, "val", None):
+                zval_ptr_dtor_nogc(leaf)
