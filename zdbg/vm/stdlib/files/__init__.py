@@ -1,0 +1,1 @@
+"""Streams, files, directories and paths."""

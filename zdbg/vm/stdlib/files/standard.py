@@ -1,0 +1,60 @@
+"""The script's standard input, output and error, and php://output."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from zdbg.vm.hooks import hooks
+from zdbg.vm.outside import outside
+from zdbg.vm.runtime.output import php_output_write
+from zdbg.vm.stdlib.builtin import LazyConstant
+from zdbg.vm.stdlib.files.stream import CHUNK_SIZE, Stream
+from zdbg.vm.values.resource import Resource
+
+
+class StandardStream(Stream):
+    """It is taken for a pipe, whatever zdbg's own descriptor is."""
+
+    def __init__(self, descriptor: int) -> None:
+        super().__init__()
+        self._descriptor = descriptor
+
+    def fetch(self, size: int) -> bytes:
+        if self._descriptor:
+            return b""
+        try:
+            data = outside.change(b"", hooks.read, min(size, CHUNK_SIZE))
+        except OSError:
+            data = b""
+        self.fetched_all = not data
+        return data
+
+    def store(self, data: bytes) -> int:
+        if not self._descriptor:
+            return 0
+        try:
+            hooks.write(self._descriptor, data)
+        except OSError:
+            return 0
+        return len(data)
+
+
+class OutputStream(Stream):
+    """Writes as `echo` does, through the output buffers."""
+
+    def store(self, data: bytes) -> int:
+        php_output_write(data)
+        return len(data)
+
+
+def _standard_resource(descriptor: int) -> Resource:
+    """Start-up leaves the first three handles free for these."""
+    last_handle, Resource.last_handle = Resource.last_handle, descriptor
+    resource = Resource(StandardStream(descriptor), "stream")
+    Resource.last_handle = last_handle
+    return resource
+
+
+STDIN: LazyConstant = partial(_standard_resource, 0)
+STDOUT: LazyConstant = partial(_standard_resource, 1)
+STDERR: LazyConstant = partial(_standard_resource, 2)

@@ -1,0 +1,1 @@
+"""mb_*: strings as characters."""

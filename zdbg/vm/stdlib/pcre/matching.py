@@ -1,0 +1,134 @@
+"""Finding matches, and splitting at them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NoReturn
+
+from zdbg.vm.runtime.conversions import zval_get_bytes
+from zdbg.vm.stdlib.builtin import IntConstant, Ref, Refusal, builtin
+from zdbg.vm.stdlib.pcre.captures import by_name_and_number, capture, captures
+from zdbg.vm.stdlib.pcre.patterns import PCRE_G, PREG_NO_ERROR, Pattern, Span, compiled_pattern
+from zdbg.vm.stdlib.strings.common import byte_class, c_int, empty_string
+from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.hash import zend_hash_key_update
+from zdbg.vm.values.native import array_append, array_set, assign, new_list, new_map, to_zval
+from zdbg.vm.values.string import ZendString
+from zdbg.vm.values.zval import Zval
+
+PREG_PATTERN_ORDER: IntConstant = 1
+PREG_SET_ORDER: IntConstant = 2
+PREG_OFFSET_CAPTURE: IntConstant = 256
+PREG_SPLIT_NO_EMPTY: IntConstant = 1
+PREG_SPLIT_DELIM_CAPTURE: IntConstant = 2
+PREG_SPLIT_OFFSET_CAPTURE: IntConstant = 4
+PREG_GREP_INVERT: IntConstant = 1
+
+_ORDER = 0xFF
+
+
+def _ready(regex: bytes) -> Pattern:
+    if (pattern := compiled_pattern(regex)) is None:
+        raise Refusal("")
+    PCRE_G.error_code = PREG_NO_ERROR
+    return pattern
+
+
+def _refuse_flags(subpatterns: Zval | None) -> NoReturn:
+    if subpatterns is not None:
+        assign(subpatterns, zend_new_array())
+    raise Refusal("Invalid flags specified", None)
+
+
+@builtin(failure=False)
+def zif_preg_match(
+    pattern: bytes, subject: bytes, subpatterns: Ref | None = None, flags: int = 0, offset: int = 0
+) -> int | bool:
+    compiled = _ready(pattern)
+    if flags & _ORDER:
+        _refuse_flags(subpatterns)
+    spans = compiled.search(subject, offset if offset >= 0 else max(0, len(subject) + offset))
+    if spans is None:
+        if subpatterns is not None:
+            assign(subpatterns, zend_new_array())
+        return False if PCRE_G.error_code else 0
+    if subpatterns is not None:
+        assign(subpatterns, captures(compiled, subject, spans, flags & PREG_OFFSET_CAPTURE != 0))
+    return 1
+
+
+@builtin(failure=False)
+def zif_preg_match_all(
+    pattern: bytes, subject: bytes, subpatterns: Ref | None = None, flags: int = 0, offset: int = 0
+) -> int | bool:
+    compiled = _ready(pattern)
+    if flags & _ORDER > PREG_SET_ORDER:
+        _refuse_flags(subpatterns)
+    matches = compiled.search_all(subject, offset if offset >= 0 else max(0, len(subject) + offset))
+    with_offsets = flags & PREG_OFFSET_CAPTURE != 0
+    if subpatterns is None:
+        count = sum(1 for _ in matches)
+    elif flags & PREG_SET_ORDER:
+        sets = [captures(compiled, subject, spans, with_offsets) for spans in matches]
+        count = len(sets)
+        assign(subpatterns, new_list(sets))
+    else:
+        count, groups = _in_pattern_order(compiled, subject, matches, with_offsets)
+        assign(subpatterns, groups)
+    return False if PCRE_G.error_code else count
+
+
+def _in_pattern_order(
+    pattern: Pattern, subject: bytes, matches: Iterator[list[Span]], with_offsets: bool
+) -> tuple[int, ZendArray]:
+    columns = [zend_new_array() for _ in pattern.groups]
+    marks = {}
+    for spans in matches:
+        if pattern.mark is not None:
+            marks[b"%d" % columns[0].count] = pattern.mark
+        for number, column in enumerate(columns):
+            is_set = number < len(spans)
+            array_append(column, capture(subject, spans[number], with_offsets) if is_set else b"")
+    groups = by_name_and_number(pattern, columns)
+    if marks:
+        array_set(groups, b"MARK", new_map(marks))
+    return columns[0].count, groups
+
+
+@builtin(failure=False)
+def zif_preg_split(pattern: bytes, subject: bytes, limit: int = -1, flags: int = 0) -> ZendArray:
+    matches = _ready(pattern).search_all(subject)
+    limit = c_int(limit) or -1
+    keeps_empty = not flags & PREG_SPLIT_NO_EMPTY
+    pieces: list[Span] = []
+    at = 0
+    while (limit == -1 or limit > 1) and (spans := next(matches, None)):
+        if keeps_empty or spans[0][0] != at:
+            pieces.append((at, spans[0][0]))
+            limit -= limit > 0
+        at = spans[0][1]
+        if flags & PREG_SPLIT_DELIM_CAPTURE:
+            pieces += [span for span in spans[1:] if keeps_empty or span[1] > span[0]]
+    if keeps_empty or at < len(subject):
+        pieces.append((at, len(subject)))
+    with_offsets = flags & PREG_SPLIT_OFFSET_CAPTURE != 0
+    return new_list([capture(subject, span, with_offsets) for span in pieces])
+
+
+@builtin
+def zif_preg_grep(regex: bytes, input: ZendArray, flags: int = 0) -> ZendArray:
+    pattern = _ready(regex)
+    found = zend_new_array()
+    for key, entry in input.items():
+        is_match = pattern.search(zval_get_bytes(entry)) is not None
+        if PCRE_G.error_code:
+            break
+        if is_match != bool(flags & PREG_GREP_INVERT):
+            zend_hash_key_update(found, key, to_zval(entry))
+    return found
+
+
+@builtin
+def zif_preg_quote(str: bytes, delim_char: bytes = b"") -> bytes | ZendString:
+    special = byte_class(b".\\+*?[^]$(){}=!><|:-" + delim_char[:1].strip(b"\0"))
+    return special.sub(rb"\\\g<0>", str).replace(b"\0", b"\\000") or empty_string()
