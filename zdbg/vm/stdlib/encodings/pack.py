@@ -47,7 +47,7 @@ def _count(text: bytes) -> int:
 
 
 def _about(code: str, message: str) -> str:
-    return f"Type {code}: {message}"
+    return f"Type {code}: {message}".partition("\0")[0]
 
 
 def _warn(code: str, message: str) -> None:
@@ -172,7 +172,7 @@ class _Reader:
         elif code in _NUMBERS or code == "x":
             self._read_numbers(code, count, name)
         else:
-            raise Refusal(f"Invalid format type {code}")
+            raise Refusal(f"Invalid format type {code}".rstrip("\0"))
 
     def _take(self, code: str, size: int) -> bytes:
         left = len(self.data) - self.position

@@ -104,8 +104,8 @@ def zif_expm1(number: float) -> float:
 def zif_log(number: float, base: float | None = None) -> float:
     if base is None:
         return _logarithm(math.log, number)
-    if base == 2 or base == 10:
-        return _logarithm(math.log2 if base == 2 else math.log10, number)
+    if base == 10:
+        return _logarithm(math.log10, number)
     if base <= 0:
         raise Refusal("base must be greater than 0")
     return NAN if base == 1 else _logarithm(math.log, number) / math.log(base)

@@ -61,7 +61,7 @@ def php_math_round(value: float, places: int, mode: int) -> float:
     if not math.isfinite(value):
         return value
     if not value:
-        return 0.0 if abs(places) < 309 or places < 0 else value
+        return 0.0
     trusted = _DIGITS - 1 - _magnitude(abs(value))
     if 0 < trusted - places < _DIGITS:
         scaled = _shift(_round_to_integer(_shift(value, trusted), mode), places - trusted)
@@ -70,7 +70,7 @@ def php_math_round(value: float, places: int, mode: int) -> float:
     scaled = _round_to_integer(scaled, mode)
     if abs(places) <= _EXACT_POWER:
         return _shift(scaled, -places)
-    rounded = zend_strtod(b"%fe%d" % (scaled, -places))
+    rounded = zend_strtod(b"%fe%d" % (scaled + 0.0, -places))  # -0.0 loses its sign
     return rounded if math.isfinite(rounded) else value
 
 

@@ -16,10 +16,6 @@ from zdbg.vm.values.native import Native, array_set
 from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import Zval
 
-_LETTERS = b"abcdefghijklmnopqrstuvwxyz"
-_ROTATED = _LETTERS[13:] + _LETTERS[:13]
-_ROT13 = bytes.maketrans(_LETTERS + _LETTERS.upper(), _ROTATED + _ROTATED.upper())
-
 
 @builtin
 def zif_ord(character: bytes) -> int:
@@ -71,11 +67,6 @@ def zif_ucwords(str: bytes, delimiters: bytes = b" \t\r\n\f\v") -> bytes | ZendS
 @builtin
 def zif_strrev(str: bytes) -> bytes:
     return str[::-1]
-
-
-@builtin
-def zif_str_rot13(str: ZendString) -> ZendString:
-    return same_or_new(str, str.val.translate(_ROT13)) if str.val else empty_string()
 
 
 @builtin

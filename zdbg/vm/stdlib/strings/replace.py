@@ -114,7 +114,23 @@ def zif_strtr(str: ZendString, from_: Zval, to: bytes | None = None) -> Native:
         return _translate_pairs(str, from_.value)
     convert_to_string(from_)
     old = from_.value.val[: len(to)]
-    return same_or_new(str, str.val.translate(bytes.maketrans(old, to[: len(old)])))
+    return php_strtr_ex(str, old, to[: len(old)])
+
+
+def php_strtr_ex(str: ZendString, old: bytes, new: bytes) -> bytes | ZendString:
+    """PHP also copies for one byte replaced by itself, and for a table if a byte is not ASCII."""
+    translated = str.val.translate(bytes.maketrans(old, new))
+    copies = old in str.val if len(old) == 1 else old and not str.val.isascii()
+    return translated if copies else same_or_new(str, translated)
+
+
+@builtin
+def zif_str_rot13(str: ZendString) -> bytes | ZendString:
+    if not str.val:
+        return empty_string()
+    letters = b"abcdefghijklmnopqrstuvwxyz"
+    rotated = letters[13:] + letters[:13]
+    return php_strtr_ex(str, letters + letters.upper(), rotated + rotated.upper())
 
 
 def _translate_pairs(subject: ZendString, pairs: ZendArray) -> Native:

@@ -1,0 +1,39 @@
+"""Every function and class that zdbg promises exists, and takes references where PHP does."""
+
+import json
+import re
+
+from support import ROOT, run_php, write_script, zdbg
+
+DATA = ROOT / "tests" / "data"
+FUNCTIONS = dict(
+    line.partition("\t")[::2] for line in (DATA / "functions.tsv").read_text().splitlines()
+)
+CLASSES = (DATA / "classes.txt").read_text().split()
+
+
+def test_every_function_and_class_exists(tmp_path):
+    script = f"""<?php
+    foreach ({list(FUNCTIONS)} as $name) if (!function_exists($name)) echo "$name ";
+    foreach ({CLASSES} as $name)
+        if (!class_exists($name) && !interface_exists($name)) echo "$name ";
+    echo "checked";
+    """
+    assert run_php(tmp_path, script) == "checked"
+
+
+def test_arguments_are_passed_by_reference_where_php_does(tmp_path):
+    """The list gives positions, and `...` after the last for all the rest."""
+    names = [name for name in FUNCTIONS if name != "assert"]
+    calls = "\n".join(f"{name}($a, $a, $a, $a, $a, $a);" for name in names)
+    done = zdbg("--dump", "--json", write_script(tmp_path, f"<?php {calls}"))
+    found = {name: [] for name in names}
+    for opline in json.loads(done.stdout)["opcodes"]:
+        if opline["handler"].startswith("ZEND_SEND_REF"):
+            found[names[opline["lineno"] - 1]].append(opline["op2"])
+    assert found == {name: positions(FUNCTIONS[name]) for name in names}
+
+
+def positions(listed):
+    numbers = [int(number) for number in re.findall(r"\d", listed)]
+    return numbers + list(range(numbers[-1] + 1, 7)) if "..." in listed else numbers
