@@ -23,7 +23,7 @@ def fatal_error(folder, code, *options):
         "function g() { yield; } while (true) $a[] = g();",
         "function g() { yield from g(); } g()->current();",
         "while (true) $e = new Exception('', 0, $e ?? null);",
-        "ob_start(function ($s) { return substr($s, -200); }); while (true) echo str_repeat('x', 999);",
+        "ob_start(); while (true) echo str_repeat('x', 999);",
     ],
 )
 def test_memory_limit(tmp_path, code):
@@ -54,7 +54,8 @@ def test_a_script_can_lift_the_limit_and_memory_comes_back(tmp_path):
         "class A { function __destruct() { new A; } } new A;",
         "function g() { foreach (g() as $v) yield; } g()->current();",
         "function h() { set_error_handler('h'); echo $nothing; } h();",
-        "class A implements IteratorAggregate { function getIterator() { return new A; } } foreach (new A as $v);",
+        "class A implements IteratorAggregate { function getIterator() { return new A; } }"
+        "foreach (new A as $v);",
         "$f = 'call_user_func_array'; $a = [$f, &$a]; $f($f, $a);",
     ],
 )

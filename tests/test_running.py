@@ -54,7 +54,8 @@ def test_includes_search_the_path_and_then_the_folder_of_the_including_file(tmp_
     (tmp_path / "lib/first.php").write_text("<?php echo 'first '; require 'second.php';")
     (tmp_path / "lib/second.php").write_text("second ")
     code = """<?php include 'lib/first.php'; var_dump(@include './second.php');
-        set_include_path('lib'); var_dump(include_once 'second.php'); print_r(get_included_files());"""
+        set_include_path('lib'); var_dump(include_once 'second.php');
+        print_r(get_included_files());"""
     assert run_php(tmp_path, code).split() == [
         *["first", "second", "bool(false)", "bool(true)", "Array", "("],
         *[

@@ -224,9 +224,8 @@ def _call_builtin(call: ExecuteData, callback: Callback, retval: Zval) -> None:
         retval.type = IS_UNDEF
 
 
-def call_into(return_value: Zval, callback: Callback, args: Sequence[Zval]) -> bool:
+def call_into(return_value: Zval, callback: Callback, args: Sequence[Zval]) -> None:
     """Makes a call's result that of the running built-in, which stays null if the call fails."""
     result = callback.call(args)
     if result is not None:
         ZVAL_COPY_VALUE(return_value, result)
-    return result is not None

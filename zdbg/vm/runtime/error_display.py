@@ -31,6 +31,7 @@ from zdbg.vm.runtime.ini import ini_bool, ini_get, ini_int
 from zdbg.vm.runtime.objects import zend_objects_store_mark_destructed
 from zdbg.vm.runtime.output import php_output_write, write_to_stderr
 from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
+from zdbg.vm.runtime.working_directory import working_directory
 from zdbg.vm.upcalls import Bailout
 from zdbg.vm.values.hash import zend_hash_update
 from zdbg.vm.values.native import to_zval
@@ -144,7 +145,7 @@ def php_log_err(line: bytes) -> None:
 
 
 def append_to_file(path: bytes, data: bytes) -> None:
-    outside.change(None, _append, path, data)
+    outside.change(None, _append, working_directory.locate(path), data)
 
 
 def _append(path: bytes, data: bytes) -> None:

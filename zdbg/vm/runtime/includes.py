@@ -10,6 +10,7 @@ from zdbg.vm.outside import outside
 from zdbg.vm.runtime.errors import php_error_docref
 from zdbg.vm.runtime.frames import innermost_php_frame
 from zdbg.vm.runtime.ini import ini_get
+from zdbg.vm.runtime.working_directory import working_directory
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.resource import Resource
 from zdbg.vm.values.string import cstr
@@ -25,7 +26,8 @@ def zend_resolve_path(path: bytes) -> bytes | None:
         folders = (ini_get("include_path") or b"").split(b":")
         if frame := innermost_php_frame():
             folders.append(os.path.dirname(frame.func.filename.val))
-    return outside.ask(_first_existing, [os.path.join(folder, path) for folder in folders])
+    candidates = [working_directory.locate(os.path.join(folder, path)) for folder in folders]
+    return outside.ask(_first_existing, candidates)
 
 
 def _first_existing(paths: list[bytes]) -> bytes | None:
@@ -33,10 +35,8 @@ def _first_existing(paths: list[bytes]) -> bytes | None:
 
 
 def read_script(path: bytes) -> tuple[bytes, bytes]:
-    """A file's real path and its content. As a stream would, it uses up a resource's handle."""
-    found = outside.ask(_read, path, heap.limit)
-    Resource.last_handle += 1
-    return found
+    """A file's real path and its content."""
+    return outside.ask(_read, working_directory.locate(path), heap.limit)
 
 
 def _read(path: bytes, limit: int) -> tuple[bytes, bytes]:
@@ -56,7 +56,7 @@ def open_script(path: bytes, type: int) -> tuple[bytes, bytes] | None:
         php_error_docref(E_WARNING, "Filename cannot be empty")
     elif b"\0" not in path:
         try:
-            return read_script(zend_resolve_path(path) or path)
+            return _open_stream(path)
         except OSError as error:
             php_error_docref(E_WARNING, f"failed to open stream: {error.strerror}", cstr(path))
     search = f"(include_path='{cstr(ini_get('include_path') or b'')}')"
@@ -64,3 +64,14 @@ def open_script(path: bytes, type: int) -> tuple[bytes, bytes] | None:
         php_error_docref(E_COMPILE_ERROR, f"Failed opening required '{cstr(path)}' {search}")
     php_error_docref(E_WARNING, f"Failed opening '{cstr(path)}' for inclusion {search}")
     return None
+
+
+def _open_stream(path: bytes) -> tuple[bytes, bytes]:
+    if path.startswith((b"data:", b"http://", b"ftp://")):
+        wrapper = f"{cstr(path).partition(':')[0]}:// wrapper"
+        reason = "in the server configuration by allow_url_include=0"
+        php_error_docref(E_WARNING, f"{wrapper} is disabled {reason}")
+        raise OSError(errno.ENOENT, "no suitable wrapper could be found")
+    script = read_script(zend_resolve_path(path) or path)
+    Resource.last_handle += 1  # PHP reads it through a stream, which takes a handle
+    return script

@@ -59,6 +59,9 @@ def php_execute_script(primary_file: FileHandle) -> None:
     _files[:] = ini_get("auto_prepend_file"), primary_file, ini_get("auto_append_file")
     with zend_try():
         zend_execute_scripts(ZEND_REQUIRE, None, len(_files))
+    if EG.exception is not None:
+        with zend_try():
+            zend_exception_error(EG.exception, E_ERROR)
 
 
 def zend_execute_scripts(type: int, retval: Zval | None, file_count: int) -> None:

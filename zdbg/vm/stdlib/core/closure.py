@@ -22,7 +22,7 @@ from zdbg.vm.constants import (
     ZEND_INTERNAL_CLASS,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.calls import Callback, call_into
+from zdbg.vm.runtime.calls import Callback, call_into, zend_call_function
 from zdbg.vm.runtime.class_lookup import (
     zend_lookup_class,
 )
@@ -153,7 +153,7 @@ def _invoke_method() -> InternalFunction:
 @builtin
 def _invoke(this: Closure, *arguments: Zval, return_value: Zval) -> None:
     callback = Callback(this.func, _bound_object(this), this.called_scope, this.called_scope)
-    if not call_into(return_value, callback, arguments):
+    if not zend_call_function(callback, arguments, return_value, True):
         ZVAL_BOOL(return_value, False)
 
 

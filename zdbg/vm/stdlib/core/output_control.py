@@ -164,5 +164,5 @@ def zif_ob_implicit_flush(flag: int = 1) -> None:
 
 
 @builtin
-def zif_flush(*_: Zval) -> None:
+def zif_flush() -> None:
     """On the command line, output that has left the buffers has been written already."""
