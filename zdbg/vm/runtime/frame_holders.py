@@ -13,6 +13,7 @@ from zdbg.vm.constants import (
     ZEND_CALL_FREE_EXTRA_ARGS,
     ZEND_CALL_RELEASE_THIS,
 )
+from zdbg.vm.globals import EG
 from zdbg.vm.opcodes import ZEND_OP_DATA
 from zdbg.vm.runtime.errors import qualified_name
 from zdbg.vm.runtime.holding import Holding, held_by, names_of, string_keys, uncertain
@@ -73,14 +74,16 @@ def _call_holdings(call: ExecuteData, label: str) -> Iterator[Holding]:
 
 
 def temporary_holdings(frame: ExecuteData, place: str, in_opline: bool) -> Iterator[Holding]:
-    """An opline that is half done may have used up its operands already."""
-    operands = _operand_slots(current_opline(frame)) if in_opline else []
-    for slot in live_slots(frame):
+    """An opline that is half done may have used up its operands, and an exception anything."""
+    doubtful = live = live_slots(frame)
+    if frame.opline is not EG.exception_op:
+        doubtful = _operand_slots(frame.opline) if in_opline else []
+    for slot in live:
         cell, name = frame.slots[slot], f"{place}temporary {slot - len(frame.func.vars)}"
         holdings = held_by(cell, "temporary", name)
         if cell.type == IS_UNDEF and isinstance(cell.value, list):  # a rope
             holdings = [Holding(part, "temporary", name) for part in cell.value]
-        yield from uncertain(holdings) if slot in operands else holdings
+        yield from uncertain(holdings) if slot in doubtful else holdings
 
 
 def _operand_slots(op: Op) -> list[int]:

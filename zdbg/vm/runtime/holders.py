@@ -130,9 +130,7 @@ class _Walk:
             return
         if frame.symbol_table is not None and self.enter(frame.symbol_table):
             yield from symbol_table_holdings(frame.symbol_table, place)
-        yield from frame_holdings(
-            frame, place, in_opline or frame.runs_php and frame.opline is EG.exception_op
-        )
+        yield from frame_holdings(frame, place, in_opline)
         if frame.func.closure is None and frame.func.function_name is None:
             yield from self._function(frame.func, "")
 

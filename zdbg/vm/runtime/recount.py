@@ -19,8 +19,9 @@ from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.roots import GC_G
 from zdbg.vm.values.string import ZendString
 
-#: With more holdings than this, as many oplines pass between two checks, so time stays linear.
-_LARGE_HEAP = 1000
+#: Once so many holdings have been counted, checks are spaced out so that time stays linear.
+_BUDGET = 100_000
+_OPLINES_PER_HOLDING = 8
 _EXIT_STATUS = 70
 
 
@@ -28,18 +29,22 @@ class Recounter:
     def __init__(self) -> None:
         #: The values of the last check. One that is alive and has lost all holders has leaked.
         self.known: list[Refcounted] = []
-        #: PHP 7.0 itself leaks the temporaries of an expression that is never finished.
+        #: Names, and the temporaries of unfinished expressions, which PHP 7.0 itself leaks.
         self.excused: dict[Refcounted, None] = {}
+        self.spent = self.due = 0
 
     def __call__(self, execute_data: ExecuteData) -> None:
         if CG.unclean_shutdown:
             return
-        holdings = []
-        if not GC_G.gc_active:  # half of the garbage is freed, and the other half points at it
-            self._excuse_temporaries(execute_data)
+        self._excuse_temporaries(execute_data)
+        # While garbage is being freed, one half of it points at the other.
+        if clock.now >= self.due and not GC_G.gc_active:
             holdings = all_holdings(strays=[value for value in self.known if value.refcount])
             self._compare(holdings, execute_data)
-        clock.at(clock.now + (len(holdings) if len(holdings) > _LARGE_HEAP else 1), self)
+            self.spent += len(holdings)
+            if self.spent > _BUDGET:
+                self.due = clock.now + len(holdings) * _OPLINES_PER_HOLDING
+        clock.at(clock.now + 1, self)
 
     def _excuse_temporaries(self, frame: ExecuteData) -> None:
         if frame.opline is EG.exception_op or frame.opline.opcode in (ZEND_YIELD, ZEND_YIELD_FROM):
@@ -50,6 +55,9 @@ class Recounter:
         counted = Counter(dict.fromkeys(self.known, 0))
         counted.update(holding.value for holding in holdings if holding.certain)
         doubtful = {holding.value for holding in holdings if not holding.certain}
+        self.excused.update(
+            (it.value, None) for it in holdings if it.kind == "name" and not it.certain
+        )
         exact = _nothing_is_half_done(execute_data)
         self.known = [value for value in counted if value.refcount and not _is_interned(value)]
         for value, count in counted.items():

@@ -14,4 +14,5 @@ echo gc_collect_cycles(), "\n";
 for ($i = 0; $i < 10500; $i++) { $link = new Link; $link->next = $link; }
 echo gc_collect_cycles(), "\n";
 --EXPECT--
-
+12000
+499
