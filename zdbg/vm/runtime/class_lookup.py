@@ -77,7 +77,12 @@ def zend_lookup_class_ex(
         return ce
     if CG.in_compilation:  # the compiler cannot be entered twice
         return None
-    return _autoload(name, lc_name)
+    # Zend holds the key twice meanwhile, and a name in lower case is its own key.
+    as_key = 2 if key is None and name.val == lc_name else 0
+    name.refcount += as_key
+    ce = _autoload(name, lc_name)
+    name.refcount -= as_key
+    return ce
 
 
 def _autoload(name: ZendString, lc_name: bytes) -> ClassEntry | None:

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TypeVar
 
-from zdbg.vm.constants import IS_OBJECT, IS_UNDEF, ZEND_INTERNAL_CLASS
+from zdbg.vm.constants import E_ERROR, IS_OBJECT, IS_UNDEF, ZEND_INTERNAL_CLASS
 from zdbg.vm.globals import CG, EG
 from zdbg.vm.runtime.accessors import discard, take_truth
 from zdbg.vm.runtime.calls import call_method
-from zdbg.vm.runtime.errors import zend_throw_error, zend_throw_exception
+from zdbg.vm.runtime.errors import zend_error, zend_throw_error, zend_throw_exception
+from zdbg.vm.runtime.executor import MAX_NESTING
 from zdbg.vm.runtime.object_handlers import std_object_handlers
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.object_iterator import ObjectIterator
@@ -109,23 +110,36 @@ def zend_user_it_get_new_iterator(
     ce: ClassEntry, object: Zval, by_ref: bool
 ) -> ObjectIterator | None:
     """The iterator for an IteratorAggregate: that of whatever its `getIterator` gives."""
-    zobj = object.value
-    inner = call_method(zobj, b"getiterator")
+    chain = [object]
     iterator = None
-    if inner is not None and inner.type == IS_OBJECT and _leads_on(inner.value, zobj):
-        iterator = inner.value.ce.get_iterator(inner.value.ce, inner, by_ref)
-    elif EG.exception is None:
-        zend_throw_exception(
-            "Exception",
-            f"Objects returned by {ce.name}::getIterator() must be traversable "
-            "or implement interface Iterator",
-        )
-    discard(inner)
+    while (inner := _call_get_iterator(chain[-1].value)) is not None:
+        chain.append(inner)
+        ce = inner.value.ce
+        assert ce.get_iterator is not None
+        if ce.get_iterator is not zend_user_it_get_new_iterator:
+            iterator = ce.get_iterator(ce, inner, by_ref)
+            break
+        if len(chain) > MAX_NESTING:
+            zend_error(E_ERROR, f"Maximum nesting level of {MAX_NESTING} aggregates reached")
+    for inner in reversed(chain[1:]):
+        zval_ptr_dtor(inner)
     return iterator
 
 
-def _leads_on(inner: ZendObject, aggregate: ZendObject) -> bool:
-    return inner.ce.get_iterator is not None and inner is not aggregate
+def _call_get_iterator(aggregate: ZendObject) -> Zval | None:
+    """Another Traversable, which the caller owns. None if it threw."""
+    inner = call_method(aggregate, b"getiterator")
+    if inner is None:
+        return None
+    if inner.type == IS_OBJECT and inner.value.ce.get_iterator and inner.value is not aggregate:
+        return inner
+    zend_throw_exception(
+        "Exception",
+        f"Objects returned by {aggregate.ce.name}::getIterator() must be traversable "
+        "or implement interface Iterator",
+    )
+    zval_ptr_dtor(inner)
+    return None
 
 
 def iterate(z: Zval) -> Iterator[ObjectIterator]:
