@@ -9,7 +9,6 @@ from zdbg.vm.compiler.emit import make_result, set_op2_literal, zend_emit_op
 from zdbg.vm.compiler.literals import zend_add_class_name_literal
 from zdbg.vm.compiler.names import (
     names_a_class,
-    zend_get_class_fetch_type,
     zend_resolve_class_name,
     zend_resolve_class_name_ast,
 )
@@ -25,6 +24,7 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.globals import CG
 from zdbg.vm.opcodes import ZEND_FETCH_CLASS
+from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.syntax.kinds import ZEND_AST_ZVAL

@@ -15,7 +15,7 @@ from zdbg.vm.compiler.known_values import (
     zend_try_ct_eval_magic_const,
 )
 from zdbg.vm.compiler.literals import add_name_literals, zend_alloc_cache_slot
-from zdbg.vm.compiler.names import zend_get_class_fetch_type, zend_resolve_non_class_name
+from zdbg.vm.compiler.names import zend_resolve_non_class_name
 from zdbg.vm.compiler.tree import ast_name
 from zdbg.vm.compiler.znodes import Znode, constant_node
 from zdbg.vm.constants import (
@@ -27,6 +27,8 @@ from zdbg.vm.constants import (
     ZEND_NAME_RELATIVE,
 )
 from zdbg.vm.opcodes import ZEND_FETCH_CLASS_NAME, ZEND_FETCH_CONSTANT
+from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
+from zdbg.vm.runtime.constants import HALT_OFFSET
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_CLASS_CONST,
     ZEND_AST_CONST,
@@ -37,8 +39,6 @@ from zdbg.vm.syntax.nodes import Ast
 from zdbg.vm.syntax.tokens import T_CONST
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.zval import Zval
-
-HALT_OFFSET = b"__COMPILER_HALT_OFFSET__"
 
 
 @compiles_expression(ZEND_AST_CONST)

@@ -10,11 +10,7 @@ from zdbg.vm.compiler.known_values import (
     zend_try_ct_eval_const,
     zend_try_ct_eval_magic_const,
 )
-from zdbg.vm.compiler.names import (
-    zend_get_class_fetch_type,
-    zend_resolve_class_name_ast,
-    zend_resolve_non_class_name,
-)
+from zdbg.vm.compiler.names import zend_resolve_class_name_ast, zend_resolve_non_class_name
 from zdbg.vm.compiler.tree import ast_name
 from zdbg.vm.constants import (
     IS_CONSTANT,
@@ -24,6 +20,7 @@ from zdbg.vm.constants import (
     ZEND_FETCH_CLASS_DEFAULT,
     ZEND_FETCH_CLASS_STATIC,
 )
+from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_AND,
     ZEND_AST_ARRAY,

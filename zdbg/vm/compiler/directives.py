@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from zdbg.vm.compiler.constant_fetches import HALT_OFFSET, halt_offset
+from zdbg.vm.compiler.constant_fetches import halt_offset
 from zdbg.vm.compiler.context import compiling
 from zdbg.vm.compiler.defaults import zend_const_expr_to_zval
 from zdbg.vm.compiler.diagnostics import compile_error, note_leading_output
@@ -11,11 +11,11 @@ from zdbg.vm.compiler.tree import ast_name, ast_string
 from zdbg.vm.constants import (
     CONST_CS,
     E_COMPILE_WARNING,
-    IS_CONSTANT,
     IS_LONG,
     ZEND_ACC_STRICT_TYPES,
 )
-from zdbg.vm.runtime.constants import zend_register_constant
+from zdbg.vm.runtime.constant_expressions import Z_CONSTANT
+from zdbg.vm.runtime.constants import HALT_OFFSET, zend_register_constant
 from zdbg.vm.runtime.conversions import zval_get_long
 from zdbg.vm.runtime.errors import zend_error
 from zdbg.vm.runtime.mangling import mangle_property_name
@@ -47,7 +47,7 @@ def zend_compile_declare(ast: Ast) -> None:
 
 def _declare_ticks(value_ast: Ast) -> None:
     value = zend_const_expr_to_zval(value_ast)
-    compiling.file.ticks = zval_get_long(value) if value.type < IS_CONSTANT else 0
+    compiling.file.ticks = 0 if Z_CONSTANT(value) else zval_get_long(value)
     zval_ptr_dtor_nogc(value)
 
 

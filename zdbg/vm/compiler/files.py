@@ -41,6 +41,14 @@ from zdbg.vm.syntax.parser import parse
 from zdbg.vm.values.string import ZendString, zend_string_copy, zend_string_init
 from zdbg.vm.values.zval import zval_ptr_dtor_nogc
 
+_PER_FILE_GLOBALS = (
+    "in_compilation",
+    "compiled_filename",
+    "zend_lineno",
+    "ast",
+    "active_op_array",
+    "active_class_entry",
+)
 #: One string for each file name, however often the file is compiled.
 _filenames: dict[bytes, ZendString] = {}
 
@@ -83,7 +91,8 @@ def _filename(name: bytes) -> ZendString:
 def zend_compile(file: FileContext, type: int) -> OpArray | None:
     """Parses and compiles. An error handler may call this in the middle of another file."""
     hooks.source_read(file.filename.val, file.source)
-    outer_globals, outer = _save_globals(), vars(compiling).copy()
+    outer_globals = {name: getattr(CG, name) for name in _PER_FILE_GLOBALS}
+    outer = vars(compiling).copy()
     CG.in_compilation, CG.compiled_filename, CG.active_class_entry = True, file.filename, None
     compiling.file = file
     try:
@@ -92,13 +101,13 @@ def zend_compile(file: FileContext, type: int) -> OpArray | None:
     except RecursionError:
         compile_error("Code is nested too deeply to compile")
     finally:
-        vars(CG).update(outer_globals)
-        vars(compiling).update(outer)
+        _restore(CG, outer_globals)
+        _restore(compiling, outer)
 
 
-def _save_globals() -> dict[str, object]:
-    names = "in_compilation compiled_filename zend_lineno ast active_op_array active_class_entry"
-    return {name: getattr(CG, name) for name in names.split()}
+def _restore(owner: object, fields: dict[str, object]) -> None:
+    for name, value in fields.items():
+        setattr(owner, name, value)
 
 
 def zendparse(file: FileContext, type: int) -> tuple[Ast, int] | None:

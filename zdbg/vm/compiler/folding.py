@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from zdbg.vm.compiler.context import compiling
 from zdbg.vm.compiler.diagnostics import compile_error
 from zdbg.vm.compiler.known_values import (
     is_class_name_fetch,
@@ -152,12 +153,8 @@ def _character(string: bytes, dim: Zval) -> Zval | None:
 
 
 def zend_try_ct_eval_array(ast: Ast) -> Zval | None:
-    is_constant = True
-    for element in ast.child:
-        value, key = _fold_child(element, 0), _fold_child(element, 1)
-        if element.attr or value is None or (key is None and element.child[1] is not None):
-            is_constant = False
-    if not is_constant:
+    if ast in compiling.file.variable_arrays or not _fold_elements(ast):
+        compiling.file.variable_arrays.add(ast)
         return None
     array = zend_new_array(len(ast.child))
     for element in ast.child:
@@ -167,6 +164,16 @@ def zend_try_ct_eval_array(ast: Ast) -> Zval | None:
         else:
             array_set(array, _array_key(key_ast.val), value_ast.val)
     return to_zval(array)
+
+
+def _fold_elements(ast: Ast) -> bool:
+    """Folds them all, and says whether they all are constants."""
+    is_constant = True
+    for element in ast.child:
+        value, key = _fold_child(element, 0), _fold_child(element, 1)
+        if element.attr or value is None or (key is None and element.child[1] is not None):
+            is_constant = False
+    return is_constant
 
 
 def _array_key(key: Zval) -> Key:

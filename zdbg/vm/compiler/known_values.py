@@ -9,7 +9,7 @@ from zdbg.vm.annotations import uint32_t
 from zdbg.vm.compiler.class_refs import checked_fetch_type, known_self
 from zdbg.vm.compiler.context import compiling
 from zdbg.vm.compiler.diagnostics import compile_error
-from zdbg.vm.compiler.names import CLASS_FETCH_TYPES, unqualified, zend_resolve_class_name_ast
+from zdbg.vm.compiler.names import unqualified, zend_resolve_class_name_ast
 from zdbg.vm.compiler.tree import ast_name
 from zdbg.vm.constants import (
     IS_OBJECT,
@@ -20,6 +20,7 @@ from zdbg.vm.constants import (
 from zdbg.vm.globals import CG, EG
 from zdbg.vm.opcodes import ZEND_DIV, ZEND_MOD, ZEND_SL, ZEND_SR
 from zdbg.vm.outside import outside
+from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
 from zdbg.vm.runtime.conversions import zval_get_bytes, zval_get_long
 from zdbg.vm.runtime.operators import BINARY_OPERATORS, UNARY_OPERATORS
 from zdbg.vm.structures.class_entry import ClassEntry
@@ -77,7 +78,7 @@ def zend_try_ct_eval_class_const(class_ast: Ast, name: bytes) -> Zval | None:
 
 
 def _known_class(lcname: bytes) -> ClassEntry | None:
-    if lcname in CLASS_FETCH_TYPES:
+    if zend_get_class_fetch_type(lcname):
         return known_self() if lcname == b"self" else None
     ce = CG.active_class_entry
     return ce if ce and ce.name.val.lower() == lcname else EG.class_table.find(lcname)

@@ -9,7 +9,6 @@ from functools import cache
 from zdbg.vm import constants as c
 from zdbg.vm import opcodes as o
 from zdbg.vm.compiler.emit import MINUS_ONE
-from zdbg.vm.compiler.names import CLASS_FETCH_TYPES
 from zdbg.vm.runtime.conversions import zend_get_type_by_const
 from zdbg.vm.structures.opline import EX_VAR_TO_NUM, Op
 
@@ -19,7 +18,11 @@ _TABLES = {
     c.ZEND_FETCH_STATIC: "static",
     c.ZEND_FETCH_STATIC_MEMBER: "static property",
 }
-_CLASSES = {type: name.decode() for name, type in CLASS_FETCH_TYPES.items()}
+_CLASSES = {
+    c.ZEND_FETCH_CLASS_SELF: "self",
+    c.ZEND_FETCH_CLASS_PARENT: "parent",
+    c.ZEND_FETCH_CLASS_STATIC: "static",
+}
 _INCLUSIONS = {
     c.ZEND_EVAL: "eval",
     c.ZEND_INCLUDE: "include",

@@ -9,10 +9,9 @@ from zdbg.vm.compiler.diagnostics import compile_error
 from zdbg.vm.compiler.dispatch import compiles_statement
 from zdbg.vm.compiler.emit import set_op2_literal, zend_emit_op
 from zdbg.vm.compiler.literals import zend_add_class_name_literal
-from zdbg.vm.compiler.names import zend_get_class_fetch_type, zend_resolve_class_name_ast
+from zdbg.vm.compiler.names import zend_resolve_class_name_ast
 from zdbg.vm.compiler.tree import ast_name, ast_string
 from zdbg.vm.constants import (
-    IS_CONSTANT,
     ZEND_ACC_ABSTRACT,
     ZEND_ACC_CONSTANTS_UPDATED,
     ZEND_ACC_FINAL,
@@ -23,6 +22,8 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.globals import CG
 from zdbg.vm.opcodes import ZEND_ADD_TRAIT
+from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
+from zdbg.vm.runtime.constant_expressions import Z_CONSTANT
 from zdbg.vm.structures.class_entry import ClassEntry, TraitAlias, TraitMethod, TraitPrecedence
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_CLASS_CONST_DECL,
@@ -81,7 +82,7 @@ def zend_compile_class_const_decl(ast: Ast) -> None:
         value = zend_const_expr_to_zval(element.child[1])
         if ce.constants_table.setdefault(name.val, value) is not value:
             compile_error(f"Cannot redefine class constant {ce.name}::{name}")
-        if value.type >= IS_CONSTANT:
+        if Z_CONSTANT(value):
             ce.ce_flags &= ~ZEND_ACC_CONSTANTS_UPDATED
 
 

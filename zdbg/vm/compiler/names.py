@@ -7,34 +7,17 @@ from zdbg.vm.compiler.context import compiling
 from zdbg.vm.compiler.diagnostics import compile_error
 from zdbg.vm.compiler.tree import ast_name, is_string_literal
 from zdbg.vm.constants import (
-    ZEND_FETCH_CLASS_DEFAULT,
-    ZEND_FETCH_CLASS_PARENT,
-    ZEND_FETCH_CLASS_SELF,
-    ZEND_FETCH_CLASS_STATIC,
     ZEND_NAME_FQ,
     ZEND_NAME_RELATIVE,
 )
+from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
 from zdbg.vm.syntax.kinds import ZEND_AST_ZVAL
 from zdbg.vm.syntax.nodes import Ast, AstDecl
 from zdbg.vm.syntax.tokens import T_CLASS, T_CONST, T_FUNCTION
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.string import cstr
 
-CLASS_FETCH_TYPES = {
-    b"self": ZEND_FETCH_CLASS_SELF,
-    b"parent": ZEND_FETCH_CLASS_PARENT,
-    b"static": ZEND_FETCH_CLASS_STATIC,
-}
-_RESERVED_CLASS_NAMES = {
-    *CLASS_FETCH_TYPES,
-    b"bool",
-    b"false",
-    b"float",
-    b"int",
-    b"null",
-    b"string",
-    b"true",
-}
+_RESERVED_CLASS_NAMES = b"bool false float int null parent self static string true".split()
 #: Where each source text seems to lie in memory.
 _source_addresses: dict[bytes, int] = {}
 
@@ -93,10 +76,6 @@ def zend_resolve_class_name_ast(ast: Ast) -> bytes:
     if not is_string_literal(ast):
         compile_error("Illegal class name")
     return zend_resolve_class_name(ast_name(ast), ast.attr)
-
-
-def zend_get_class_fetch_type(name: bytes) -> int:
-    return CLASS_FETCH_TYPES.get(name.lower(), ZEND_FETCH_CLASS_DEFAULT)
 
 
 def names_a_class(ast: Ast) -> bool:

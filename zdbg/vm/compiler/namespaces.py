@@ -12,7 +12,6 @@ from zdbg.vm.compiler.names import (
     declared_name,
     import_key,
     unqualified,
-    zend_get_class_fetch_type,
     zend_is_reserved_class_name,
 )
 from zdbg.vm.compiler.top_level import zend_compile_top_stmt
@@ -21,6 +20,7 @@ from zdbg.vm.compiler.znodes import constant_node, native_node
 from zdbg.vm.constants import E_WARNING
 from zdbg.vm.globals import EG
 from zdbg.vm.opcodes import ZEND_DECLARE_CONST, ZEND_TICKS
+from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
 from zdbg.vm.runtime.errors import zend_error
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_CONST_DECL,

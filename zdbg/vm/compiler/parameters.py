@@ -19,8 +19,6 @@ from zdbg.vm.constants import (
     _IS_BOOL,
     IS_ARRAY,
     IS_CALLABLE,
-    IS_CONSTANT,
-    IS_CONSTANT_AST,
     IS_CV,
     IS_DOUBLE,
     IS_FALSE,
@@ -41,6 +39,7 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.opcodes import ZEND_RECV, ZEND_RECV_INIT, ZEND_RECV_VARIADIC
 from zdbg.vm.runtime.auto_globals import zend_is_auto_global
+from zdbg.vm.runtime.constant_expressions import Z_CONSTANT
 from zdbg.vm.structures.function import ArgInfo, OpArray
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.syntax.kinds import ZEND_AST_TYPE
@@ -127,7 +126,7 @@ def _emit_receive(info: ArgInfo, default_ast: Ast | None, op_array: OpArray) -> 
 
 def _check_default(info: ArgInfo, default: Zval | None) -> None:
     info.allow_null = default is not None and default.type == IS_NULL
-    if default is not None and default.type not in (IS_NULL, IS_CONSTANT, IS_CONSTANT_AST):
+    if default is not None and not info.allow_null and not Z_CONSTANT(default):
         types, rule = _DEFAULTS[info.type_hint]
         if default.type not in types:
             compile_error(f"Default value for parameters with {rule}")
