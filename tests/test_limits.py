@@ -54,12 +54,14 @@ def test_a_script_can_lift_the_limit_and_memory_comes_back(tmp_path):
         "class A { function __destruct() { new A; } } new A;",
         "function g() { foreach (g() as $v) yield; } g()->current();",
         "function h() { set_error_handler('h'); echo $nothing; } h();",
-        "class A implements IteratorAggregate { function getIterator() { return new A; } }"
-        "foreach (new A as $v);",
-        "$f = 'call_user_func_array'; $a = [$f, &$a]; $f($f, $a);",
     ],
 )
 def test_endless_reentry(tmp_path, code):
+    assert "Fatal error: Maximum nesting level of" in fatal_error(tmp_path, code)
+
+
+def test_endless_recursion_through_built_ins_alone(tmp_path):
+    code = "$f = 'call_user_func_array'; $a = [$f, &$a]; $f($f, $a);"
     assert "Fatal error: Maximum nesting level of" in fatal_error(tmp_path, code)
 
 

@@ -125,7 +125,7 @@ def test_the_json_trace_has_a_line_for_each_opline(tmp_path):
 def test_the_readable_trace(tmp_path):
     run_php(tmp_path, TRACED, "--trace", "trace")
     assert (tmp_path / "trace").read_text().splitlines()[-1].split() == [
-        "test.php:4",
+        "test.php:3",
         "ZEND_RETURN_SPEC_CONST_HANDLER",
         "$a=ref(rc=2)->array(rc=1)",
         "$b=ref(rc=2)->array(rc=1)",

@@ -12,6 +12,7 @@ from zdbg.vm.runtime.kept import keepers
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.hash import zend_hash_update
 from zdbg.vm.values.native import Native, array_set, new_list, new_map, to_zval
+from zdbg.vm.values.roots import gc_possible_root
 from zdbg.vm.values.string import intern
 from zdbg.vm.values.zval import ZVAL_MAKE_REF, Zval
 
@@ -53,6 +54,7 @@ def php_hash_environment(argv: list[bytes]) -> None:
     array_set(server, b"argv", arguments)
     array_set(server, b"argc", len(argv))
     _define_kept(b"_SERVER", server)
+    gc_possible_root(arguments.value)  # PHP has dropped a count of it by now
 
 
 def _environment(letter: str) -> ZendArray:

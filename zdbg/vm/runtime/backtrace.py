@@ -6,10 +6,12 @@ from typing import Any
 
 from zdbg.vm.constants import IS_ARRAY, IS_LONG, IS_OBJECT, IS_STRING, ZEND_ACC_CALL_VIA_TRAMPOLINE
 from zdbg.vm.globals import EG
+from zdbg.vm.macro import macro
 from zdbg.vm.opcodes import ZEND_INCLUDE_OR_EVAL, ZEND_NEW
-from zdbg.vm.runtime.calls import CALL_OPCODES
+from zdbg.vm.runtime.calls import CALL_OPCODES, runs_php
 from zdbg.vm.runtime.errors import INCLUDE_KEYWORDS
 from zdbg.vm.runtime.generator_state import zend_generator_check_placeholder_frame
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.unwinding import current_opline
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import Key, ZendArray, zend_new_array
@@ -18,7 +20,7 @@ from zdbg.vm.values.hash import zend_hash_key_find
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.string import ZendString, intern
-from zdbg.vm.values.zval import Zval, new_zval
+from zdbg.vm.values.zval import ZVAL_COPY, Zval, new_zval
 
 #: A call from the engine that interrupts any other opline is blamed on that opline's frame.
 _CALLING_OPCODES = CALL_OPCODES | {ZEND_INCLUDE_OR_EVAL}
@@ -27,6 +29,7 @@ _FILE, _LINE, _FUNCTION, _CLASS, _OBJECT, _TYPE, _ARGS = map(
 )
 
 
+@hot
 def zend_fetch_debug_backtrace(
     skip_last: bool, provide_object: bool = False, with_args: bool = True, limit: int = 0
 ) -> ZendArray:
@@ -38,7 +41,8 @@ def zend_fetch_debug_backtrace(
         caller = zend_generator_check_placeholder_frame(caller)
         site = _past_dummy_frame(caller)
         entry: dict[ZendString, Zval] = {}
-        if place := _php_frame_behind(site):
+        place = site if runs_php(site) else _php_frame_behind(site)
+        if place is not None:
             entry[_FILE] = _shared(place.func.filename)
             entry[_LINE] = new_zval(IS_LONG, current_opline(place).lineno)
         if call.func is not None and call.func.function_name is not None:
@@ -46,7 +50,7 @@ def zend_fetch_debug_backtrace(
         else:
             _describe_inclusion(entry, caller, included_file)
         entries.append(_array(list(entry.values()), list(entry)))
-        included_file = site.func.filename if site.runs_php else None
+        included_file = site.func.filename if place is site else None
         call, caller = site, site.prev_execute_data
     return _array(entries).value
 
@@ -63,9 +67,10 @@ def _innermost_call(skip_last: bool) -> tuple[ExecuteData | None, ExecuteData | 
     return call, caller
 
 
+@macro
 def _past_dummy_frame(frame: ExecuteData) -> ExecuteData:
     below = frame.prev_execute_data
-    if frame.runs_php or below is None or not below.runs_php:
+    if runs_php(frame) or below is None or not below.runs_php:
         return frame
     return frame if below.opline.opcode in _CALLING_OPCODES else below
 
@@ -79,6 +84,7 @@ def _php_frame_behind(site: ExecuteData | None) -> ExecuteData | None:
     return site
 
 
+@macro
 def _describe_function(
     entry: dict[ZendString, Zval], call: ExecuteData, provide_object: bool, with_args: bool
 ) -> None:
@@ -124,11 +130,13 @@ def _describe_inclusion(
     entry[_FUNCTION] = to_zval(keyword.encode())
 
 
+@macro
 def _shared(string: ZendString) -> Zval:
     string.refcount += 1
     return new_zval(IS_STRING, string)
 
 
+@macro
 def _array(cells: list[Zval], keys: list[Key] | None = None) -> Zval:
     array = zend_new_array()
     if cells:
@@ -138,8 +146,15 @@ def _array(cells: list[Zval], keys: list[Key] | None = None) -> Zval:
     return new_zval(IS_ARRAY, array)
 
 
+@hot
 def argument_array(arguments: list[Zval]) -> ZendArray:
     """Shares the arguments of a call. One that the function has unset leaves a hole."""
-    array = _array([to_zval(argument) for argument in arguments]).value
-    array.count = len(array.values())
+    cells, holes = [], 0
+    for argument in arguments:
+        cell = Zval()
+        ZVAL_COPY(cell, argument)
+        cells.append(cell)
+        holes += not cell.type
+    array = _array(cells).value
+    array.count -= holes
     return array

@@ -14,7 +14,6 @@ from zdbg.vm.constants import (
     IS_UNDEF,
     ZEND_ACC_ABSTRACT,
     ZEND_ACC_CALL_VIA_TRAMPOLINE,
-    ZEND_ACC_CLOSURE,
     ZEND_ACC_DEPRECATED,
     ZEND_ACC_GENERATOR,
     ZEND_ACC_STATIC,
@@ -34,13 +33,20 @@ from zdbg.vm.runtime.frames import (
     zend_vm_stack_free_call_frame,
     zend_vm_stack_push_call_frame,
 )
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData, VmStack
-from zdbg.vm.structures.function import Function
+from zdbg.vm.structures.function import SEND_MODE, Function
 from zdbg.vm.upcalls import upcalls
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.string import cstr, zend_string_copy, zend_string_init
-from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_COPY_VALUE, ZVAL_NEW_REF, Zval, zval_ptr_dtor
+from zdbg.vm.values.zval import (
+    ZVAL_COPY,
+    ZVAL_COPY_VALUE,
+    ZVAL_MAKE_REF,
+    Zval,
+    zval_ptr_dtor,
+)
 
 CALL_OPCODES = frozenset((ZEND_DO_FCALL, ZEND_DO_ICALL, ZEND_DO_UCALL, ZEND_DO_FCALL_BY_NAME))
 _UNUSUAL = ZEND_ACC_ABSTRACT | ZEND_ACC_DEPRECATED | ZEND_ACC_CALL_VIA_TRAMPOLINE
@@ -104,6 +110,7 @@ def call_method(obj: ZendObject, method: bytes | Function, *args: Zval) -> Zval 
     return Callback(function, obj, obj.ce, obj.ce).call(args)
 
 
+@hot
 def zend_call_function(
     callback: Callback, params: Sequence[Zval], retval: Zval, no_separation: bool
 ) -> bool:
@@ -112,13 +119,15 @@ def zend_call_function(
     if EG.exception is not None or not EG.active:
         return False
     caller = EG.current_execute_data
-    if caller is None or (caller.runs_php and caller.opline.opcode not in CALL_OPCODES):
+    if caller is None or (runs_php(caller) and caller.opline.opcode not in CALL_OPCODES):
         push_dummy_frame(caller)
     func: Any = callback.function
     if func.fn_flags & _UNUSUAL:
         func = _unusual_function(callback)
-    call = func and _push_arguments(callback, func, params, no_separation)
-    if call:
+    call = None
+    if func is not None:
+        call = _push_call(callback, func, params, no_separation)
+    if call is not None:
         scope = EG.scope
         if func.type == ZEND_INTERNAL_FUNCTION:
             _call_builtin(call, callback, retval)
@@ -133,7 +142,12 @@ def zend_call_function(
     EG.current_execute_data = caller
     if EG.exception is not None:
         zend_throw_exception_internal(None)
-    return bool(call)
+    return call is not None
+
+
+@macro
+def runs_php(frame: ExecuteData) -> bool:
+    return frame.func is not None and frame.func.type != ZEND_INTERNAL_FUNCTION
 
 
 @macro
@@ -160,43 +174,45 @@ def _unusual_function(callback: Callback) -> Function | None:
 
 
 @macro
-def _push_arguments(
-    callback: Callback, func: Function, params: Sequence[Zval], no_separation: bool
+def _push_call(
+    callback: Callback, func: Any, params: Sequence[Zval], no_separation: bool
 ) -> ExecuteData | None:
     """The frame of the call, ready to enter. None if an argument is refused."""
-    flags = func.fn_flags
-    this = None if flags & ZEND_ACC_STATIC else callback.object
-    call = zend_vm_stack_push_call_frame(
-        ZEND_CALL_TOP, func, len(params), callback.called_scope, this
-    )
+    this = None if func.fn_flags & ZEND_ACC_STATIC else callback.object
+    count = len(params)
+    call = zend_vm_stack_push_call_frame(ZEND_CALL_TOP, func, count, callback.called_scope, this)
     call.prev_execute_data = EG.current_execute_data
-    if not _send_arguments(call, params, no_separation):
+    sent = 0
+    for arg in params:
+        slot = call.slots[sent]
+        mode = SEND_MODE(func, sent + 1)
+        if not mode and arg.type != IS_REFERENCE:
+            ZVAL_COPY(slot, arg)
+        elif not _send_with_reference(slot, arg, func, mode, no_separation):
+            break
+        sent += 1
+    if sent < count:
+        _refuse_value(call, sent)
         return None
-    if flags & ZEND_ACC_CLOSURE and func.closure is not None:
+    if func.closure is not None:
         func.closure.refcount += 1
         call.call_info |= ZEND_CALL_CLOSURE
     return call
 
 
-def _send_arguments(call: ExecuteData, params: Sequence[Zval], no_separation: bool) -> bool:
-    func = call.func
-    for number, arg in enumerate(params):
-        slot = call.slots[number]
-        mode = func.send_mode(number + 1)
-        if arg.type == IS_REFERENCE:
-            # __call is handed references as they are.
-            keep = mode or func.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE
-            ZVAL_COPY(slot, arg if keep else arg.value.val)
-        elif mode and not no_separation:
-            ZVAL_NEW_REF(arg, arg)
-            ZVAL_COPY(slot, arg)
-        elif mode == ZEND_SEND_BY_REF:
-            _refuse_value(call, number)
-            return False
-        else:
-            ZVAL_COPY(slot, arg)
-            if mode:
-                ZVAL_NEW_REF(slot, slot)
+def _send_with_reference(
+    slot: Zval, arg: Zval, func: Function, mode: int, no_separation: bool
+) -> bool:
+    """Sends an argument that is a reference, or that is wanted as one."""
+    if not mode:  # __call is handed references as they are
+        ZVAL_COPY(slot, arg if func.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE else arg.value.val)
+        return True
+    if not no_separation:
+        ZVAL_MAKE_REF(arg)
+    if arg.type != IS_REFERENCE and mode == ZEND_SEND_BY_REF:
+        return False
+    ZVAL_COPY(slot, arg)
+    ZVAL_MAKE_REF(slot)
     return True
 
 

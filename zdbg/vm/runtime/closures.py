@@ -15,9 +15,11 @@ from zdbg.vm.constants import (
     ZEND_ACC_STATIC,
 )
 from zdbg.vm.globals import EG
+from zdbg.vm.macro import macro
 from zdbg.vm.runtime.class_lookup import builtin_class_entry
 from zdbg.vm.runtime.errors import zend_error
 from zdbg.vm.runtime.frames import innermost_php_frame
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.function import OpArray
@@ -41,6 +43,7 @@ class Closure(ZendObject):
     struct_size = 296
 
 
+@hot
 def zend_create_closure(
     res: Zval,
     func: OpArray,
@@ -70,6 +73,7 @@ def zend_create_closure(
         _copy_static_variables(func.static_variables, copy.static_variables)
 
 
+@macro
 def _copy_static_variables(source: ZendArray, target: ZendArray) -> None:
     value = Zval()
     for name, variable in zip(source.keys or (), source.data, strict=False):
@@ -82,6 +86,7 @@ def _copy_static_variables(source: ZendArray, target: ZendArray) -> None:
         zend_hash_add_new(target, name, value)
 
 
+@macro
 def _capture(value: Zval, name: ZendString, by_reference: bool) -> None:
     """Takes a variable of the code that makes the closure. PHP 7.0 finds it by name."""
     frame = innermost_php_frame()

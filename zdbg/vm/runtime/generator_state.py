@@ -6,6 +6,8 @@ from typing import Any
 
 from zdbg.vm.constants import IS_ARRAY, IS_INDIRECT, IS_LONG, IS_STRING
 from zdbg.vm.globals import EG
+from zdbg.vm.macro import macro
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.structures.frame import ExecuteData, VmStack
 from zdbg.vm.structures.object_iterator import ObjectIterator
 from zdbg.vm.values.array import ZendArray
@@ -61,7 +63,15 @@ def zend_generator_check_placeholder_frame(frame: ExecuteData) -> ExecuteData:
     return frame
 
 
-def drop_parents(generator: Generator) -> None:
+@macro
+def stop_delegating(generator: Generator) -> None:
+    if generator.values.type:
+        drop_delegated_values(generator)
+    if generator.parent is not None:
+        _drop_parents(generator)
+
+
+def _drop_parents(generator: Generator) -> None:
     """Lets go of the chain from its root on, in a loop because it may be very long."""
     chain = [generator]
     while (parent := chain[-1].parent) is not None:
@@ -82,6 +92,7 @@ def drop_delegated_values(generator: Generator) -> None:
 _NOTHING = new_zval()
 
 
+@macro
 def replace_value(cell: Zval, value: Zval) -> None:
     old = new_zval(cell.type, cell.value)
     ZVAL_COPY(cell, value)
@@ -97,6 +108,7 @@ def take_delegated_value(generator: Generator) -> bool:
     return False
 
 
+@hot
 def _take_element(generator: Generator, array: ZendArray) -> bool:
     for position in range(generator.values.u2, len(array.data)):
         cell = array.data[position]

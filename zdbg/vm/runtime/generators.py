@@ -35,10 +35,11 @@ from zdbg.vm.runtime.generator_state import (
     DelegationFrame,
     Generator,
     drop_delegated_values,
-    drop_parents,
     replace_value,
+    stop_delegating,
     take_delegated_value,
 )
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.unwinding import current_opline, zend_cleanup_unfinished_execution
 from zdbg.vm.structures.frame import ExecuteData, VmStack
 from zdbg.vm.structures.function import OpArray
@@ -52,6 +53,7 @@ _STACK_ADDRESSES = 1 << 16
 _STACK_HEADER = 32
 
 
+@hot
 def zend_generator_create_zval(call: ExecuteData, op_array: OpArray, return_value: Zval) -> None:
     """Calls a generator function: nothing runs, and the arguments move to a frame that waits."""
     ce = builtin_class_entry("Generator")
@@ -152,6 +154,7 @@ def _last_opline(frame: ExecuteData) -> Op:
     return frame.func.opcodes[max(frame.opline.index - 1, 0)]
 
 
+@hot
 def zend_generator_close(generator: Generator, finished_execution: bool) -> None:
     """Frees a generator's frame. Its last key and value, and its return value, stay."""
     frame = generator.execute_data
@@ -181,10 +184,9 @@ def _free_temporaries(frame: ExecuteData, catch_op_num: int) -> None:
 
 def zend_generator_dtor_storage(generator: Generator) -> None:
     """A generator that is dropped half way still runs the `finally` block that it is under."""
-    drop_delegated_values(generator)
-    drop_parents(generator)
+    stop_delegating(generator)
     frame = generator.execute_data
-    if frame is None or frame.opline is frame.func.opcodes[0]:
+    if frame is None or not frame.func.try_catch_array or frame.opline is frame.func.opcodes[0]:
         return
     op_num = _last_opline(frame).index
     blocks = [

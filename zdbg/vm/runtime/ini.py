@@ -112,6 +112,8 @@ def ini_get(name: str) -> bytes | None:
 def ini_int(name: str) -> int:
     """The number at the start of the value, which may end in K, M or G."""
     value = _values.get(name) or b""
+    if value.isdigit() and len(value) < 19:
+        return int(value)
     shift = {b"k": 10, b"m": 20, b"g": 30}.get(value[-1:].lower(), 0)
     return _leading_int(value) << shift
 

@@ -20,25 +20,37 @@ from zdbg.vm.runtime.exceptions import (
     TRACE_SLOT,
     zend_throw_exception_internal,
 )
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.instanceof import instance_of
 from zdbg.vm.runtime.objects import new_object
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.native import assign, to_zval
 from zdbg.vm.values.object import ZendObject
-from zdbg.vm.values.string import cstr, zend_string_copy
-from zdbg.vm.values.zval import OBJ_RELEASE, new_zval, zval_ptr_dtor
+from zdbg.vm.values.string import cstr
+from zdbg.vm.values.zval import (
+    OBJ_RELEASE,
+    ZVAL_ARR,
+    ZVAL_LONG,
+    ZVAL_STR_COPY,
+    ZVAL_STRING,
+    new_zval,
+    zval_ptr_dtor,
+)
 
 
+@hot
 def record_origin(exception: ZendObject, skip_last: bool) -> None:
     """An exception remembers where it was made, not where it is thrown."""
-    properties = exception.properties_table
+    file, line, trace = exception.properties_table[FILE_SLOT : TRACE_SLOT + 1]
+    zval_ptr_dtor(file)  # a subclass may have given these two a default
+    zval_ptr_dtor(line)
     if CG.compiled_filename is not None and exception.ce.name.val == b"ParseError":
-        assign(properties[FILE_SLOT], zend_string_copy(CG.compiled_filename))
-        assign(properties[LINE_SLOT], CG.zend_lineno)
+        ZVAL_STR_COPY(file, CG.compiled_filename)
+        ZVAL_LONG(line, CG.zend_lineno)
     else:
-        assign(properties[FILE_SLOT], zend_get_executed_filename().val)
-        assign(properties[LINE_SLOT], zend_get_executed_lineno())
-    assign(properties[TRACE_SLOT], zend_fetch_debug_backtrace(skip_last))
+        ZVAL_STRING(file, zend_get_executed_filename().val)
+        ZVAL_LONG(line, zend_get_executed_lineno())
+    ZVAL_ARR(trace, zend_fetch_debug_backtrace(skip_last))
 
 
 def throw_builtin(class_name: str, message: str, code: int) -> None:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from zdbg.vm.constants import IS_OBJECT
+from contextlib import suppress
+
+from zdbg.vm.constants import E_ERROR, IS_OBJECT
 from zdbg.vm.globals import CG, EG
+from zdbg.vm.runtime.errors import zend_error
+from zdbg.vm.runtime.late_destructors import release_remaining_values
 from zdbg.vm.runtime.objects import (
     zend_objects_store_call_destructors,
     zend_objects_store_mark_destructed,
@@ -23,7 +27,10 @@ class zend_try:
         self.stack = EG.vm_stack
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> bool:
-        if kind is not Bailout:
+        if kind is RecursionError:  # through built-ins alone, which the executor does not count
+            with suppress(Bailout):
+                zend_error(E_ERROR, "Maximum nesting level of the engine's own calls reached")
+        elif kind is not Bailout:
             return False
         CG.unclean_shutdown, CG.in_compilation, CG.active_class_entry = True, False, None
         EG.current_execute_data, EG.vm_stack = None, self.stack
@@ -37,9 +44,10 @@ def php_request_shutdown() -> None:
         php_call_shutdown_functions()
     with zend_try():
         shutdown_destructors()
-    zend_objects_store_mark_destructed()
     with zend_try():
         php_output_end_all()
+    with zend_try():
+        release_remaining_values()
     for resource in reversed(list(regular_list.values())):
         with zend_try():
             resource.close()
@@ -48,9 +56,13 @@ def php_request_shutdown() -> None:
 
 def shutdown_destructors() -> None:
     """Objects that only a global holds go first, the last global first. The rest go by age."""
-    while _unset_sole_holders():
-        pass
-    zend_objects_store_call_destructors()
+    try:
+        while _unset_sole_holders():
+            pass
+        zend_objects_store_call_destructors()
+    except Bailout:
+        zend_objects_store_mark_destructed()
+        raise
 
 
 def _unset_sole_holders() -> bool:

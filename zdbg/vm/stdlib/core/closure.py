@@ -29,6 +29,7 @@ from zdbg.vm.runtime.class_lookup import (
 from zdbg.vm.runtime.closures import Closure, zend_create_closure
 from zdbg.vm.runtime.conversions import zval_get_string
 from zdbg.vm.runtime.errors import zend_error, zend_throw_error
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.object_handlers import std_object_handlers
 from zdbg.vm.runtime.objects import zend_object_std_dtor
 from zdbg.vm.stdlib.builtin import (
@@ -76,6 +77,7 @@ def _has_property(object: Zval, member: Zval, has_set_exists: int, cache_slot: C
     return False
 
 
+@hot
 def zend_closure_free_storage(closure: Closure) -> None:
     """Lets go of the captured variables, and then of `$this`."""
     zend_object_std_dtor(closure)
@@ -174,6 +176,7 @@ _handlers = std_object_handlers.derive(
 )
 
 
+@hot
 def _create_object(ce: ClassEntry) -> Closure:
     """It has no `func` yet. One made by `new` never gets one."""
     closure = zend_object_std_init(Closure(), ce, _handlers)

@@ -149,6 +149,8 @@ class ExceptionMethods:
             if cell.type > IS_NULL and (cell.type != type or foreign):
                 assign(cell, None)
                 cell.type = IS_UNDEF
+                if this.properties is not None:
+                    this.properties.has_empty_indirect = True
 
     @method(ZEND_ACC_FINAL)
     def getMessage(this: ZendObject) -> Native:
@@ -189,6 +191,7 @@ class ExceptionMethods:
                 break
             descriptions.append(_describe(exception))
             exception.described = True
+            _property(exception, PREVIOUS_SLOT)  # only for the notice, if it is unset
         text = this.properties_table[STRING_SLOT]
         assign(text, "\n\nNext ".join(reversed(descriptions)).encode("latin-1"))
         return text

@@ -21,6 +21,7 @@ from zdbg.vm.runtime.comparison import loose_equals
 from zdbg.vm.runtime.errors import active_function_name, php_error_docref, zend_error
 from zdbg.vm.runtime.frames import innermost_php_frame
 from zdbg.vm.runtime.instanceof import instanceof_function
+from zdbg.vm.runtime.kept import keepers
 from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
 from zdbg.vm.runtime.ticks import RegisteredCall, shutdown_functions, tick_functions
 from zdbg.vm.stdlib.builtin import (
@@ -37,6 +38,10 @@ from zdbg.vm.values.native import Native, assign, new_list, new_map, to_zval
 from zdbg.vm.values.separation import zend_array_dup
 from zdbg.vm.values.string import cstr, intern
 from zdbg.vm.values.zval import ZVAL_DEREF, Zval, zval_ptr_dtor
+
+#: The function table's keys for create_function(), which a script's variables share.
+_lambda_names: list[Zval] = []
+keepers["function table key"] = lambda: _lambda_names
 
 
 def _calling_function(execute_data: ExecuteData, failure: Native = False) -> ExecuteData:
@@ -88,7 +93,7 @@ def zif_get_defined_functions() -> ZendArray:
 
 
 @builtin
-def zif_create_function(args: bytes, code: bytes) -> bytes | bool:
+def zif_create_function(args: bytes, code: bytes) -> Zval | bool:
     """The name starts with a NUL, so that no declaration can clash with it."""
     result = zend_eval_string(
         b"function __lambda_func(%b){%b}" % (args, code), "runtime-created function"
@@ -98,8 +103,9 @@ def zif_create_function(args: bytes, code: bytes) -> bytes | bool:
         return False
     zval_ptr_dtor(result)
     EG.lambda_count += 1
-    name = b"\0lambda_%d" % EG.lambda_count
-    EG.function_table[name] = function
+    name = to_zval(b"\0lambda_%d" % EG.lambda_count)
+    EG.function_table[name.value.val] = function
+    _lambda_names.append(name)
     return name
 
 

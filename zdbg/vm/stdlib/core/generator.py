@@ -11,9 +11,13 @@ from zdbg.vm.constants import (
     ZEND_GENERATOR_CURRENTLY_RUNNING,
 )
 from zdbg.vm.globals import EG
+from zdbg.vm.macro import macro
 from zdbg.vm.runtime.errors import zend_error_noreturn, zend_throw_error, zend_throw_exception
 from zdbg.vm.runtime.exceptions import zend_throw_exception_object
-from zdbg.vm.runtime.generator_state import Generator, drop_delegated_values, drop_parents
+from zdbg.vm.runtime.generator_state import (
+    Generator,
+    stop_delegating,
+)
 from zdbg.vm.runtime.generators import (
     zend_generator_close,
     zend_generator_dtor_storage,
@@ -22,6 +26,7 @@ from zdbg.vm.runtime.generators import (
     zend_generator_resume,
     zend_generator_throw_exception,
 )
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.iterators import new_iterator
 from zdbg.vm.runtime.object_handlers import std_object_handlers
 from zdbg.vm.runtime.objects import zend_object_std_dtor
@@ -42,6 +47,7 @@ def _rewind(generator: Generator) -> None:
         zend_throw_exception("Exception", "Cannot rewind a generator that was already run")
 
 
+@macro
 def _current(generator: Generator) -> Generator:
     """The generator that has the current key and value, once there are any."""
     if not generator.value.type:
@@ -49,6 +55,7 @@ def _current(generator: Generator) -> Generator:
     return generator if generator.parent is None else zend_generator_get_current(generator)
 
 
+@macro
 def _shown(generator: Generator, cell: Zval) -> Zval | None:
     """A finished generator keeps its last key and value, but does not show them."""
     return ZVAL_DEREF(cell) if generator.execute_data is not None and cell.type else None
@@ -67,7 +74,9 @@ class GeneratorIterator(ObjectIterator):
         return generator.execute_data is not None
 
     def current(self) -> Zval:
-        return _current(self.data.value).value
+        generator = self.data.value
+        is_own = generator.value.type and generator.parent is None
+        return generator.value if is_own else _current(generator).value
 
     def key(self, result: Zval) -> None:
         key = _current(self.data.value).key
@@ -98,10 +107,10 @@ def zend_generator_get_iterator(
     return None
 
 
+@hot
 def zend_generator_free_storage(generator: Generator) -> None:
     """Frees the frame, and the last key and value."""
-    drop_delegated_values(generator)
-    drop_parents(generator)
+    stop_delegating(generator)
     zend_generator_close(generator, False)
     for cell in generator.value, generator.key, generator.retval:
         zval_ptr_dtor(cell)
@@ -124,6 +133,7 @@ _handlers = std_object_handlers.derive(
 )
 
 
+@hot
 def _create_object(ce: ClassEntry) -> Generator:
     generator = zend_object_std_init(Generator(), ce, _handlers)
     generator.execute_data = generator.send_target = generator.parent = None
