@@ -5,13 +5,14 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Sequence
 
-from zdbg.vm.constants import E_WARNING, IS_ARRAY, IS_NULL, IS_REFERENCE
+from zdbg.vm.constants import E_WARNING, IS_ARRAY, IS_DOUBLE, IS_NULL, IS_REFERENCE
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.accessors import take_truth
 from zdbg.vm.runtime.calls import Callback
 from zdbg.vm.runtime.conversions import zend_is_true
 from zdbg.vm.runtime.errors import php_error_docref
 from zdbg.vm.stdlib.arrays.elements import (
+    add_new,
     call_with_copies,
     cells_of_type,
     copy_cells,
@@ -20,6 +21,7 @@ from zdbg.vm.stdlib.arrays.elements import (
     key_cell,
     keyed_array,
     packed_array,
+    takes_references,
     unwrap_lone_references,
 )
 from zdbg.vm.stdlib.arrays.pointer import advance_pointer, settle_pointer
@@ -32,7 +34,7 @@ from zdbg.vm.stdlib.builtin import (
     builtin,
 )
 from zdbg.vm.values.array import ZendArray, release_elements, zend_new_array
-from zdbg.vm.values.native import Native, array_set, assign
+from zdbg.vm.values.native import Native, assign, to_element
 from zdbg.vm.values.separation import SEPARATE_ARRAY, SEPARATE_ZVAL_NOREF, ZVAL_DUP
 from zdbg.vm.values.zval import ZVAL_COPY_VALUE, ZVAL_DEREF, ZVAL_UNREF, Zval, new_zval
 
@@ -62,8 +64,9 @@ def zif_array_map(callback: Nullable[FastCallback], array: Zval, *others: Zval) 
 
 def _call_for_each(callback: Callback, rows: Iterable[Sequence[Zval]]) -> list[Zval] | None:
     results: list[Zval] = []
+    by_reference = takes_references(callback)
     for row in rows:
-        result = call_with_copies(callback, row)
+        result = call_with_copies(callback, row, by_reference)
         if result is None:
             release_elements(results, None)
             return None
@@ -77,6 +80,7 @@ def zif_array_filter(
 ) -> ZendArray:
     """The elements that are true, or that the callback accepts. They keep their keys."""
     ht = zend_new_array()
+    by_reference = callback is not None and takes_references(callback)
     for key, cell in array.items():
         if callback is None:
             accepted = zend_is_true(cell)
@@ -86,9 +90,9 @@ def zif_array_filter(
                 args = [key_cell(key)]
             elif use_type == ARRAY_FILTER_USE_BOTH:
                 args = [cell, key_cell(key)]
-            accepted = take_truth(call_with_copies(callback, args))
+            accepted = take_truth(call_with_copies(callback, args, by_reference))
         if accepted:
-            array_set(ht, key, cell)
+            add_new(ht, key, to_element(cell))
     return ht
 
 
@@ -99,12 +103,14 @@ def zif_array_reduce(
     """Folds the elements into one value, from the first to the last."""
     if initial is not None:
         ZVAL_DUP(return_value, initial)
+    by_reference = takes_references(callback)
     for cell in array.values():
-        result = call_with_copies(callback, (return_value, cell))
-        assign(return_value, None)
+        result = call_with_copies(callback, (return_value, cell), by_reference)
+        if return_value.type > IS_DOUBLE or result is None:
+            assign(return_value, None)
         if result is None:
             return
-        ZVAL_COPY_VALUE(return_value, result)
+        return_value.type, return_value.value = result.type, result.value
     if return_value.type == IS_REFERENCE:
         ZVAL_UNREF(return_value)
 
@@ -158,10 +164,7 @@ def _visit(ht: ZendArray, cell: Zval, callback: Callback, extras: list[Zval]) ->
     # The callback may have removed the element, or the whole array.
     if value.type == IS_REFERENCE and not was_reference and cell.type and ht.refcount:
         unwrap_lone_references((value,))
-        cell.type, cell.value, value.type, value.value = (
-            value.type,
-            value.value,
-            cell.type,
-            cell.value,
-        )
-    release_elements([value, result or new_zval(), key], None)
+        old = new_zval(cell.type, cell.value)
+        ZVAL_COPY_VALUE(cell, value)
+        value = old
+    release_elements([value, result, key] if result else [value, key], None)

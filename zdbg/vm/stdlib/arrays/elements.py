@@ -16,7 +16,7 @@ from zdbg.vm.constants import (
 from zdbg.vm.runtime.calls import Callback
 from zdbg.vm.runtime.conversions import zval_get_long, zval_get_string
 from zdbg.vm.stdlib.builtin import Refusal
-from zdbg.vm.values.array import Key, ZendArray, zend_new_array
+from zdbg.vm.values.array import Key, ZendArray, release_elements, zend_new_array
 from zdbg.vm.values.buckets import zend_hash_refill
 from zdbg.vm.values.hash import (
     zend_hash_add_new,
@@ -50,27 +50,25 @@ def key_cell(key: Key) -> Zval:
     return cell
 
 
-def copy_cells(cells: Iterable[Zval]) -> list[Zval]:
+def copy_cells(cells: Iterable[Zval], keep_lone_references: bool = True) -> list[Zval]:
     """New holders of the same values."""
     copies = []
     for cell in cells:
+        if cell.type > IS_DOUBLE:
+            if cell.type == IS_REFERENCE and not keep_lone_references and cell.value.refcount == 1:
+                cell = cell.value.val
+            if cell.type > IS_DOUBLE:
+                cell.value.refcount += 1
         copy = Zval()
         copy.type = cell.type
         copy.value = cell.value
-        if cell.type > IS_DOUBLE:
-            cell.value.refcount += 1
         copies.append(copy)
     return copies
 
 
 def share_cells(cells: Iterable[Zval]) -> list[Zval]:
     """As `copy_cells`, but a reference that has one holder gives its plain value."""
-    return copy_cells(
-        [
-            cell.value.val if cell.type == IS_REFERENCE and cell.value.refcount == 1 else cell
-            for cell in cells
-        ]
-    )
+    return copy_cells(cells, False)
 
 
 def unwrap_lone_references(cells: Iterable[Zval]) -> None:
@@ -110,13 +108,17 @@ def keyed_array(keys: Sequence[Key], cells: list[Zval], size: int = 0) -> ZendAr
     ht = zend_new_array(size)
     if isinstance(keys[0], int) and 0 <= keys[0] < ht.size:
         for key, cell in zip(keys, cells, strict=True):
-            if isinstance(key, int):
-                zend_hash_index_add_new(ht, key, cell)
-            else:
-                zend_hash_add_new(ht, key, cell)
+            add_new(ht, key, cell)
     else:
         fill_hashed(ht, list(keys), cells)
     return ht
+
+
+def add_new(ht: ZendArray, key: Key, cell: Zval) -> None:
+    if isinstance(key, int):
+        zend_hash_index_add_new(ht, key, cell)
+    else:
+        zend_hash_add_new(ht, key, cell)
 
 
 def fill_hashed(ht: ZendArray, keys: list[Key], cells: list[Zval]) -> None:
@@ -165,14 +167,19 @@ def require_arrays(args: Sequence[Zval], first_number: int = 1) -> list[ZendArra
     return [arg.value for arg in args]
 
 
-def call_with_copies(callback: Callback, cells: Iterable[Zval]) -> Zval | None:
+def takes_references(callback: Callback) -> bool:
+    return any(info.pass_by_reference for info in callback.function.arg_info)
+
+
+def call_with_copies(callback: Callback, cells: Sequence[Zval], by_reference: bool) -> Zval | None:
     """Each argument has one more holder during the call, and is not changed by reference."""
-    args = copy_cells(cells)
-    result = callback.call(args, False)
-    for arg in args:
-        if arg.type > IS_DOUBLE:
-            zval_ptr_dtor(arg)
-    return result
+    for cell in cells:
+        if by_reference or cell.type > IS_DOUBLE:
+            args = copy_cells(cells)
+            result = callback.call(args, False)
+            release_elements(args, None)
+            return result
+    return callback.call(cells)
 
 
 def take_long(result: Zval | None) -> int:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
+from typing import NoReturn
 
 from zdbg.vm.constants import (
     E_WARNING,
@@ -16,14 +18,14 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.runtime.calls import call_method
 from zdbg.vm.runtime.comparison import zend_compare
-from zdbg.vm.runtime.conversions import convert_scalar_to_number
+from zdbg.vm.runtime.conversions import convert_scalar_to_number, zval_get_double
 from zdbg.vm.runtime.errors import php_error_docref, zend_throw_error
 from zdbg.vm.runtime.instanceof import instance_of
 from zdbg.vm.stdlib.arrays.elements import take_long
 from zdbg.vm.stdlib.builtin import IntConstant, Refusal, alias, builtin
 from zdbg.vm.values.array import ZendArray, zend_array_count
 from zdbg.vm.values.native import to_zval
-from zdbg.vm.values.zval import ZVAL_DEREF, Zval, zval_ptr_dtor
+from zdbg.vm.values.zval import ZVAL_DEREF, Zval
 
 COUNT_NORMAL: IntConstant = 0
 COUNT_RECURSIVE: IntConstant = 1
@@ -35,7 +37,7 @@ def zif_count(var: Zval, mode: int = COUNT_NORMAL) -> int | None:
     if var.type == IS_ARRAY:
         if mode == COUNT_RECURSIVE:
             return _count_nested(var.value)
-        return zend_array_count(var.value)
+        return var.value.count if var.value.keys is None else zend_array_count(var.value)
     if var.type == IS_OBJECT:
         return _count_object(var)
     return int(var.type != IS_NULL)
@@ -121,7 +123,7 @@ def _extreme(array: Zval, losing_sign: int) -> Zval:
 def zif_array_sum(array: ZendArray) -> int | float:
     """Adds up the elements, as `+` would."""
     total: int | float = 0
-    for number in _numbers(array):
+    for number in _numbers(array, _refuse_operand):
         exact = total + number
         total = exact if ZEND_LONG_MIN <= exact <= ZEND_LONG_MAX else float(total) + number
     return total
@@ -131,26 +133,29 @@ def zif_array_sum(array: ZendArray) -> int | float:
 def zif_array_product(array: ZendArray) -> int | float:
     """Multiplies the elements, as `*` would."""
     total: int | float = 1
-    for number in _numbers(array):
+    for number in _numbers(array, zval_get_double):
         exact = total * number
         total = exact if ZEND_LONG_MIN <= exact <= ZEND_LONG_MAX else float(total) * number
     return total
 
 
-def _numbers(ht: ZendArray) -> list[int | float]:
-    """Arrays and objects are left out."""
+def _numbers(ht: ZendArray, of_array: Callable[[Zval], float]) -> list[int | float]:
+    """Arrays and objects are left out, unless a reference hides them."""
     return [
-        cell.value if IS_LONG <= cell.type <= IS_DOUBLE else _number(cell)
+        cell.value if IS_LONG <= cell.type <= IS_DOUBLE else _number(ZVAL_DEREF(cell), of_array)
         for cell in ht.values()
         if not IS_ARRAY <= cell.type <= IS_OBJECT
     ]
 
 
-def _number(cell: Zval) -> int | float:
-    number = to_zval(ZVAL_DEREF(cell))
+def _number(cell: Zval, of_array: Callable[[Zval], float]) -> int | float:
+    if cell.type == IS_ARRAY:
+        return of_array(cell)
+    number = to_zval(cell)
     convert_scalar_to_number(number)
-    if number.type == IS_ARRAY:  # only a reference lets an array get this far
-        zval_ptr_dtor(number)
-        zend_throw_error("Unsupported operand types")
-        return 0
     return number.value
+
+
+def _refuse_operand(_: Zval) -> NoReturn:
+    zend_throw_error("Unsupported operand types")
+    raise Refusal("")

@@ -20,7 +20,7 @@ from zdbg.vm.stdlib.builtin import builtin
 from zdbg.vm.values.array import GlobalSymbolTable, ZendArray
 from zdbg.vm.values.hash import zend_hash_key_find
 from zdbg.vm.values.native import array_append, array_set, new_list, store, to_zval
-from zdbg.vm.values.separation import SEPARATE_ARRAY, zend_array_dup
+from zdbg.vm.values.separation import SEPARATE_ARRAY, SEPARATE_ZVAL_NOREF, zend_array_dup
 from zdbg.vm.values.zval import ZVAL_DEREF, ZVAL_UNREF, Zval, zval_ptr_dtor_nogc
 
 
@@ -35,10 +35,13 @@ def _start_with(arrays: list[ZendArray], keep_numbers: bool) -> ZendArray:
 def zif_array_merge(array: Zval, *others: Zval) -> ZendArray:
     """Joins arrays. Integer keys are numbered anew, and the last of equal string keys wins."""
     arrays = require_arrays((array, *others))
+    cells, packed = array.value.values(), array.value.keys is None
     for source in arrays[1:]:
-        unwrap_lone_references(source.values())
-    if all(ht.keys is None for ht in arrays):
-        return packed_array([cell for ht in arrays for cell in share_cells(ht.values())])
+        unwrap_lone_references(source.data)
+        cells += source.values()
+        packed &= source.keys is None
+    if packed:
+        return packed_array(share_cells(cells))
     dest = _start_with(arrays, keep_numbers=False)
     for source in arrays[1:]:
         for key, cell in source.items():
@@ -112,6 +115,7 @@ def _own_array(entry: Zval) -> ZendArray:
     elif entry.type == IS_NULL:
         store(entry, new_list([None]))
     else:
+        SEPARATE_ZVAL_NOREF(entry)
         convert_to_array(entry)
         SEPARATE_ARRAY(entry)
     return entry.value

@@ -10,7 +10,7 @@ from zdbg.vm.runtime.calls import Callback
 from zdbg.vm.runtime.comparison import zend_compare
 from zdbg.vm.runtime.conversions import zval_get_bytes, zval_get_double
 from zdbg.vm.runtime.numeric import parse_number
-from zdbg.vm.stdlib.arrays.elements import call_with_copies, take_long
+from zdbg.vm.stdlib.arrays.elements import call_with_copies, take_long, takes_references
 from zdbg.vm.stdlib.arrays.hybrid_sort import zend_sort
 from zdbg.vm.stdlib.builtin import IntConstant
 from zdbg.vm.stdlib.strings.natural import strnatcmp_ex
@@ -113,8 +113,11 @@ def order_by_flags(cells: list[Zval], flags: int, reverse: bool, keeps_keys: boo
 
 
 def user_comparison(callback: Callback) -> Compare:
+    by_reference = takes_references(callback)
+
     def php_array_user_compare(a: Zval, b: Zval) -> int:
         """Calls the script's comparison. Its result counts as an integer, so 0.5 means equal."""
-        return take_long(call_with_copies(callback, (a, b)))
+        result = call_with_copies(callback, (a, b), by_reference)
+        return result.value if result and result.type == IS_LONG else take_long(result)
 
     return php_array_user_compare

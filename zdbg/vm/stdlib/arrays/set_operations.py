@@ -19,6 +19,7 @@ from zdbg.vm.stdlib.arrays.elements import (
     require_arrays,
     share_cells,
     take_long,
+    takes_references,
     unwrap_lone_references,
 )
 from zdbg.vm.stdlib.arrays.ordering import (
@@ -87,13 +88,9 @@ def _by_lookup(args: Sequence[Zval], common: bool, compare: Compare | None) -> Z
 
 def _by_lookup_with_callback(args: Sequence[Zval], common: bool) -> ZendArray:
     arrays, [callback] = _split_arguments(args, 1)
-    if _takes_references(callback):
+    if takes_references(callback):
         return _by_lookup(arrays, common, user_comparison(callback))
     return _by_lookup(arrays, common, lambda a, b: take_long(callback.call((a, b))))
-
-
-def _takes_references(callback: Callback) -> bool:
-    return bool(callback.function.send_mode(1) or callback.function.send_mode(2))
 
 
 # By sorting

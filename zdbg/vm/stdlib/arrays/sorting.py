@@ -29,6 +29,7 @@ from zdbg.vm.stdlib.arrays.ordering import (
     order_by_flags,
     user_comparison,
 )
+from zdbg.vm.stdlib.arrays.splicing import move_iterators
 from zdbg.vm.stdlib.builtin import (
     ArrayRef,
     PreferRef,
@@ -172,9 +173,13 @@ def zif_shuffle(array: ArrayRef) -> bool:
     """Puts the values in random order, and numbers them from zero."""
     if array.count:
         keys, cells = _buckets(array)
+        move_iterators(array, 0, 0)
         for last in range(len(cells) - 1, 0, -1):
             other = php_rand_range(0, last)
             cells[last], cells[other] = cells[other], cells[last]
+            for iterator in array.iterators or ():
+                if iterator.position == other:
+                    iterator.position = last
         _become_list(array, keys, cells)
     return True
 

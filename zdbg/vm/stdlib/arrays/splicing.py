@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable
 
-from zdbg.vm.constants import HT_MIN_SIZE, IS_DOUBLE, IS_NULL, IS_REFERENCE
+from zdbg.vm.constants import (
+    EXT_TYPE_UNUSED,
+    HT_MIN_SIZE,
+    IS_DOUBLE,
+    IS_NULL,
+    IS_REFERENCE,
+    IS_UNDEF,
+)
 from zdbg.vm.runtime.conversions import convert_to_array, zval_get_long
 from zdbg.vm.stdlib.arrays.elements import (
     copy_cells,
@@ -18,10 +24,12 @@ from zdbg.vm.stdlib.arrays.elements import (
 )
 from zdbg.vm.stdlib.arrays.pointer import element_at
 from zdbg.vm.stdlib.builtin import ArrayRef, Refusal, builtin
+from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import HT_DATA_SIZE, ZendArray
 from zdbg.vm.values.buckets import zend_hash_refill, zend_hash_rehash
 from zdbg.vm.values.hash import zend_hash_key_del, zend_hash_next_index_insert
 from zdbg.vm.values.heap import efree
+from zdbg.vm.values.separation import SEPARATE_ZVAL_NOREF
 from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_DEREF, ZVAL_UNREF, Zval
 
 NEXT_ELEMENT_OCCUPIED = "Cannot add element to the array as the next element is already occupied"
@@ -41,6 +49,21 @@ def zif_array_push(stack: ArrayRef, value: Zval, *values: Zval) -> int:
 @builtin
 def zif_array_pop(stack: ArrayRef, *, return_value: Zval) -> None:
     """Removes the last element. If it had the highest index, that index is free again."""
+    data = stack.data
+    if stack.keys is None and not stack.iterators and 0 < len(data) == stack.count:
+        cell = data.pop()
+        return_value.type, return_value.value = cell.type, cell.value
+        if cell.type == IS_REFERENCE:
+            ZVAL_UNREF(return_value)
+        stack.count -= 1
+        stack.next_free -= stack.next_free == stack.count + 1
+        stack.position = 0
+        cell.type = IS_UNDEF
+    else:
+        _pop_last_element(stack, return_value)
+
+
+def _pop_last_element(stack: ZendArray, return_value: Zval) -> None:
     for position in range(len(stack.data) - 1, -1, -1):
         if (cell := element_at(stack, position)) and cell.type:
             ZVAL_COPY(return_value, ZVAL_DEREF(cell))
@@ -69,7 +92,7 @@ def zif_array_shift(stack: ArrayRef, *, return_value: Zval) -> None:
 
 def _close_holes(ht: ZendArray) -> None:
     if ht.iterators:
-        _move_iterators(ht, lambda rank: rank)
+        move_iterators(ht, 0, 0)
     if len(ht.data) == ht.count + 1 and not ht.data[0].type:
         del ht.data[0]
     else:
@@ -86,17 +109,23 @@ def _renumber_hashed(ht: ZendArray) -> None:
     ht.next_free = len(numbers)
 
 
-def _move_iterators(ht: ZendArray, new_position: Callable[[int], int]) -> None:
-    """`new_position` takes the number of elements before a loop's next one."""
+def move_iterators(ht: ZendArray, offset: int, shift: int) -> None:
+    """Closes up the places of running loops, and moves those after `offset` elements by `shift`."""
     used = [position for position, cell in enumerate(ht.data) if cell.type]
     for iterator in ht.iterators or ():
-        iterator.position = new_position(bisect_left(used, iterator.position))
+        rank = bisect_left(used, iterator.position)
+        iterator.position = rank if rank < offset else rank + shift
+        # PHP moves a loop again if it lands on a bucket that has yet to be copied.
+        while (landed := bisect_left(used, iterator.position)) > rank:
+            if used[landed : landed + 1] != [iterator.position]:
+                break
+            rank, iterator.position = landed, landed + shift
 
 
-def _insert(ht: ZendArray, offset: int, new_cells: list[Zval], size: int) -> None:
+def _insert(ht: ZendArray, offset: int, new_cells: list[Zval], size: int, drift: int = 0) -> None:
     """Puts cells in after `offset` elements. The array gets new buckets, and new integer keys."""
     if ht.iterators:
-        _move_iterators(ht, lambda rank: rank if rank < offset else rank + len(new_cells))
+        move_iterators(ht, offset, len(new_cells) + drift)
     keys = [] if ht.keys is None else [k for k, c in zip(ht.keys, ht.data, strict=True) if c.type]
     cells = [cell for cell in ht.data if cell.type]
     cells[offset:offset] = new_cells
@@ -125,13 +154,24 @@ def _span(count: int, offset: int, length: int) -> slice:
     return slice(start, max(start, min(start + length, count) if length >= 0 else count + length))
 
 
+def _is_result_used(call: ExecuteData) -> bool:
+    caller = call.prev_execute_data
+    return not (caller and caller.runs_php and caller.opline.result_type & EXT_TYPE_UNUSED)
+
+
 @builtin
 def zif_array_splice(
-    array: ArrayRef, offset: int, length: int | None = None, replacement: Zval | None = None
+    array: ArrayRef,
+    offset: int,
+    length: int | None = None,
+    replacement: Zval | None = None,
+    *,
+    execute_data: ExecuteData,
 ) -> ZendArray:
     """Replaces a run of elements, and gives those that were removed."""
     new_cells = []
     if replacement is not None:
+        SEPARATE_ZVAL_NOREF(replacement)
         convert_to_array(replacement)
         new_cells = copy_cells(replacement.value.values())
     keys, cells = entries(array)
@@ -139,7 +179,9 @@ def zif_array_splice(
     removed = keyed_array(renumber(keys[span]), copy_cells(cells[span]), len(cells[span]))
     for key in keys[span]:
         zend_hash_key_del(array, key)
-    _insert(array, span.start, new_cells, (array.count if removed.count else 0) + len(new_cells))
+    size = (array.count if removed.count else 0) + len(new_cells)
+    # If the result is used, PHP forgets that the removed elements are gone when it moves loops.
+    _insert(array, span.start, new_cells, size, removed.count * _is_result_used(execute_data))
     return removed
 
 

@@ -49,7 +49,7 @@ _INT_MAX = 2**31 - 1
 #: A string is matched as far as it is well formed, and its closing quote is a group of its own.
 _TOKENS = re.compile(
     rb"""[ \t\r\n]*+(?:
-        ([][{}:,] | (?i:null|true|false) | \Z)
+        ([][{}:,] | null | true | false | \Z)
       | "((?:[^"\\\0-\x1f]++ | \\["\\/bfnrt] | \\u(?![dD][89a-fA-F])[0-9a-fA-F]{4}
             | \\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2})*+)(")?
       | (-?(?:0|[1-9]\d*))((?:\.\d+)?(?:[eE][+-]?\d+)?)
@@ -118,22 +118,23 @@ class _Decoder:
         if word is not None:
             if len(word) < 2:
                 return word
-            self.stack.append(new_zval(_KEYWORDS[word.lower()]))
+            self.stack.append(new_zval(_KEYWORDS[word]))
         elif quote:
             self.stack.append(new_zval(IS_STRING, self._string(string)))
         elif whole:
             self.stack.append(self._number(whole, fraction))
         else:
             _check_utf8(string or b"")
-            self._reject(token.end() - (string is None))
+            self._reject(token.end() - (string is None), in_string=string is not None)
         return None
 
-    def _reject(self, position: int) -> NoReturn:
+    def _reject(self, position: int, in_string: bool) -> NoReturn:
         rest = self.text[position : position + 6]
         if rest < b" ":
             raise _JsonError(JSON_ERROR_CTRL_CHAR)
         _check_utf8(rest, first_only=True)
-        raise _JsonError(JSON_ERROR_UTF16 if _is_unicode_escape(rest) else JSON_ERROR_SYNTAX)
+        surrogate = in_string and _is_unicode_escape(rest)
+        raise _JsonError(JSON_ERROR_UTF16 if surrogate else JSON_ERROR_SYNTAX)
 
     def _string(self, val: bytes) -> ZendString:
         if not val.isascii():

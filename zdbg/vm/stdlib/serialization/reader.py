@@ -15,6 +15,7 @@ from zdbg.vm.constants import (
     IS_OBJ_DESTRUCTOR_CALLED,
     IS_REFERENCE,
     IS_STRING,
+    IS_UNDEF,
 )
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.accessors import discard
@@ -36,6 +37,7 @@ from zdbg.vm.values.array import Key, ZendArray, zend_new_array
 from zdbg.vm.values.buckets import zend_hash_real_init
 from zdbg.vm.values.hash import (
     symtable_key,
+    zend_hash_key_del,
     zend_hash_key_find,
     zend_hash_key_update,
     zend_hash_str_find,
@@ -103,6 +105,8 @@ def unserializing(data: bytes) -> Iterator[Reader]:
 
 def _integer(digits: bytes) -> int:
     """Overflow wraps around, so only the last 64 digits matter."""
+    if len(digits) < 19 and digits.isdigit():
+        return int(digits)
     number = int(digits.lstrip(b"+-")[-64:] or b"0")
     return wrap_long(-number if digits.startswith(b"-") else number)
 
@@ -148,7 +152,8 @@ class Reader:
         raise _Malformed
 
     def _value(self, z: Zval, is_key: bool = False) -> None:
-        start, kind = self.position, self.peek()
+        start = self.position
+        kind = self.data[start : start + 1]
         if kind != b"R" and not is_key:
             self.numbering.cells.append(z)
         token = _TOKEN(self.data, start)
@@ -206,6 +211,8 @@ class Reader:
             if by_reference:
                 ZVAL_MAKE_REF(target)
             ZVAL_COPY(z, target)
+        else:  # __wakeup has unset it
+            z.type = IS_UNDEF
 
     def _array(self, z: Zval, count: int) -> None:
         if count < 0:
@@ -245,6 +252,9 @@ class Reader:
         cell = zend_hash_key_update(ht, key, EG.uninitialized_zval)
         self._value(cell)
         self.numbering.hold(cell)
+        if not cell.type:
+            ZVAL_NULL(cell)
+            zend_hash_key_del(ht, key)
 
     def _object(self, z: Zval, start: int, length: int, custom: bool) -> None:
         name = self._counted_bytes(start, length or -1)
@@ -330,11 +340,9 @@ class Reader:
 def _load_class(loader: bytes, name: Zval) -> ClassEntry | None:
     """Gives `unserialize_callback_func` its chance."""
     function = to_zval(loader)
-    callback, error = resolve_callable(function)
-    if callback is None:
-        zend_error(E_WARNING, f"Invalid callback {cstr(loader)}, {error}")
-    elif result := callback.call([name]):
-        zval_ptr_dtor(result)
+    callback = resolve_callable(function)[0]
+    if callback is not None:
+        discard(callback.call([name]))
     zval_ptr_dtor(function)
     if EG.exception:
         return None

@@ -14,6 +14,7 @@ from zdbg.vm.constants import (
     E_NOTICE,
     E_WARNING,
     IS_ARRAY,
+    IS_LONG,
     IS_NULL,
     IS_OBJECT,
     IS_RESOURCE,
@@ -44,6 +45,8 @@ from zdbg.vm.values.zval import ZVAL_DEREF, ZVAL_MAKE_REF, Zval
 
 def _offset_key(offset: Zval) -> Key | None:
     """None, after a warning, for an offset that cannot be a key."""
+    if offset.type == IS_LONG:
+        return offset.value
     offset = ZVAL_DEREF(offset)
     if offset.type == IS_STRING:
         return symtable_key(offset.value)

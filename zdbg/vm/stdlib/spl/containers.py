@@ -9,6 +9,7 @@ from zdbg.vm.constants import (
     IS_DOUBLE,
     IS_FALSE,
     IS_LONG,
+    IS_REFERENCE,
     IS_RESOURCE,
     IS_STRING,
     IS_TRUE,
@@ -118,9 +119,10 @@ def refuse_by_reference() -> None:
 
 def offset_number(offset: Zval) -> int:
     """An offset as an index; -1 if it is none."""
-    offset = ZVAL_DEREF(offset)
     if offset.type == IS_LONG:
         return offset.value
+    if offset.type == IS_REFERENCE:
+        return offset_number(offset.value.val)
     if offset.type == IS_STRING:
         number = numeric_key(offset.value.val)
         return -1 if number is None else number

@@ -5,12 +5,12 @@ from __future__ import annotations
 import itertools
 from typing import Self
 
-from zdbg.vm.constants import IS_UNDEF, ZEND_ACC_STATIC, ZEND_LONG_MAX
+from zdbg.vm.constants import E_ERROR, IS_DOUBLE, IS_UNDEF, ZEND_ACC_STATIC, ZEND_LONG_MAX
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.accessors import discard, take_truth
 from zdbg.vm.runtime.class_lookup import builtin_class_entry
 from zdbg.vm.runtime.conversions import zend_is_true
-from zdbg.vm.runtime.errors import zend_throw_exception
+from zdbg.vm.runtime.errors import zend_error_noreturn, zend_throw_exception
 from zdbg.vm.runtime.properties import rebuild_object_properties
 from zdbg.vm.stdlib.arrays.elements import (
     cells_of_type,
@@ -36,9 +36,9 @@ from zdbg.vm.structures.object_iterator import ObjectIterator
 from zdbg.vm.values.array import Key, ZendArray, release_elements
 from zdbg.vm.values.hash import zend_hash_clean, zend_hash_index_del
 from zdbg.vm.values.heap import efree, emalloc, heap
-from zdbg.vm.values.native import array_set
+from zdbg.vm.values.native import array_set, assign
 from zdbg.vm.values.object import ZendObject
-from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_DEREF, Zval, new_zval, zval_ptr_dtor
+from zdbg.vm.values.zval import ZVAL_DEREF, Zval, new_zval
 
 
 class FixedArray(Container):
@@ -72,6 +72,9 @@ class FixedArray(Container):
         self.sized = True
         growth = size - len(self.elements)
         if growth > 0:
+            if size >= 1 << 60:
+                message = f"Possible integer overflow in memory allocation ({size} * 16 + 0)"
+                zend_error_noreturn(E_ERROR, message)
             heap.require(16 * growth)
             emalloc(16 * growth)
             self.elements += cells_of_type(IS_UNDEF, itertools.repeat(0, growth))
@@ -100,9 +103,10 @@ class FixedArray(Container):
 
     def write(self, index: int, value: Zval) -> None:
         if (cell := self.element(index)) is not None:
-            old = new_zval(cell.type, cell.value)
-            ZVAL_COPY(cell, ZVAL_DEREF(value))
-            zval_ptr_dtor(old)
+            if cell.type > IS_DOUBLE or value.type > IS_DOUBLE:
+                assign(cell, ZVAL_DEREF(value))
+            else:
+                cell.type, cell.value = value.type, value.value
 
     def is_set(self, index: int) -> bool:
         return 0 <= index < len(self.elements) and self.elements[index].type != IS_UNDEF

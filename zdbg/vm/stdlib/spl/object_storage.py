@@ -181,7 +181,7 @@ class SplObjectStorageMethods:
 
     @method
     def getInfo(this: ObjectStorage) -> Zval | None:
-        return this.member and this.member.info
+        return this.member.info if this.member else None
 
     @method
     def setInfo(this: ObjectStorage, info: Zval) -> None:
@@ -210,7 +210,7 @@ class SplObjectStorageMethods:
 
     @method
     def current(this: ObjectStorage) -> Zval | None:
-        return this.member and this.member.data
+        return this.member.data if this.member else None
 
     @method
     def next(this: ObjectStorage) -> None:
@@ -255,4 +255,4 @@ class SplObjectStorageMethods:
         member = this.members.get(this.hash(object))
         if member is None and EG.exception is None:
             raise thrown("UnexpectedValueException", "Object not found")
-        return member and member.info
+        return member.info if member else None
