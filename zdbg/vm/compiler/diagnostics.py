@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import ModuleType
 from typing import NoReturn
 
 from zdbg.vm.compiler.context import compiling
@@ -14,18 +15,28 @@ _BOM = b"\xef\xbb\xbf"
 
 
 def compile_error(message: str) -> NoReturn:
-    from zdbg.vm.syntax.newer import note_for_compile_error
-
-    if note := note_for_compile_error(message):
-        hooks.note(note)
+    _note(_newer_php().note_for_compile_error(message))
     zend_error_noreturn(E_COMPILE_ERROR, message)
 
 
 def note_invalid_initializer(ast: Ast) -> None:
-    from zdbg.vm.syntax.newer import note_for_constant_expression
+    _note(_newer_php().note_for_constant_expression(ast))
 
-    if note := note_for_constant_expression(ast):
-        hooks.note(note)
+
+def note_reserved_type(name: bytes) -> None:
+    _note(_newer_php().note_for_type_name(name.lower()))
+
+
+def _newer_php() -> ModuleType:
+    """Imported late, since only a script with an error needs it."""
+    from zdbg.vm.syntax import newer
+
+    return newer
+
+
+def _note(text: str | None) -> None:
+    if text:
+        hooks.note(text)
 
 
 def note_leading_output() -> None:

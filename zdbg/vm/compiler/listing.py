@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 from zdbg.vm.compiler.meanings import opline_meaning
-from zdbg.vm.compiler.second_pass import JUMP_FIELDS, ZVAL_SIZE
+from zdbg.vm.compiler.second_pass import ZVAL_SIZE
 from zdbg.vm.constants import (
     IS_ARRAY,
     IS_CONST,
@@ -22,6 +23,7 @@ from zdbg.vm.constants import (
     IS_VAR,
 )
 from zdbg.vm.opcodes import OPCODE_NAMES, ZEND_CATCH
+from zdbg.vm.specialiser.binding import JUMP_FIELDS
 from zdbg.vm.structures.function import OpArray, TryCatch
 from zdbg.vm.structures.opline import EX_VAR_TO_NUM, Op
 from zdbg.vm.values.zval import Zval
@@ -152,16 +154,22 @@ def format_op_array(op_array: OpArray) -> str:
 def format_oplines(oplines: list[ListedOpline]) -> list[str]:
     """A line of headings, and then a line for each opline."""
     rows = [("#", "line", "opcode", "op1", "op2", "result", "")]
-    rows += [(str(op.number), str(op.lineno), *op[2:7]) for op in oplines]  # type: ignore[misc]
-    widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
+    rows += [(str(op.number), str(op.lineno), *op[2:7]) for op in oplines]
+    widths = [min(max(map(_width, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
     widths[0] = max(widths[0], 3)
-    aligners = [str.rjust] * 2 + [str.ljust] * 5
-    return [
-        "  ".join(
-            align(cell, width) for align, cell, width in zip(aligners, row, widths, strict=True)
-        ).rstrip()
-        for row in rows
-    ]
+    return [_format_row(row, widths) for row in rows]
+
+
+def _format_row(row: tuple[str, ...], widths: list[int]) -> str:
+    """The two numbers go to the right of their columns."""
+    padding = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+    cells = [padding[n] + cell if n < 2 else cell + padding[n] for n, cell in enumerate(row)]
+    return "  ".join(cells).rstrip()
+
+
+def _width(text: str) -> int:
+    """In a terminal's cells, of which a Chinese character takes two."""
+    return len(text) + sum(east_asian_width(char) in "WF" for char in text if not char.isascii())
 
 
 def _try_text(block: TryCatch) -> str:

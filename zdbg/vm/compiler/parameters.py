@@ -5,12 +5,13 @@ from __future__ import annotations
 from zdbg.vm.compiler.class_refs import checked_fetch_type
 from zdbg.vm.compiler.context import compiling
 from zdbg.vm.compiler.defaults import zend_const_expr_to_zval
-from zdbg.vm.compiler.diagnostics import compile_error
+from zdbg.vm.compiler.diagnostics import compile_error, note_reserved_type
 from zdbg.vm.compiler.emit import MINUS_ONE, set_result, zend_emit_op
 from zdbg.vm.compiler.literals import lookup_cv, reserve_cache, zend_alloc_cache_slot
 from zdbg.vm.compiler.names import (
     names_a_class,
     zend_assert_valid_class_name,
+    zend_is_reserved_class_name,
     zend_resolve_class_name_ast,
 )
 from zdbg.vm.compiler.tree import ast_name, ast_string
@@ -150,5 +151,7 @@ def _class_type(ast: Ast) -> bytes:
         checked_fetch_type(ast_name(ast))
         return ast_name(ast)
     name = zend_resolve_class_name_ast(ast)
+    if zend_is_reserved_class_name(name):
+        note_reserved_type(ast_name(ast))
     zend_assert_valid_class_name(name)
     return name

@@ -26,47 +26,22 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.globals import CG
 from zdbg.vm.opcodes import (
-    ZEND_ASSERT_CHECK,
-    ZEND_COALESCE,
-    ZEND_DECLARE_ANON_CLASS,
     ZEND_DECLARE_ANON_INHERITED_CLASS,
     ZEND_DECLARE_INHERITED_CLASS,
     ZEND_FAST_CALL,
     ZEND_FAST_RET,
-    ZEND_FE_FETCH_R,
-    ZEND_FE_FETCH_RW,
-    ZEND_FE_RESET_R,
-    ZEND_FE_RESET_RW,
     ZEND_GENERATOR_RETURN,
     ZEND_JMP,
-    ZEND_JMP_SET,
-    ZEND_JMPNZ,
-    ZEND_JMPNZ_EX,
-    ZEND_JMPZ,
-    ZEND_JMPZ_EX,
-    ZEND_NEW,
     ZEND_RETURN,
     ZEND_RETURN_BY_REF,
     ZEND_VERIFY_RETURN_TYPE,
 )
-from zdbg.vm.specialiser.binding import bind_oplines
+from zdbg.vm.specialiser.binding import JUMP_FIELDS, bind_oplines
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import EX_NUM_TO_VAR, Op
 
 OPLINE_SIZE = 32
 ZVAL_SIZE = 16
-
-#: The field that holds each opcode's target, as a distance in bytes after pass_two.
-JUMP_FIELDS = {
-    **dict.fromkeys(
-        [ZEND_JMP, ZEND_FAST_CALL, ZEND_DECLARE_ANON_CLASS, ZEND_DECLARE_ANON_INHERITED_CLASS],
-        "op1",
-    ),
-    **dict.fromkeys([ZEND_JMPZ, ZEND_JMPNZ, ZEND_JMPZ_EX, ZEND_JMPNZ_EX, ZEND_JMP_SET], "op2"),
-    **dict.fromkeys([ZEND_COALESCE, ZEND_NEW, ZEND_ASSERT_CHECK], "op2"),
-    **dict.fromkeys([ZEND_FE_RESET_R, ZEND_FE_RESET_RW], "op2"),
-    **dict.fromkeys([ZEND_FE_FETCH_R, ZEND_FE_FETCH_RW], "extended_value"),
-}
 
 
 def pass_two(op_array: OpArray) -> None:
