@@ -73,6 +73,7 @@ def zend_is_callable(z: Zval) -> bool:
         zend_error(E_DEPRECATED, _sentence(error))
     elif error and error.startswith(("non-static", "cannot call abstract")):
         zend_throw_error(_sentence(error))
+        return error.startswith("non-static")  # PHP throws, and yet accepts it
     return callback is not None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.constants import E_ERROR, IS_FALSE, IS_TRUE
+from zdbg.vm.globals import EG
 from zdbg.vm.runtime.callables import callable_name
 from zdbg.vm.runtime.calls import Callback
 from zdbg.vm.runtime.conversions import zval_get_bytes
@@ -11,7 +12,8 @@ from zdbg.vm.runtime.kept import keepers
 from zdbg.vm.runtime.output import OG, sapi_cli_ub_write
 from zdbg.vm.values.heap import efree, emalloc
 from zdbg.vm.values.native import to_zval
-from zdbg.vm.values.zval import zval_ptr_dtor
+from zdbg.vm.values.separation import ZVAL_DUP
+from zdbg.vm.values.zval import new_zval, zval_ptr_dtor
 
 # Why a callback is called
 OP_START, OP_CLEAN, OP_FLUSH, OP_FINAL = 1, 2, 4, 8
@@ -28,7 +30,8 @@ class OutputHandler:
     def __init__(self, callback: Callback | None, chunk_size: int, flags: int) -> None:
         _refuse_inside_callback()
         self.callback = callback
-        self.callable = to_zval(None if callback is None else callback.zval)
+        self.callable = new_zval()
+        ZVAL_DUP(self.callable, EG.uninitialized_zval if callback is None else callback.zval)
         self.name = b"default output handler" if callback is None else callable_name(self.callable)
         #: The callback runs whenever the buffer has this many bytes. Zero is never.
         self.chunk_size = chunk_size

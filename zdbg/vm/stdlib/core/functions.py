@@ -115,7 +115,7 @@ def zif_is_callable(
 ) -> bool:
     found = looks_callable(var) if syntax_only else resolve_callable(var)[0] is not None
     if callable_name_ is not None:
-        assign(callable_name_, callable_name(var))
+        assign(callable_name_, callable_name(var).partition(b"\0")[0])
     return found
 
 
@@ -148,10 +148,12 @@ def zif_forward_static_call_array(
 
 
 def _call_with_array(return_value: Zval, callback: Callback, parameters: ZendArray) -> None:
-    arguments = [to_zval(cell) for cell in parameters.values()]
+    """PHP separates the array, and then copies its elements."""
+    copies = [to_zval(zend_array_dup(parameters))] if parameters.refcount > 1 else []
+    arguments = [to_zval(cell) for cell in (copies[0].value if copies else parameters).values()]
     call_into(return_value, callback, arguments)
-    for argument in arguments:
-        zval_ptr_dtor(argument)
+    for cell in arguments + copies:
+        zval_ptr_dtor(cell)
 
 
 def _forwarding(callback: Callback) -> Callback:
