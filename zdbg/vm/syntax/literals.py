@@ -31,10 +31,10 @@ def integer_value(text: bytes) -> int | float:
         raise BadLiteral("Invalid numeric literal")
     if (value := int(digits, base)) <= ZEND_LONG_MAX:
         return value
-    # PHP rounds after every digit.
-    rounded = 0.0
+    # PHP rounds at every step, and in bases 2 and 8 it adds the digit's code before taking off 48.
+    rounded, zero = 0.0, 0 if base == 16 else ord("0")
     for digit in digits.decode():
-        rounded = rounded * base + int(digit, base)
+        rounded = rounded * base + (int(digit, base) + zero) - zero
     return rounded
 
 

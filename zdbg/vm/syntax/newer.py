@@ -23,7 +23,7 @@ _PLACEHOLDERS = {
 }
 
 # These match tokens in lower case with a space after each, and the placeholders above.
-_NAME = r"(?:\\ )?\w+ (?:\\ \w+ )*"
+_NAME = r"(?:\\ )?(?!(?:function|public|protected|private|static) )[^\W\d]\w* (?:\\ \w+ )*"
 _TYPE = rf"(?:\? )?{_NAME}(?:[|&] {_NAME})*"
 _VISIBILITY = "(?:public|protected|private) "
 _MODIFIERS = rf"(?:{_VISIBILITY}|static |var |final |abstract )+"
@@ -39,12 +39,12 @@ _FEATURES = (
     ("readonly classes", "8.2", r"readonly (?:final |abstract )?class "),
     ("readonly properties", "8.1", rf"readonly (?:{_MODIFIERS})?{_TYPE}\$v "),
     ("properties with asymmetric visibility", "8.4", rf"{_VISIBILITY}\( set \) "),
-    ("promoted constructor parameters", "8.0", rf"[(,] {_VISIBILITY}"),
+    ("promoted constructor parameters", "8.0", rf"[(,] {_VISIBILITY}[^;(){{}}]*?\$v "),
     ("property hooks", "8.4", rf"{_MODIFIERS}(?:{_TYPE})?\$v \{{ [gs]et "),
     ("typed class constants", "8.3", rf"(?:{_MODIFIERS})?const {_TYPE}\w+ = "),
     ("final class constants", "8.1", rf"final (?:{_VISIBILITY})?const "),
-    ("class constants with a visibility", "7.1", rf"{_VISIBILITY}const "),
-    ("typed properties", "7.4", rf"(?:{_VISIBILITY}|var |static )(?!function ){_TYPE}\$v [;,=] "),
+    ("class constants with a visibility", "7.1", rf"{_VISIBILITY}const \w+ = "),
+    ("typed properties", "7.4", rf"(?:{_VISIBILITY}|var |static ){_TYPE}\$v [;,=] "),
     ("catch blocks for several classes", "7.1", rf"catch \( {_NAME}\| "),
     ("catch blocks without a variable", "8.0", rf"catch \( {_NAME}\) "),
     ("static return types", "8.0", r"\) : (?:\? )?static [{;|] "),
@@ -60,7 +60,7 @@ _FEATURES = (
     ("references in list()", "7.3", rf"{_LIST}(?<=[(,>] )& "),
     ("keys in list()", "7.1", rf"{_LIST}=> "),
     ("[] destructuring assignments", "7.1", rf"{_PATTERN}= |as (?:\$v => )?{_PATTERN}\) "),
-    ("spread operators in arrays", "7.4", r"(?:[\[,]|array \() \.\.\. "),
+    ("spread operators in arrays", "7.4", r"(?:\[|array \() [^;]*?(?<=[\[(,] )\.\.\. "),
     ("underscores in numbers", "7.4", r"0 _[0-9a-f]\w* "),
     ("octal numbers with 0o", "8.1", r"0 o[0-7]\w* "),
     (
@@ -73,17 +73,21 @@ _FEATURES = (
     ("throw expressions", "8.0", r"(?:\?\?|[?:=(]|=>|\|\||&&|or|and|return) throw "),
     ("negative offsets in strings", "7.1", r"\$v \[ - \d+ \] "),
     ("calls on new without brackets", "8.4", rf"new {_NAME}\({_INSIDE}\) (?:->|::|\[) "),
-    ("expressions after new or instanceof", "8.0", r"(?:new|instanceof) \( "),
+    ("expressions after new or instanceof", "8.0", r"(?:new|instanceof) \( [^)]"),
     ("dynamic class constant names", "8.3", r":: \{ [^;{}]*\} [^(]"),
-    ("keywords in namespace names", "8.0", rf"(?:namespace|use) {_NAME}(?:;|\\|as) "),
+    (
+        "keywords in namespace names",
+        "8.0",
+        r"(?:(?<=namespace )|(?<=use ))(?:\\ )?\w+ (?:\\ \w+ )+(?=; |as )",
+    ),
 )
 
 _WRONG_CLASS = r"must be an instance of (?:\S*\\)?"
 _MESSAGES = (
     ("::class fetches on objects", "8.0", "Dynamic class names are not allowed in compile-time"),
-    ("constants in traits", "8.2", "Traits cannot have constants"),
     ("void return types", "7.1", _WRONG_CLASS + "void,"),
     ("iterable types", "7.1", _WRONG_CLASS + "iterable,"),
+    ("iterable types", "7.1", r"(?i)Traversable, (?:.*\\)?iterable is not permitted"),
     ("object types", "7.2", _WRONG_CLASS + "object,"),
     ("mixed types", "8.0", _WRONG_CLASS + "mixed,"),
     ("never return types", "8.1", _WRONG_CLASS + "never,"),
@@ -152,3 +156,9 @@ def note_for_constant_expression(ast: Ast) -> str | None:
     if ast.kind == kinds.ZEND_AST_CLOSURE:
         return _note("closures in initial values", "8.5")
     return None
+
+
+def note_for_type_name(lcname: bytes) -> str | None:
+    """For a reserved name that stands as the type of a parameter or of a result."""
+    is_newer = lcname in (b"null", b"false", b"true")
+    return _note("null, false and true as types", "8.2") if is_newer else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from zdbg.vm.hooks import hooks
 from zdbg.vm.outside import outside
 from zdbg.vm.stdlib.builtin import Refusal, builtin
 from zdbg.vm.stdlib.dates.zones import default_zone
@@ -55,7 +56,7 @@ def zif_uniqid(prefix: bytes = b"", more_entropy: bool = False) -> bytes:
 def _sleep(seconds: float) -> float:
     """Gives the time that is left: as in PHP, an interrupt ends the wait."""
     end = time.monotonic() + seconds
-    while (left := end - time.monotonic()) > 0:
+    while (left := end - time.monotonic()) > 0 and not hooks.interrupted():
         time.sleep(min(left, _NAP))
     return max(left, 0.0)
 

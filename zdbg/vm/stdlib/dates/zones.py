@@ -31,15 +31,16 @@ class Zone:
         """A time that the clocks skip or repeat is settled as PHP settles it."""
         guess = self.rule_at(local)[0]
         better = self.rule_at(local - guess)[0]
-        return local - (better if self.rule_at(local - better)[0] == better else guess)
+        exists = self.rule_at(local - better)[0] == better
+        return local - (better if exists else min(guess, better))
 
 
 class NamedZone(Zone):
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, key: str) -> None:
         from zoneinfo import ZoneInfo
 
         super().__init__(name)
-        self._info = ZoneInfo(name)
+        self._info = ZoneInfo(key)
 
     def rule_at(self, timestamp: int) -> Rule:
         """PHP 7.0 knows only the changes that fit in 32 bits."""
@@ -56,16 +57,17 @@ _chosen: list[Zone] = []
 
 
 @cache
-def _find_zone(name: bytes) -> Zone | None:
-    """Names are not case-sensitive."""
-    if name.upper() == b"UTC":
-        return UTC
+def _find_zone(spelling: bytes) -> Zone | None:
+    """A name is found in any case, and keeps the case it was given in."""
+    name = cstr(spelling)
+    if name.upper() == "UTC":
+        return Zone(name)
     from zoneinfo import available_timezones
 
     with suppress(KeyError, ValueError, OSError):
-        return NamedZone(cstr(name))
-    known = [zone for zone in available_timezones() if zone.lower() == cstr(name).lower()]
-    return NamedZone(known[0]) if known else None
+        return NamedZone(name, name)
+    keys = [key for key in available_timezones() if key.lower() == name.lower()]
+    return NamedZone(name, keys[0]) if keys else None
 
 
 def default_zone() -> Zone:

@@ -75,6 +75,8 @@ def zif_mkdir(
     pathname: Path, mode: int = 0o777, recursive: bool = False, context: Resource | None = None
 ) -> bool:
     check_context(context)
+    if recursive and not pathname:
+        raise Refusal("Invalid path")
     try:
         outside.change(None, _make_directory, local_path(pathname), mode & 0o7777, recursive)
     except OSError as error:

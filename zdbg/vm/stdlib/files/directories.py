@@ -4,23 +4,28 @@ from __future__ import annotations
 
 import os
 
-from zdbg.vm.constants import E_WARNING, IS_RESOURCE
+from zdbg.vm.constants import E_WARNING, IS_NULL, IS_RESOURCE
 from zdbg.vm.outside import outside
 from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.runtime.kept import keepers
 from zdbg.vm.runtime.working_directory import working_directory
 from zdbg.vm.stdlib.builtin import IntConstant, Path, Refusal, builtin
 from zdbg.vm.stdlib.files.status import existing_real_path, stat_cache
 from zdbg.vm.stdlib.files.stream import Stream
 from zdbg.vm.stdlib.files.wrappers import check_context, local_path
 from zdbg.vm.values.array import ZendArray
-from zdbg.vm.values.native import new_list
+from zdbg.vm.values.native import assign, new_list
 from zdbg.vm.values.resource import Resource
 from zdbg.vm.values.string import cstr
-from zdbg.vm.values.zval import new_zval, zval_ptr_dtor
+from zdbg.vm.values.zval import new_zval
 
 SCANDIR_SORT_ASCENDING: IntConstant = 0
 SCANDIR_SORT_DESCENDING: IntConstant = 1
 SCANDIR_SORT_NONE: IntConstant = 2
+
+#: The directory opened last, which the functions use when they are given none.
+_default = new_zval(IS_NULL)
+keepers["last directory opened"] = lambda: [_default]
 
 
 def entries_of(path: bytes) -> list[bytes]:
@@ -28,9 +33,6 @@ def entries_of(path: bytes) -> list[bytes]:
 
 
 class DirectoryStream(Stream):
-    #: The one opened last, which the functions use when they are given none. It holds a count.
-    default: Resource | None = None
-
     def __init__(self, path: bytes) -> None:
         super().__init__()
         self._path = path
@@ -51,17 +53,10 @@ def _open_directory(name: bytes) -> Resource:
         raise
 
 
-def _set_default(resource: Resource | None) -> None:
-    previous, DirectoryStream.default = DirectoryStream.default, resource
-    if resource is not None:
-        resource.refcount += 1
-    if previous is not None:
-        zval_ptr_dtor(new_zval(IS_RESOURCE, previous))
-
-
 def _directory(given: Resource | None) -> Resource:
-    if (resource := given or DirectoryStream.default) is None:
+    if given is None and _default.type == IS_NULL:
         raise Refusal("")
+    resource = given or _default.value
     if not isinstance(resource.ptr, DirectoryStream):
         subject = resource.handle if isinstance(resource.ptr, Stream) else "supplied resource"
         raise Refusal(f"{subject} is not a valid Directory resource")
@@ -77,7 +72,7 @@ def zif_opendir(path: Path, context: Resource | None = None) -> Resource | bool:
         resource = _open_directory(path)
     except OSError:
         return False
-    _set_default(resource)
+    assign(_default, new_zval(IS_RESOURCE, resource))
     return resource
 
 
@@ -95,8 +90,8 @@ def zif_rewinddir(dir_handle: Resource | None = None) -> None:
 def zif_closedir(dir_handle: Resource | None = None) -> None:
     resource = _directory(dir_handle)
     resource.close()
-    if resource is DirectoryStream.default:
-        _set_default(None)
+    if resource is _default.value:
+        assign(_default, None)
 
 
 @builtin

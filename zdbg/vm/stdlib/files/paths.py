@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from zdbg.vm.stdlib.builtin import IntConstant, Refusal, builtin
 from zdbg.vm.stdlib.strings.common import empty_string, until_nul
 from zdbg.vm.values.native import Native, new_map
@@ -15,7 +17,9 @@ _PATHINFO_ALL = 15
 
 
 def php_basename(path: bytes) -> bytes:
-    return path.rstrip(b"/").rpartition(b"/")[2]
+    """As in a UTF-8 locale, where a name cannot start with a byte that is no character."""
+    names = re.findall("[^/\udc80-\udcff][^/]*", path.decode(errors="surrogateescape"))
+    return names[-1].encode(errors="surrogateescape") if names else b""
 
 
 def zend_dirname(path: bytes) -> bytes:

@@ -148,7 +148,6 @@ class FileStream(Stream):
         except OSError:
             return False
         if whence not in (os.SEEK_SET, os.SEEK_END) or not 0 <= offset <= ZEND_LONG_MAX >> 1:
-            self.position = -1
             return False
         self.position = self._offset = offset
         return True

@@ -20,8 +20,9 @@ stat_cache: dict[bytes, Status] = {}
 
 
 def status_of(name: bytes) -> Status | None:
+    path = local_path(name)
     try:
-        return outside.ask(lambda: tuple(os.stat(local_path(name))))
+        return outside.ask(lambda: tuple(os.stat(path)))
     except OSError:
         return None
 

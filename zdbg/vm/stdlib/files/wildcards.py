@@ -117,7 +117,7 @@ def _find(pattern: bytes, flags: int) -> list[bytes]:
         paths = [folder + name for folder in folders for name in _names(folder, part, match_flags)]
     paths = [path for path in paths if outside.ask(os.path.lexists, working_directory.locate(path))]
     if flags & GLOB_MARK:
-        paths = [path.rstrip(b"/") + b"/" if _is_directory(path) else path for path in paths]
+        paths = [path + b"/" if _is_directory(path) else path for path in paths]
     return paths if flags & GLOB_NOSORT else sorted(paths)
 
 

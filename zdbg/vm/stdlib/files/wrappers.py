@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,19 +27,33 @@ _STANDARD_NAMES = {
     for descriptor, word in enumerate((b"stdin", b"stdout", b"stderr"))
     for name in (b"php://" + word, b"php://fd/%d" % descriptor, b"/dev/" + word)
 }
+_NETWORK = (b"http", b"https", b"ftp", b"ftps")
 
 
 class CannotOpen(Exception):
     """Its text is the reason."""
 
 
-def scheme_of(name: bytes) -> bytes:
+def _spelled_scheme(name: bytes) -> bytes:
     match = re.match(rb"[A-Za-z0-9+.-]{2,}(?=://)|data(?=:)", name)
     return match[0].lower() if match else b"file"
 
 
+def scheme_of(name: bytes) -> bytes:
+    """A name with an unknown scheme is taken for a file's."""
+    scheme = _spelled_scheme(name)
+    return scheme if scheme in (b"php", b"data", *_NETWORK) else b"file"
+
+
 def local_path(name: bytes) -> bytes:
-    """The path that the system knows a plain file's name by."""
+    """The path that the system knows a plain file's name by; for a URL, one that leads nowhere."""
+    if scheme_of(name) != b"file":
+        return b""
+    if (scheme := _spelled_scheme(name)) != b"file":
+        question = "did you forget to enable it when you configured PHP?"
+        php_error_docref(
+            E_WARNING, f'Unable to find the wrapper "{cstr(scheme[:31])}" - {question}'
+        )
     return working_directory.locate(re.sub(rb"(?i)^file://(?:localhost)?(?=/)", b"", name))
 
 
@@ -62,6 +78,8 @@ def open_resource(name: bytes, mode: bytes, use_include_path: bool = False) -> R
         stream = _open((use_include_path and zend_resolve_path(name)) or name, mode)
     except (OSError, CannotOpen) as error:
         reason = error.strerror if isinstance(error, OSError) else error
+        if isinstance(error, NotADirectoryError):
+            reason = os.strerror(errno.ENOENT)  # PHP fails to resolve the path before opening it
         php_error_docref(E_WARNING, f"failed to open stream: {reason}", cstr(name))
         raise Refusal("") from None
     resource = Resource(stream, "stream")
@@ -87,8 +105,11 @@ def _open(name: bytes, mode: bytes) -> Stream:
         return _open_php(name[len("php://") :].lower(), mode)
     if scheme == b"data":
         return MemoryStream(not mode.startswith(b"r") or b"+" in mode, True, _data_of(name))
-    if scheme != b"file":
-        _refuse_scheme(cstr(scheme))
+    if scheme in _NETWORK:
+        hooks.note("zdbg gives scripts no network")
+        reason = "is disabled in the server configuration by allow_url_fopen=0"
+        php_error_docref(E_WARNING, f"{cstr(scheme)}:// wrapper {reason}")
+        raise CannotOpen("no suitable wrapper could be found")
     if (flags := open_flags(mode)) is None:
         raise CannotOpen("Success")  # PHP reports errno, which nothing has set
     return FileStream(DiskFile(local_path(name), flags), flags)
@@ -121,14 +142,3 @@ def _data_of(url: bytes) -> bytes:
         return a2b_base64(data + b"==")
     except ValueError:
         raise CannotOpen("rfc2397: unable to decode") from None
-
-
-def _refuse_scheme(scheme: str) -> None:
-    """PHP goes on to try an unknown scheme as the name of a file."""
-    if scheme in ("http", "https", "ftp", "ftps"):
-        hooks.note("zdbg gives scripts no network")
-        reason = "is disabled in the server configuration by allow_url_fopen=0"
-        php_error_docref(E_WARNING, f"{scheme}:// wrapper {reason}")
-        raise CannotOpen("no suitable wrapper could be found")
-    question = "did you forget to enable it when you configured PHP?"
-    php_error_docref(E_WARNING, f'Unable to find the wrapper "{scheme[:31]}" - {question}')

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Callable
+from unicodedata import category
 
 from zdbg.vm.stdlib.builtin import IntConstant, Nullable, Refusal, builtin
 from zdbg.vm.stdlib.multibyte.encodings import encoding_named
@@ -47,13 +49,17 @@ def zif_mb_substr(
 def zif_mb_strpos(
     haystack: bytes, needle: bytes, offset: int = 0, encoding: bytes | None = None
 ) -> int | bool:
-    charset = encoding_named(encoding)
-    if not 0 <= offset <= len(charset.characters(haystack)):
+    characters = encoding_named(encoding).characters(haystack)
+    if not 0 <= offset <= len(characters):
         raise Refusal("Offset not contained in string")
     if not needle:
         raise Refusal("Empty delimiter")
-    position = charset.decode(haystack).find(charset.decode(needle), offset)
-    return False if position < 0 else position
+    if isinstance(characters, bytes):
+        return (position := haystack.find(needle, offset)) >= 0 and position
+    for position, start in enumerate(itertools.accumulate(map(len, characters), initial=0)):
+        if position >= offset and haystack.startswith(needle, start):
+            return position
+    return False
 
 
 @builtin
@@ -82,11 +88,10 @@ def _recase(text: bytes, encoding: bytes | None, convert: Callable[[str], str]) 
 
 
 def _upper(character: str) -> str:
-    for candidate in (character.upper(), character.title()):
-        if len(candidate) == 1:
-            return candidate
-    return character
+    """Of the capital forms, PHP's table has the one for the start of a word."""
+    capital = character.title()
+    return capital if len(capital) == 1 and category(character) == "Ll" else character
 
 
 def _lower(character: str) -> str:
-    return character.lower()[0]
+    return character.lower()[0] if category(character) == "Lu" else character

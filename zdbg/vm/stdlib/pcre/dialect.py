@@ -9,7 +9,7 @@ _QUOTED = rb"\\Q.*?(?:\\E|\Z)"
 _BRACED_ESCAPE = rb"\\[gkpPxo]\{[^}]*\}"
 _POSIX_CLASS = rb"\[:\^?\w+:\]"
 _OUTSIDE_CLASS = re.compile(
-    rb"(?s)%b|%b|\(\?\#[^)]*|(?P<set>\[\^?+\]?+(?:%b|%b|\\c.|\\.|[^\]\\])*+\])"
+    rb"(?s)%b|%b|\(\?\#[^)]*|(?P<set>\[\^?+\]?+(?:%b|%b|\\c.|\\.|[^\]\\])*+\]?)"
     % (_QUOTED, _BRACED_ESCAPE, _POSIX_CLASS, _QUOTED)
     + rb"|\(\*(?:MARK|PRUNE|THEN)?:(?P<mark>[^)]+)\)"
     + rb"|(?P<brace>)(?=\{(?![0-9]+(?:,[0-9]*)?\})[0-9, \t]+\})\{"
@@ -61,6 +61,9 @@ _ERRORS = {
     173: ("disallowed Unicode code point (>= 0xd800 && <= 0xdfff)", 0),
 }
 
+_MISPLACED_POSIX_CLASS, _NO_SUCH_GROUP, _UNEVEN_LOOKBEHIND = 112, 115, 125
+_TOO_MANY_BRANCHES, _UNKNOWN_POSIX_CLASS = 127, 130
+
 #: The start and the end of a part of the pattern, and what replaces it.
 Edit = tuple[int, int, bytes]
 
@@ -69,7 +72,7 @@ class Translation:
     """A PCRE 8 pattern as PCRE2 must be given it. With `strict`, an unknown escape is an error."""
 
     def __init__(self, pattern: bytes, prefix: bytes, strict: bool) -> None:
-        self._strict = strict
+        self._original, self._strict = pattern, strict
         #: The names of its (*MARK)s, each of which is followed by a callout with its number.
         self.marks: list[bytes] = []
         self._edits: list[Edit] = [(0, 0, prefix)]
@@ -98,4 +101,29 @@ class Translation:
                 offset = max(start, offset - len(replacement) + end - start)
         own_text = "invalid UTF-8 string" if code < 0 else text.partition("; ")[2]
         message, shift = _ERRORS.get(code, (own_text, 0))
-        return f"Compilation failed: {message} at offset {max(0, offset + shift)}"
+        return f"Compilation failed: {message} at offset {self._old_offset(code, offset + shift)}"
+
+    def _old_offset(self, code: int, offset: int) -> int:
+        """Some faults are pointed at from their other end."""
+        pattern = self._original
+        if code == _NO_SUCH_GROUP and re.search(rb"\\[0-9]\Z", pattern[:offset]):
+            return len(pattern)
+        if code in (_MISPLACED_POSIX_CLASS, _UNKNOWN_POSIX_CLASS):
+            return pattern.rfind(b"[:", 0, offset) + (2 if code == _UNKNOWN_POSIX_CLASS else 0)
+        if code in (_UNEVEN_LOOKBEHIND, _TOO_MANY_BRANCHES):
+            return closing_delimiter(pattern[offset:], ord(")")) + offset
+        return max(0, offset)
+
+
+def closing_delimiter(text: bytes, closer: int) -> int:
+    """Where what the first byte opens is closed, or 0."""
+    depth, at = 1, 1
+    while at < len(text):
+        if text[at] == closer:
+            depth -= 1
+            if not depth:
+                return at
+        elif text[at] == text[0]:
+            depth += 1
+        at += 2 if text[at] == ord("\\") else 1
+    return 0

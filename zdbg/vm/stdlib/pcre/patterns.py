@@ -16,7 +16,7 @@ from zdbg.vm.constants import E_WARNING
 from zdbg.vm.runtime.errors import php_error_docref
 from zdbg.vm.runtime.ini import ini_bool, ini_get, ini_int
 from zdbg.vm.stdlib.builtin import IntConstant, StringConstant, builtin
-from zdbg.vm.stdlib.pcre.dialect import Translation
+from zdbg.vm.stdlib.pcre.dialect import Translation, closing_delimiter
 from zdbg.vm.stdlib.strings.common import INT_MAX
 from zdbg.vm.values.string import cstr
 
@@ -50,6 +50,7 @@ _MATCH_ERRORS = {
 _CLOSERS = dict(zip(b"([{<", b")]}>", strict=True))
 _CACHE_SIZE = 4096
 _NO_CALLOUTS = _cy.create_match_context()
+_ANY_UTF8 = _cy.compile(b"", _UTF)
 _match, _span = _cy.match, _cy.match_substring_span_bynumber
 
 #: Where a group starts and ends: -1 twice if it took no part.
@@ -96,6 +97,8 @@ class Pattern:
     def search(self, subject: bytes, offset: int = 0, options: int = 0) -> list[Span] | None:
         """The groups up to the last that took part. A failure also sets the error code."""
         try:
+            if offset and self._is_utf and not options:  # PCRE2 would check only the rest
+                _match(_ANY_UTF8, subject, len(subject), 0, _NO_CALLOUTS)
             data = _match(self._code, subject, len(subject), offset, self._context, options)[0]
         except _cy.LibraryError as error:
             return self._fail(error.code, subject, offset, options)
@@ -190,7 +193,7 @@ def _split(regex: bytes) -> tuple[bytes, str]:
     if text[:1].isalnum() or text[:1] == b"\\":
         raise BadPattern("Delimiter must not be alphanumeric or backslash")
     closer = _CLOSERS.get(text[0], text[0])
-    if end := _closing_delimiter(text, closer):
+    if end := closing_delimiter(text, closer):
         modifiers = cstr(text[end + 1 :])
         if unknown := [modifier for modifier in modifiers if modifier not in _OPTIONS]:
             raise BadPattern(f"Unknown modifier '{unknown[0]}'")
@@ -200,19 +203,6 @@ def _split(regex: bytes) -> tuple[bytes, str]:
     if nul:
         raise BadPattern("Null byte in regex")
     return text[1:end], modifiers
-
-
-def _closing_delimiter(text: bytes, closer: int) -> int:
-    depth, at = 1, 1
-    while at < len(text):
-        if text[at] == closer:
-            depth -= 1
-            if not depth:
-                return at
-        elif text[at] == text[0]:
-            depth += 1
-        at += 2 if text[at] == ord("\\") else 1
-    return 0
 
 
 def _group_names(code: Any, pattern: bytes, options: int) -> dict[int, bytes]:

@@ -1,0 +1,24 @@
+--TEST--
+Integer literals overflow into floats
+--INI--
+precision=17
+--FILE--
+<?php
+var_dump(9223372036854775807, 9223372036854775808, 0x7FFFFFFFFFFFFFFF, 0XFFFFFFFFFFFFFFFFF);
+var_dump(0777, 01777777777777777777777, 0B101, 1.e3, .5, 1E-2, 1e999);
+var_dump(0b1111111111111111111111111111111111111111111111111111111111111111);
+try { eval('return 09;'); } catch (ParseError $e) { echo $e->getMessage(), "\n"; }
+--EXPECT--
+int(9223372036854775807)
+float(9.2233720368547758E+18)
+int(9223372036854775807)
+float(2.9514790517935283E+20)
+int(511)
+float(1.8446744073709552E+19)
+int(5)
+float(1000)
+float(0.5)
+float(0.01)
+float(INF)
+float(1.844674407370955E+19)
+Invalid numeric literal
