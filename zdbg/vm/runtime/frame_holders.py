@@ -14,7 +14,14 @@ from zdbg.vm.constants import (
     ZEND_CALL_RELEASE_THIS,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.opcodes import ZEND_OP_DATA
+from zdbg.vm.opcodes import (
+    ZEND_FAST_RET,
+    ZEND_GENERATOR_RETURN,
+    ZEND_HANDLE_EXCEPTION,
+    ZEND_OP_DATA,
+    ZEND_RETURN,
+    ZEND_RETURN_BY_REF,
+)
 from zdbg.vm.runtime.errors import qualified_name
 from zdbg.vm.runtime.holding import Holding, held_by, names_of, string_keys, uncertain
 from zdbg.vm.runtime.temporaries import live_slots
@@ -25,6 +32,19 @@ from zdbg.vm.structures.opline import Op
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.zval import Zval
+
+_LEAVING = (
+    ZEND_RETURN,
+    ZEND_RETURN_BY_REF,
+    ZEND_GENERATOR_RETURN,
+    ZEND_HANDLE_EXCEPTION,
+    ZEND_FAST_RET,
+)
+
+
+def is_leaving(frame: ExecuteData) -> bool:
+    """Whether the frame's opline may release all its variables."""
+    return frame.runs_php and frame.opline.opcode in _LEAVING
 
 
 def function_label(func: Function) -> str:

@@ -9,16 +9,22 @@ from zdbg.vm.constants import (
     CONST_PERSISTENT,
     IS_DOUBLE,
     IS_INDIRECT,
+    IS_OBJ_DESTRUCTOR_CALLED,
     IS_OBJ_FREE_CALLED,
     ZEND_ACC_STATIC,
     ZEND_USER_CLASS,
 )
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.closures import Closure
-from zdbg.vm.runtime.frame_holders import frame_holdings, function_label, symbol_table_holdings
+from zdbg.vm.runtime.frame_holders import (
+    frame_holdings,
+    function_label,
+    is_leaving,
+    symbol_table_holdings,
+)
 from zdbg.vm.runtime.frames import innermost_php_frame
 from zdbg.vm.runtime.generator_state import Generator
-from zdbg.vm.runtime.holding import Holding, held_by, held_by_each, names_of, string_keys
+from zdbg.vm.runtime.holding import Holding, held_by, held_by_each, names_of, string_keys, uncertain
 from zdbg.vm.runtime.kept import keepers
 from zdbg.vm.runtime.property_lookup import default_value
 from zdbg.vm.structures.class_entry import ClassEntry
@@ -123,7 +129,10 @@ class _Walk:
         if generator.parent is not None:
             yield Holding(generator.parent, "state", "yield from")
         if generator.execute_data is not None:
-            yield from self._frame(generator.execute_data, "", False)
+            holdings = self._frame(generator.execute_data, "", False)
+            yield from (
+                uncertain(holdings) if generator.flags & IS_OBJ_DESTRUCTOR_CALLED else holdings
+            )
 
     def _frame(self, frame: ExecuteData, place: str, in_opline: bool) -> Iterator[Holding]:
         if frame.func is None or not self.enter(frame):
@@ -169,7 +178,8 @@ class _Walk:
         in_function = running is not None and running.symbol_table is not EG.symbol_table
         while frame is not None:
             place = "" if frame is running or not frame.func else f"{function_label(frame.func)} "
-            yield from self._frame(frame, place, in_opline)
+            holdings = self._frame(frame, place, in_opline)
+            yield from uncertain(holdings) if in_opline and is_leaving(frame) else holdings
             frame, in_opline = frame.prev_execute_data, True
         yield from symbol_table_holdings(EG.symbol_table, "global " if in_function else "")
         for ce in EG.class_table.values():
@@ -227,4 +237,4 @@ def _engine_state() -> Iterator[Holding]:
     }
     for description, cells in (kept | {name: give() for name, give in keepers.items()}).items():
         yield from held_by_each(cells, "engine", description)
-    yield from names_of("included file", *EG.included_files.values())
+    yield from names_of("file name", *EG.included_files.values())

@@ -36,5 +36,8 @@ def _release_static_members(ce: ClassEntry) -> None:
     """From now on they count as undeclared."""
     infos = ce.properties_info.items()
     ce.properties_info = {name: info for name, info in infos if not info.flags & ZEND_ACC_STATIC}
+    for method in ce.function_table.values():
+        if isinstance(method, OpArray) and method.run_time_cache:
+            method.run_time_cache[:] = [None] * len(method.run_time_cache)
     for cell in ce.static_members_table:
         assign(cell, None)

@@ -7,9 +7,14 @@ from collections import Counter
 
 from zdbg.vm.clock import clock
 from zdbg.vm.constants import ZEND_CALL_TOP
-from zdbg.vm.globals import CG, EG
+from zdbg.vm.globals import CG
 from zdbg.vm.hooks import hooks
-from zdbg.vm.opcodes import ZEND_YIELD, ZEND_YIELD_FROM
+from zdbg.vm.opcodes import (
+    ZEND_DISCARD_EXCEPTION,
+    ZEND_HANDLE_EXCEPTION,
+    ZEND_YIELD,
+    ZEND_YIELD_FROM,
+)
 from zdbg.vm.runtime.frame_holders import temporary_holdings
 from zdbg.vm.runtime.holders import all_holdings, describe_value
 from zdbg.vm.runtime.holding import Holding
@@ -23,6 +28,7 @@ from zdbg.vm.values.string import ZendString
 _BUDGET = 100_000
 _OPLINES_PER_HOLDING = 8
 _EXIT_STATUS = 70
+_MAY_ABANDON = (ZEND_HANDLE_EXCEPTION, ZEND_DISCARD_EXCEPTION, ZEND_YIELD, ZEND_YIELD_FROM)
 
 
 class Recounter:
@@ -47,7 +53,7 @@ class Recounter:
         clock.at(clock.now + 1, self)
 
     def _excuse_temporaries(self, frame: ExecuteData) -> None:
-        if frame.opline is EG.exception_op or frame.opline.opcode in (ZEND_YIELD, ZEND_YIELD_FROM):
+        if frame.opline.opcode in _MAY_ABANDON:
             for holding in temporary_holdings(frame, "", False):
                 self.excused[holding.value] = None
 

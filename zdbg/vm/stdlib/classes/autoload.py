@@ -121,7 +121,6 @@ def _register(loader: _Loader, prepend: bool) -> None:
 def _complaint(given: Zval, error: str | None) -> str:
     if error is None:
         return "Function spl_autoload_call() cannot be registered"
-    error = error.replace("should not be called", "cannot be called")
     exists = error.startswith(("non-static", "cannot access p", "cannot call"))
     if given.type == IS_STRING:
         return f"Function '{given.value}' not {'callable' if exists else 'found'} ({error})"
