@@ -34,12 +34,14 @@ from zdbg.vm.globals import CG, EG
 from zdbg.vm.hooks import hooks
 from zdbg.vm.runtime.errors import zend_error, zend_throw_exception
 from zdbg.vm.runtime.includes import open_script
+from zdbg.vm.runtime.kept import keepers
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.syntax.errors import PhpSyntaxError
 from zdbg.vm.syntax.nodes import Ast
 from zdbg.vm.syntax.parser import parse
-from zdbg.vm.values.string import ZendString, zend_string_copy, zend_string_init
-from zdbg.vm.values.zval import zval_ptr_dtor_nogc
+from zdbg.vm.values.native import to_zval
+from zdbg.vm.values.string import ZendString, zend_string_copy
+from zdbg.vm.values.zval import Zval, zval_ptr_dtor_nogc
 
 _PER_FILE_GLOBALS = (
     "in_compilation",
@@ -50,7 +52,8 @@ _PER_FILE_GLOBALS = (
     "active_class_entry",
 )
 #: One string for each file name, however often the file is compiled.
-_filenames: dict[bytes, ZendString] = {}
+_filenames: dict[bytes, Zval] = {}
+keepers["CG(filenames_table)"] = _filenames.values
 
 
 def compile_file(path: bytes, type: int) -> OpArray | None:
@@ -84,8 +87,8 @@ def _shebang_length(source: bytes) -> int:
 
 def _filename(name: bytes) -> ZendString:
     if name not in _filenames:
-        _filenames[name] = zend_string_init(name)
-    return _filenames[name]
+        _filenames[name] = to_zval(name)
+    return _filenames[name].value
 
 
 def zend_compile(file: FileContext, type: int) -> OpArray | None:
