@@ -1,0 +1,146 @@
+"""The helpers of php-src's .gdbinit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from zdbg.debugger.commands.registry import NO_STACK, command
+from zdbg.debugger.session import Session
+from zdbg.target.datatypes.ctype import named
+from zdbg.target.dumps import Dump, pointer_to
+from zdbg.target.errors import DebuggerError
+from zdbg.target.formatting.notes import describe_zval
+from zdbg.target.models.engine import root_address
+from zdbg.target.php_values import php_text, plain
+from zdbg.target.value import Value, from_python
+from zdbg.vm.constants import IS_ARRAY, IS_OBJECT
+from zdbg.vm.values.roots import GC_G
+from zdbg.vm.values.string import ZendString
+
+
+def _dump(session: Session) -> Dump:
+    return Dump(session.out, session.note, session.memory.options)
+
+
+def _pointer(session: Session, argument: str, type_name: str) -> Value:
+    if not argument:
+        raise DebuggerError(f"Argument required (a pointer to a {type_name}).")
+    return pointer_to(session.evaluate(argument), type_name).copy()
+
+
+def _table(session: Session, argument: str, show: Callable[[Dump, Value], None]) -> None:
+    value, dump = session.evaluate(argument or "$"), _dump(session)
+    if value.is_zval or (value.type.kind == "pointer" and value.type.target.tag == "_zval_struct"):
+        cell = plain(pointer_to(value, "zval").dereference().zval())
+        if cell.type != IS_ARRAY:
+            raise DebuggerError(f"The zval is not an array: it is {describe_zval(cell)}.")
+        value = from_python(named("HashTable *"), cell.value)
+    dump.table(pointer_to(value, "HashTable").copy(), lambda z: show(dump, z))
+
+
+def _frame(session: Session, argument: str = "") -> Value:
+    frame = (
+        session.evaluate(argument)
+        if argument
+        else from_python(named("zend_execute_data *"), session.scope.execute_data)
+    )
+    if not frame.integer():
+        raise DebuggerError("No PHP code is running.")
+    return pointer_to(frame, "zend_execute_data")
+
+
+@command("printzv", usage="printzv ZVAL", complete="expression", repeats=True)
+def printzv(session: Session, argument: str) -> None:
+    """Print a zval's address, count, type and value, with an array's or an object's elements."""
+    z = _pointer(session, argument, "zval")
+    _dump(session).zval(z)
+    cell = z.dereference().zval()
+    if isinstance(cell.value, ZendString) and cell.value.interned:
+        session.note("interned: its refcount means nothing")
+    elif cell.type == IS_OBJECT and cell.value.properties is None and cell.value.properties_table:
+        session.note(f"declared properties need no table: {php_text(cell)}")
+
+
+@command("print_ht", usage="print_ht HASHTABLE", complete="expression", repeats=True)
+def print_ht(session: Session, argument: str) -> None:
+    """Print the buckets of a table of zvals. A zval that holds an array will do."""
+    _table(session, argument, Dump.element)
+
+
+@command("print_htptr", usage="print_htptr HASHTABLE", complete="expression", repeats=True)
+def print_htptr(session: Session, argument: str) -> None:
+    """Print the keys of a table, each with the address of its bucket."""
+    _table(session, argument, Dump.address)
+
+
+@command("print_htstr", usage="print_htstr HASHTABLE", complete="expression", repeats=True)
+def print_htstr(session: Session, argument: str) -> None:
+    """Print a table of strings."""
+    _table(session, argument, Dump.c_string)
+
+
+@command("print_ft", usage="print_ft HASHTABLE", complete="expression", repeats=True)
+def print_ft(session: Session, argument: str) -> None:
+    """Print a table of functions, such as `&ce->function_table`."""
+    _table(session, argument, Dump.function)
+
+
+@command("print_const_table", usage="print_const_table HASHTABLE", complete="expression")
+def print_const_table(session: Session, argument: str) -> None:
+    """Print a table of constants: `EG(zend_constants)` or `&ce->constants_table`."""
+    _table(session, argument, Dump.constant)
+
+
+@command(
+    "print_cvs", usage="print_cvs [FRAME]", complete="expression", needs=NO_STACK, repeats=True
+)
+def print_cvs(session: Session, argument: str) -> None:
+    """Print the compiled variables of the selected PHP frame, or of a `zend_execute_data *`."""
+    _dump(session).variables(_frame(session, argument))
+
+
+@command("print_inh", usage="print_inh CLASS_ENTRY", complete="expression", repeats=True)
+def print_inh(session: Session, argument: str) -> None:
+    """Print a class with its parents and the interfaces of each."""
+    _dump(session).inheritance(_pointer(session, argument, "zend_class_entry"))
+
+
+@command("print_pi", usage="print_pi PROPERTY_INFO", complete="expression", repeats=True)
+def print_pi(session: Session, argument: str) -> None:
+    """Print a declared property: its offset, class, flags, mangled name and default value."""
+    _dump(session).property_info(_pointer(session, argument, "zend_property_info"))
+
+
+@command(
+    "printzn", usage="printzn &OPLINE->OPERAND", complete="expression", needs=NO_STACK, repeats=True
+)
+def printzn(session: Session, argument: str) -> None:
+    """Print the kind and the value of one operand, such as `&opline->op1`."""
+    _dump(session).operand(_pointer(session, argument, "znode_op"), _frame(session))
+
+
+@command("printzops", needs=NO_STACK, repeats=True)
+def printzops(session: Session, argument: str) -> None:
+    """Print the kinds and the values of the current opline's operands."""
+    _dump(session).operands(_frame(session))
+
+
+@command("zbacktrace", needs=NO_STACK, repeats=True)
+def zbacktrace(session: Session, argument: str) -> None:
+    """Print PHP's call stack, with each frame's address and arguments."""
+    dump_bt(session, "executor_globals.current_execute_data")
+
+
+@command("dump_bt", usage="dump_bt FRAME", complete="expression", repeats=True)
+def dump_bt(session: Session, argument: str) -> None:
+    """Print PHP's call stack from a `zend_execute_data *` on."""
+    _dump(session).backtrace(_pointer(session, argument, "zend_execute_data"))
+
+
+@command("lookup_root", usage="lookup_root POINTER", complete="expression", repeats=True)
+def lookup_root(session: Session, argument: str) -> None:
+    """Find an array or an object in the cycle collector's root buffer."""
+    address = _pointer(session, argument, "zend_refcounted").integer()
+    session.out(f"looking ref {address:#x} in roots\n")
+    place = next((place for place, root in GC_G.roots.items() if root.address == address), None)
+    session.out(f"found root {root_address(place):#x}\n" if place else "not found\n")

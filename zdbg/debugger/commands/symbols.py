@@ -1,0 +1,133 @@
+"""Looking up functions, variables, types, addresses and macros."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from itertools import groupby
+
+from zdbg.debugger.commands.registry import command
+from zdbg.debugger.session import Session
+from zdbg.target.datatypes.ctype import named
+from zdbg.target.datatypes.declarations import declarations
+from zdbg.target.datatypes.signatures import signature_of
+from zdbg.target.errors import DebuggerError
+from zdbg.target.expressions.parsing import limited_tokens
+from zdbg.target.memory.access import symbol_at
+from zdbg.target.models.variables import global_variables
+from zdbg.target.symbols import all_functions, code_symbol
+from zdbg.target.syntax.macros import expand, find_macro, macro_names
+from zdbg.target.syntax.tokens import spelling
+
+
+def _matcher(pattern: str) -> Callable[[str], object]:
+    try:
+        return re.compile(pattern).search
+    except (re.error, OverflowError, RecursionError) as error:
+        raise DebuggerError(f"Invalid regexp: {error}") from None
+
+
+def _heading(kind: str, pattern: str) -> str:
+    return (
+        f'All {kind} matching regular expression "{pattern}":\n'
+        if pattern
+        else f"All defined {kind}:\n"
+    )
+
+
+def _function_listing(matches: Callable[[str], object]) -> str:
+    functions = [function for function in all_functions() if matches(function.name)]
+    functions.sort(key=lambda function: (function.file, function.name))
+    lines = []
+    for file, group in groupby(functions, lambda function: function.file):
+        lines.append(f"\nFile {file}:\n")
+        lines += [f"{f.line}:\t{signature_of(f).declare(f.name)};\n" for f in group]
+    return "".join(lines)
+
+
+@command("info functions", usage="info functions [REGEXP]")
+def info_functions(session: Session, argument: str) -> None:
+    """List the engine's functions and handlers, or those whose names match."""
+    matches = _matcher(argument)
+    # Their types come from importing them, which must not happen in the script's own process.
+    session.out(
+        _heading("functions", argument) + session.look_ahead(lambda: _function_listing(matches))
+    )
+
+
+@command("info variables", usage="info variables [REGEXP]")
+def info_variables(session: Session, argument: str) -> None:
+    """List the engine's global variables, or those whose names match."""
+    names = sorted(filter(_matcher(argument), global_variables()))
+    lines = [f"{global_variables()[name].type().declare(name)};\n" for name in names]
+    session.out(_heading("variables", argument) + "\n" * bool(lines) + "".join(lines))
+
+
+@command("info types", usage="info types [REGEXP]")
+def info_types(session: Session, argument: str) -> None:
+    """List the engine's typedefs, or those whose names match."""
+    names = sorted(filter(_matcher(argument), declarations().typedefs))
+    lines = [f"typedef {named(name).inner.declare(name)};\n" for name in names]
+    session.out(_heading("types", argument) + "\n" * bool(lines) + "".join(lines))
+
+
+@command("info symbol", usage="info symbol ADDRESS", complete="expression")
+def info_symbol(session: Session, argument: str) -> None:
+    """Name the function or the global variable that an address lies in."""
+    if not argument:
+        raise DebuggerError("Argument required (address).")
+    address = session.evaluate(argument).integer()
+    if (found := symbol_at(address)) is None:
+        session.out(f"No symbol matches {argument}.\n")
+        return
+    place = f"{found[0]} + {found[1]}" if found[1] else found[0]
+    session.out(f"{place} in section {'.text' if code_symbol(address) else '.bss'}\n")
+
+
+@command("info address", usage="info address NAME", complete="expression")
+def info_address(session: Session, argument: str) -> None:
+    """Give the address of a function or a global variable."""
+    if not argument:
+        raise DebuggerError("Argument required.")
+    value = session.scope.lookup(argument)
+    if value.address is None:
+        place = "constant" if value.type.kind == "enum" else "a variable in a register"
+    else:
+        kind = "a function" if value.type.kind == "function" else "static storage"
+        place = f"{kind} at address {value.address:#x}"
+    session.out(f'Symbol "{argument}" is {place}.\n')
+
+
+def _macros(session: Session, _: str) -> list[str]:
+    return macro_names()
+
+
+@command("info macro", usage="info macro NAME", complete=_macros)
+def info_macro(session: Session, argument: str) -> None:
+    """Show the definition of one of Zend's macros."""
+    if not argument:
+        raise DebuggerError(
+            "The `info macro' command must be followed by the name\nof a macro to describe."
+        )
+    if (macro := find_macro(argument)) is None:
+        session.out(f"The symbol `{argument}' has no definition as a C/C++ preprocessor macro\n")
+    else:
+        session.out(f"Defined at {macro.file}\n{macro}\n")
+
+
+@command("info macros", usage="info macros [REGEXP]")
+def info_macros(session: Session, argument: str) -> None:
+    """List Zend's macros and constants, or those whose names match."""
+    session.out(
+        "".join(f"{find_macro(name)}\n" for name in filter(_matcher(argument), macro_names()))
+    )
+
+
+@command("macro expand", "macro exp", usage="macro expand EXPR", complete="expression")
+def macro_expand(session: Session, argument: str) -> None:
+    """Show an expression with all of its macros expanded."""
+    if not argument:
+        raise DebuggerError(
+            "You must follow the `macro expand' command with the expression you\nwant to expand."
+        )
+    session.out(f"expands to: {spelling(expand(limited_tokens(argument)))}\n")

@@ -1,0 +1,1 @@
+"""C as text: tokens, macros and the grammar."""
