@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from functools import lru_cache
 
 from zdbg.vm.runtime.ini import ini_get
 from zdbg.vm.stdlib.builtin import Refusal, builtin
@@ -17,6 +18,12 @@ _EUC = rb"[\xa1-\xfe]?."
 codecs.register_error("question mark", lambda error: ("?", error.end))
 
 
+@lru_cache(4)
+def _split(character: bytes, text: bytes) -> list[bytes]:
+    """Scripts walk a string by asking for one character of it after another."""
+    return re.findall(character, text, re.DOTALL)
+
+
 class Encoding:
     def __init__(self, names: str, codec: str, character: bytes | None = None) -> None:
         """The first name is PHP's own. Without a pattern for a character, each is one byte."""
@@ -28,7 +35,7 @@ class Encoding:
         """The text itself if each byte is one."""
         if self._character is None or (self._character is _UTF8 and text.isascii()):
             return text
-        return re.findall(self._character, text, re.DOTALL)
+        return _split(self._character, text)
 
     def decode(self, text: bytes) -> str:
         return text.decode(self.codec, "question mark")

@@ -41,7 +41,9 @@ def zif_mb_strwidth(str: bytes, encoding: bytes | None = None) -> int:
 def zif_mb_substr(
     str: bytes, start: int, length: Nullable[int] = None, encoding: bytes | None = None
 ) -> bytes:
-    part = encoding_named(encoding).characters(str)[start:][:length]
+    characters = encoding_named(encoding).characters(str)
+    wanted = range(len(characters))[start:][:length]
+    part = characters[wanted.start : wanted.stop]
     return part if isinstance(part, bytes) else b"".join(part)
 
 
