@@ -6,10 +6,11 @@ import gc
 import os
 import sys
 from contextlib import suppress
+from importlib import import_module
 from typing import NoReturn
 
 from zdbg.debugger.faults import describe_fault
-from zdbg.debugger.options import USAGE, VERSION, Options, UsageError, php_argv
+from zdbg.debugger.options import TITLE, USAGE, Options, UsageError, php_argv
 
 
 def main() -> NoReturn:
@@ -36,7 +37,7 @@ def _fail(message: str, status: int) -> int:
 
 def _dispatch(options: Options) -> int:
     if options.help or options.version:
-        print(USAGE if options.help else f"zdbg {VERSION}, the Zend Engine of PHP 7.0.12\n", end="")
+        print(USAGE if options.help else f"{TITLE}\n", end="")
         return 0
     if not hasattr(os, "fork"):
         return _fail("native Windows is not supported; run zdbg under WSL.", 1)
@@ -75,11 +76,12 @@ def _debug(options: Options) -> int:
 
     options.terminal = not options.batch and os.isatty(0) and os.isatty(1)
     with Connection(options) as connection:
-        if not options.terminal:
-            from zdbg.ui.batch import run
-        elif options.plain or os.environ.get("TERM") == "dumb":
-            from zdbg.ui.prompt import run
-        else:
-            from zdbg.ui.workbench.app import run
+        front_end = import_module(f"zdbg.ui.{_front_end(options)}")
         gc.enable()
-        return run(connection, options)
+        return front_end.run(connection, options)
+
+
+def _front_end(options: Options) -> str:
+    if not options.terminal:
+        return "batch"
+    return "prompt" if options.plain or os.environ.get("TERM") == "dumb" else "workbench.app"

@@ -10,7 +10,7 @@ def describe_fault(fault: BaseException) -> str:
     if os.environ.get("ZDBG_TRACEBACK"):
         import traceback
 
-        return "".join(traceback.format_exception(fault, limit=-40)).rstrip()
+        return "".join(traceback.format_exception(fault, limit=-12)).rstrip()
     if isinstance(fault, MemoryError):
         return "out of memory"
     place = fault.__traceback__

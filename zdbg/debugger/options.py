@@ -29,7 +29,7 @@ Without the debugger:
   --help, --version
 """
 
-VERSION = "0.1.0"
+TITLE = "zdbg 0.1.0: gdb for the Zend Engine of PHP 7.0.12"
 
 _SWITCHES = {
     **{name: name for name in ("run", "dump", "json", "recount", "batch", "help", "version")},
@@ -108,6 +108,13 @@ class Options:
             raise UsageError(f"--{'recount' if self.recount else 'trace'} needs --run")
         if self.json and not self.dump and self.trace is None:
             raise UsageError("--json needs --dump or --trace")
+
+
+def greeting(options: Options) -> str:
+    first = (
+        "`start` stops at the first line" if options.script else "`run FILE.php` starts a script"
+    )
+    return f"{TITLE}\n{first}; `help` lists the commands."
 
 
 def php_argv(settings: list[str], script: str, arguments: list[str]) -> list[bytes]:

@@ -1,0 +1,67 @@
+"""Reads the kinds of argument that several commands take."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import IO, TYPE_CHECKING
+
+from zdbg.debugger.sources import printable_text
+from zdbg.target.errors import DebuggerError
+
+if TYPE_CHECKING:
+    from zdbg.debugger.session import Session
+
+
+def count_argument(session: Session, argument: str) -> int:
+    if argument.isascii() and argument.isdigit() and len(argument) < 19:
+        return int(argument)
+    return session.evaluate(argument).integer() if argument else 1
+
+
+def rest_of_count(session: Session, name: str, argument: str) -> str | None:
+    """The command that takes the steps after the first. None if there is not even one."""
+    count = count_argument(session, argument)
+    return None if count < 1 else f"{name} {count - 1}" if count > 1 else ""
+
+
+def switch_argument(argument: str) -> bool:
+    if argument in ("", "on", "1") or "yes".startswith(argument) or "enable".startswith(argument):
+        return True
+    if (
+        argument in ("of", "off", "0")
+        or "no".startswith(argument)
+        or "disable".startswith(argument)
+    ):
+        return False
+    raise DebuggerError('"on" or "off" expected.')
+
+
+def file_argument(argument: str) -> str:
+    quoted = len(argument) > 1 and argument[0] == argument[-1] and argument[0] in "'\""
+    return os.path.expanduser((argument[1:-1] if quoted else argument).replace("\0", ""))
+
+
+def open_file(path: str, mode: str) -> IO[bytes]:
+    try:
+        return open(path, mode)
+    except OSError as error:
+        raise DebuggerError(f"{printable_text(path)}: {error.strerror}.") from None
+
+
+def split_condition(argument: str) -> tuple[str, str]:
+    """What comes before `if`, and what comes after."""
+    found = re.search(r"(?:^|\s)if(?=[\s(])", argument)
+    return (
+        (argument[: found.start()].strip(), argument[found.end() :].strip())
+        if found
+        else (argument, "")
+    )
+
+
+def pattern_argument(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """gdb's patterns spell a choice `\\|`; Python's spelling works too."""
+    try:
+        return re.compile(re.sub(r"\\([|()])", r"\1", pattern), flags)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise DebuggerError(f"Invalid regexp: {getattr(error, 'msg', error)}") from None

@@ -1,0 +1,231 @@
+"""Making the script stop at certain points."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+from typing import TYPE_CHECKING
+
+from zdbg.debugger.arguments import pattern_argument, split_condition
+from zdbg.debugger.breakpoints import Breakpoint, Location, Place
+from zdbg.debugger.commands.registry import command
+from zdbg.debugger.control.planting import condition_test, engine_function
+from zdbg.debugger.control.watchers import bind_first
+from zdbg.debugger.locations import Locator, Unknown
+from zdbg.debugger.php_code import MAIN
+from zdbg.debugger.program import names_file
+from zdbg.debugger.scripts import Statement
+from zdbg.debugger.sources import printable_text
+from zdbg.target.datatypes.signatures import signature_of
+from zdbg.target.errors import DebuggerError
+from zdbg.target.symbols import all_functions, find_function, function_of
+
+if TYPE_CHECKING:
+    from zdbg.debugger.session import Session
+
+_MOST_BY_PATTERN = 2000
+_placing = partial(command, complete="location")
+
+
+@_placing("break", "b", "br", "bre", "brea", "hbreak", usage="break [LOCATION] [if CONDITION]")
+def break_command(session: Session, argument: str) -> None:
+    """Set a breakpoint in the engine or in the script.
+
+    LOCATION is one of:
+      ZEND_ECHO_SPEC_CV_HANDLER   a handler
+      ZEND_ECHO                   every handler of an opcode
+      add_function                a function of the engine
+      arithmetic.py:30            a line of the engine
+      app.php:12, 12              a line of PHP, also in a file that is not yet included
+      twice, Cart::add            a PHP function or method
+      +2, -2, *ADDRESS            a line near this one; a function or an opline by address
+
+    A bare number is a line of the script, unless it lies in the engine function that is selected or
+    in the lines just listed. CONDITION is a C expression, in which `$a` is the script's variable.
+    """
+    _break(session, argument, temporary=False)
+
+
+@_placing("tbreak", "tb", "thbreak", usage="tbreak [LOCATION] [if CONDITION]")
+def tbreak_command(session: Session, argument: str) -> None:
+    """Set a breakpoint that is deleted when it is hit."""
+    _break(session, argument, temporary=True)
+
+
+def _break(session: Session, argument: str, temporary: bool) -> None:
+    text, condition = split_condition(argument)
+    locator = Locator(session)
+    if location := _locate(session, locator, text):
+        breakpoint = Breakpoint("breakpoint", location.text, location)
+        set_condition(breakpoint, condition)
+        add_breakpoint(session, breakpoint, temporary)
+    for note in locator.notes:
+        session.note(note)
+
+
+def _locate(session: Session, locator: Locator, text: str) -> Location | None:
+    try:
+        return locator.find(text)
+    except Unknown as unknown:
+        pending = session.settings.pending
+        if pending == "off":
+            raise
+        session.out(f"{unknown.message}\n", "error")
+        locator.notes += filter(None, [unknown.note])
+        question = "Make breakpoint pending on future shared library load?"
+        wanted = pending == "on" or unknown.likely or session.confirm(question, default=False)
+        return unknown.waiting if wanted else None
+
+
+def set_condition(breakpoint: Breakpoint, condition: str) -> None:
+    if condition:
+        from zdbg.target.expressions import check_names
+
+        place = breakpoint.places[0] if breakpoint.level == "engine" and breakpoint.places else None
+        check_names(condition, place and engine_function(place))
+        condition_test(condition)
+    breakpoint.condition = condition
+
+
+def add_breakpoint(session: Session, breakpoint: Breakpoint, temporary: bool = False) -> None:
+    places = breakpoint.places
+    if places and session.from_tty:
+        _mention_others(session, places[0])
+    breakpoint.disposition = "del" if temporary else "keep"
+    session.state.breakpoints.add(breakpoint)
+    session.memory.set_integer("bpnum", breakpoint.number)
+    if breakpoint.kind == "catchpoint":
+        said = f" ({breakpoint.what})"
+    elif breakpoint.kind == "watchpoint":
+        said = f": {breakpoint.what}"
+    elif not places:
+        said = f" ({breakpoint.what}) pending."
+    elif len(places) > 1:
+        said = f" at {places[0].address:#x}: {breakpoint.what}. ({len(places)} locations)"
+    else:
+        said = f" at {places[0].address:#x}: file {places[0].file}, line {places[0].line}."
+    session.out(f"{breakpoint.title}{printable_text(said)}\n")
+
+
+def _mention_others(session: Session, place: Place) -> None:
+    others = [
+        f"{other.number}{'' if other.enabled else ' (disabled)'}"
+        for other in session.state.breakpoints
+        if any(known.address == place.address for known in other.places)
+    ]
+    if others:
+        listed = " and ".join(filter(None, (", ".join(others[:-1]), others[-1])))
+        noun = "breakpoints" if len(others) > 1 else "breakpoint"
+        session.out(f"Note: {noun} {listed} also set at pc {place.address:#x}.\n")
+
+
+@command("rbreak", usage="rbreak [FILE:]REGEXP")
+def rbreak_command(session: Session, argument: str) -> None:
+    """Set a breakpoint on each function, of the engine or the script, that a pattern matches."""
+    file, _, pattern = (
+        argument.rpartition(":") if re.match(r"[\w/.-]+\.\w+:", argument) else ("", "", argument)
+    )
+    matches = pattern_argument(pattern).search
+    routines = [code for code in session.program.all_routines() if code.name != MAIN]
+    candidates = [(code.name, code.path, "") for code in routines]
+    candidates += [(found.name, found.file, found.name) for found in all_functions()]
+    chosen = [
+        (name, path, engine)
+        for name, path, engine in candidates
+        if matches(name) and (not file or names_file(file, path))
+    ]
+    if len(chosen) > _MOST_BY_PATTERN:
+        raise DebuggerError(
+            f"That matches {len(chosen)} functions, which is more than {_MOST_BY_PATTERN}."
+        )
+    table = session.state.breakpoints
+    first = table.last_number + 1
+    for name, path, engine in chosen:
+        ambiguous = engine and (found := find_function(name)) and found.file != path
+        location = Locator(session).find(f"{path}:{name}" if ambiguous else name)
+        add_breakpoint(session, Breakpoint("breakpoint", name, location))
+        session.out(f"{_declaration(location.places[0]) if engine else f'function {name}()'};\n")
+    table.latest = list(range(first, table.last_number + 1))
+
+
+def _declaration(place: Place) -> str:
+    function = function_of(engine_function(place))
+    return signature_of(function).declare(place.function) if function else place.function
+
+
+@_placing("dprintf", usage='dprintf LOCATION,"FORMAT",ARGUMENTS')
+def dprintf_command(session: Session, argument: str) -> None:
+    """Print at a location each time that it is reached, without stopping."""
+    text, _, rest = argument.partition(",")
+    if not rest.strip():
+        raise DebuggerError("Format string required")
+    if not rest.strip().startswith('"'):
+        raise DebuggerError("Bad format string, missing '\"'.")
+    locator = Locator(session)
+    if location := _locate(session, locator, text):
+        breakpoint = Breakpoint("dprintf", location.text, location)
+        breakpoint.commands = [Statement(f"printf {rest.strip()}")]
+        add_breakpoint(session, breakpoint)
+    for note in locator.notes:
+        session.note(note)
+
+
+def _catch(event: str, temporary: bool, session: Session, argument: str) -> None:
+    subject, condition = split_condition(argument)
+    if subject and (event != "throw" or not re.fullmatch(r"[\w\\]+", subject)):
+        raise DebuggerError("Junk at end of arguments.")
+    breakpoint = Breakpoint("catchpoint", event)
+    breakpoint.subject = subject
+    set_condition(breakpoint, condition)
+    add_breakpoint(session, breakpoint, temporary)
+
+
+@command("catch throw", usage="catch throw [CLASS] [if CONDITION]")
+def catch_throw(session: Session, argument: str) -> None:
+    """Stop when an exception is thrown: any, or an instance of a class."""
+    _catch("throw", False, session, argument)
+
+
+@command("tcatch throw", usage="tcatch throw [CLASS] [if CONDITION]")
+def tcatch_throw(session: Session, argument: str) -> None:
+    """Stop the next time that an exception is thrown."""
+    _catch("throw", True, session, argument)
+
+
+@command("catch error", usage="catch error [if CONDITION]")
+def catch_error(session: Session, argument: str) -> None:
+    """Stop at each notice, warning and error, also one that `@` or error_reporting hides."""
+    _catch("error", False, session, argument)
+
+
+@command("tcatch error", usage="tcatch error [if CONDITION]")
+def tcatch_error(session: Session, argument: str) -> None:
+    """Stop at the next notice, warning or error."""
+    _catch("error", True, session, argument)
+
+
+@command("watch", "wa", usage="watch [-l] EXPRESSION [if CONDITION]", complete="expression")
+def watch_command(session: Session, argument: str) -> None:
+    """Stop at the end of each opline that changes a value.
+
+    `watch $a` watches a PHP variable: through a reference, and into its elements and properties.
+    Anything else is a C expression. With -l, the memory that it now names is watched.
+    """
+    flag = re.match(r"-l(ocation)?\b\s*", argument)
+    text, condition = split_condition(argument[flag.end() :] if flag else argument)
+    if not text:
+        raise DebuggerError("Argument required (expression to compute).")
+    breakpoint = Breakpoint("watchpoint", f"-location {text}" if flag else text)
+    breakpoint.watch, watcher = bind_first(session, text, location=bool(flag))
+    set_condition(breakpoint, condition)
+    add_breakpoint(session, breakpoint)
+    if session.inferior:
+        session.inferior.watching.add(breakpoint, watcher)
+
+
+@command("rwatch", "awatch", usage="rwatch EXPRESSION", complete="expression")
+def rwatch_command(session: Session, argument: str) -> None:
+    """Not available: reads cannot be watched."""
+    raise DebuggerError(
+        "Expression cannot be implemented with read/access watchpoint.", "`watch` stops at writes"
+    )

@@ -1,0 +1,188 @@
+"""Running the script."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import TYPE_CHECKING
+
+from zdbg.debugger.arguments import file_argument, open_file
+from zdbg.debugger.breakpoints import Breakpoint, PhpSpec, ignore_message
+from zdbg.debugger.commands.registry import NOT_RUNNING, command
+from zdbg.debugger.control.motions import Motion
+from zdbg.debugger.events import Quit
+from zdbg.debugger.locations import Locator
+from zdbg.debugger.php_code import MAIN
+from zdbg.debugger.program import check_script
+from zdbg.debugger.sources import printable_text
+from zdbg.debugger.state import Order
+from zdbg.target.errors import DebuggerError
+
+if TYPE_CHECKING:
+    from zdbg.debugger.session import Session
+
+
+@command("run", "r", "ru", usage="run [SCRIPT.php] [ARGUMENTS] [< IN] [> OUT]", complete="file")
+def run_command(session: Session, argument: str) -> None:
+    """Start the script from the beginning, reading its file again.
+
+    A first word that names a .php file is the script. With no arguments, those of the last run are
+    used again. Breakpoints, the value history and convenience variables remain.
+    """
+    _prepare_run(session, argument)
+    _start_run(session)
+
+
+@command("start", "starti", usage="start [SCRIPT.php] [ARGUMENTS]", complete="file")
+def start_command(session: Session, argument: str) -> None:
+    """Start the script, and stop at its first line."""
+    from zdbg.debugger.commands.breakpoints import add_breakpoint
+
+    _prepare_run(session, argument)
+    path = session.program.path or ""
+    location = Locator(session).in_php(MAIN, PhpSpec(path), path)
+    if location.places or session.inferior:
+        add_breakpoint(session, Breakpoint("breakpoint", MAIN, location), temporary=True)
+    _start_run(session)
+
+
+def _prepare_run(session: Session, argument: str) -> None:
+    state = session.state
+    question = "The program being debugged has been started already.\nStart it from the beginning?"
+    if session.inferior and not session.confirm(question):
+        raise DebuggerError("Program not restarted.")
+    words, redirections = _split(argument)
+    script = state.script
+    if words and (script is None or (words[0].endswith(".php") and os.path.isfile(words[0]))):
+        script = words.pop(0)
+    if script is None:
+        raise DebuggerError(
+            'No executable file specified.\nUse the "file" or "exec-file" command.',
+            "name the script: `run app.php`",
+        )
+    check_script(script)
+    if argument:
+        state.arguments, state.redirections = words, redirections
+    state.script = script
+    session.program.forget_main()
+
+
+def _split(argument: str) -> tuple[list[str], dict[int, tuple[str, str]]]:
+    """The words as a shell would take them, and each redirected descriptor's file and mode."""
+    if not re.search(r"""[<>'"\\~\0]""", argument):
+        return argument.split(), {}
+    import shlex
+
+    lexer = shlex.shlex(re.sub(r"(?<!\S)2>", ">&", argument.replace("\0", "")), None, True, "<>&")
+    lexer.whitespace_split, lexer.commenters = True, ""
+    words, redirections = [], {}
+    operators = {"<": (0, "rb"), ">": (1, "wb"), ">>": (1, "ab"), ">&": (2, "wb"), ">&>": (2, "ab")}
+    try:
+        for word in lexer:
+            if word not in operators:
+                words.append(os.path.expanduser(word))
+            elif path := next(lexer, ""):
+                redirections[operators[word][0]] = os.path.expanduser(path), operators[word][1]
+            else:
+                raise ValueError(f"No file name after {word}")
+    except ValueError as error:
+        raise DebuggerError(f"{error}.") from None
+    return words, redirections
+
+
+def _start_run(session: Session) -> None:
+    state = session.state
+    for path, mode in state.redirections.values():
+        open_file(path, mode).close()
+    if session.from_tty:
+        words = ["php", state.script or "", *state.arguments]
+        session.out(f"Starting program: {printable_text(' '.join(words))}\n")
+    for breakpoint in state.breakpoints:
+        breakpoint.hits = 0
+    state.ended, state.input_read, state.input_pending = False, 0, b""
+    session.memory.unset("_exitcode")
+    session.give_order(Order("run"))
+
+
+@command("kill", "k", needs=NOT_RUNNING)
+def kill_command(session: Session, argument: str) -> None:
+    """End the script where it is, and forget its execution history."""
+    if not session.confirm("Kill the program being debugged?"):
+        raise DebuggerError("Not confirmed.")
+    session.out(f"[Inferior 1 (process {session.state.pid}) killed]\n")
+    session.give_order(Order("kill"))
+
+
+@command("continue", "c", "cont", "fg", usage="continue [N]", needs=NOT_RUNNING, repeats=True)
+def continue_command(session: Session, argument: str) -> None:
+    """Go on to the next breakpoint, or to the end.
+
+    With N, the breakpoint that the script is stopped at is passed N - 1 times.
+    """
+    assert session.inferior
+    if argument:
+        count = session.evaluate(argument).integer()
+        hits = [hit for hit in session.inferior.hits if hit.number]
+        for hit in hits:
+            hit.ignore_count = max(count - 1, 0)
+            session.chat(f"{ignore_message(hit)}  ")
+        if not hits:
+            session.chat("Not stopped at any breakpoint; argument ignored.\n")
+    session.chat("Continuing.\n")
+    session.resume(Motion())
+
+
+@command("file", "exec-file", usage="file SCRIPT", complete="file")
+def file_command(session: Session, argument: str) -> None:
+    """Choose the script that `run` starts."""
+    path = file_argument(argument) if argument else None
+    if path is not None:
+        check_script(path)
+    session.state.script = path
+    if session.inferior is None:
+        session.program.forget_main()
+    session.state.extras.pop("listed", None)
+    session.chat(
+        f"Reading symbols from {printable_text(path)}...\n" if path else "No executable file now.\n"
+    )
+
+
+@command("set args", usage="set args [ARGUMENTS]", complete="file")
+def set_args(session: Session, argument: str) -> None:
+    """Set the arguments of the next run. A first word that names a .php file is the script."""
+    words, session.state.redirections = _split(argument)
+    if words and words[0].endswith(".php") and os.path.isfile(words[0]):
+        session.state.script = words.pop(0)
+    session.state.arguments = words
+
+
+@command("show args")
+def show_args(session: Session, argument: str) -> None:
+    """Show the arguments of the next run."""
+    words = printable_text(" ".join(session.state.arguments))
+    session.out(f'Argument list to give program being debugged when it is started is "{words}".\n')
+
+
+@command("info program")
+def info_program(session: Session, argument: str) -> None:
+    """Say where the script is stopped, and why."""
+    if session.inferior is None or session.stack is None:
+        session.out("The program being debugged is not being run.\n")
+        return
+    place = session.stack.current.place(0)
+    session.out(f"\tUsing the running image of child process {session.state.pid}.\n")
+    session.out(f"Program stopped at {place.address if place else 0:#x}.\n")
+    for hit in session.inferior.hits:
+        kept = hit.number in session.state.breakpoints.by_number
+        which = f"breakpoint {hit.number}" if kept else "a breakpoint that has since been deleted"
+        session.out(f"It stopped at {which}.\n")
+    if not session.inferior.hits:
+        session.out("It stopped after being stepped.\n")
+
+
+@command("quit", "q", "exit", usage="quit [STATUS]")
+def quit_command(session: Session, argument: str) -> None:
+    """Leave zdbg."""
+    status = session.evaluate(argument).integer() & 0xFF if argument else 0
+    session.state.blocks.clear()
+    session.console.post(Quit(status))

@@ -1,0 +1,1 @@
+"""Running the engine, and stopping it in the right place."""

@@ -1,0 +1,225 @@
+"""next, step, until and finish through the script."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import FrameType
+
+from zdbg.debugger.breakpoints import Breakpoint
+from zdbg.debugger.control.motions import SAME_FRAME, Cause, Motion
+from zdbg.debugger.php_code import (
+    call_chain,
+    exits,
+    is_running,
+    is_statement,
+    is_unfinished_generator,
+    php_caller,
+    returned_value,
+    successors,
+)
+from zdbg.target.php_values import php_text
+from zdbg.target.workspace import Workspace
+from zdbg.vm.clock import clock
+from zdbg.vm.constants import IS_NULL
+from zdbg.vm.globals import EG
+from zdbg.vm.runtime.frames import innermost_php_frame
+from zdbg.vm.runtime.unwinding import current_opline
+from zdbg.vm.structures.frame import ExecuteData
+from zdbg.vm.structures.opline import Op
+from zdbg.vm.values.zval import Zval, new_zval
+
+
+class PhpStep(Motion):
+    """next: to the next line of a frame, or of its caller if it returns first.
+
+    It looks at each opline of that frame. While other frames run, it waits at full speed for traps
+    on the oplines at which the frame can go on.
+    """
+
+    frame: ExecuteData
+
+    def __init__(self, frame: ExecuteData, again: str = "") -> None:
+        self.first_frame: ExecuteData | None = frame
+        self.again = again
+        self._follow(frame)
+
+    def _follow(self, frame: ExecuteData) -> None:
+        self.frame, self.opline = frame, current_opline(frame)
+
+    def start(self) -> None:
+        self.inferior.at(clock.now, self._look)
+
+    def carried(self) -> Motion:
+        return _Carried(self)
+
+    def ends_at(self, frame: ExecuteData) -> bool:
+        """Whether the followed frame's next opline ends the move."""
+        return is_statement(frame.opline) and frame.opline.lineno != self.opline.lineno
+
+    def cause(self, frame: ExecuteData) -> Cause:
+        cause = Cause()
+        cause.again = self.again
+        if frame is self.first_frame:
+            cause.brief_in = SAME_FRAME
+        return cause
+
+    def _look(self, running: ExecuteData | None) -> None:
+        assert running is not None
+        if self.sees(running):
+            self.inferior.at(clock.now + 1, self._look)
+
+    def sees(self, running: ExecuteData) -> bool:
+        """Looks at the opline that is about to run. True to look at the next one too."""
+        while running is not self.frame:
+            if is_running(self.frame) or self.waits_for_generator():
+                self._wait()
+                return False
+            if not self._lose_frame():
+                return False
+        if not self.ends_at(running):
+            return self.goes_on()
+        self.inferior.arrive(self.cause(running))
+        return False
+
+    def goes_on(self) -> bool:
+        return True
+
+    def waits_for_generator(self) -> bool:
+        return is_unfinished_generator(self.frame)
+
+    def _lose_frame(self) -> bool:
+        """Follows the nearest caller that is left."""
+        caller = php_caller(self.frame)
+        while caller is not None and not is_running(caller):
+            caller = php_caller(caller)
+        if caller is not None:
+            self._return_to(caller)
+        return caller is not None
+
+    def _return_to(self, caller: ExecuteData) -> None:
+        """What is left of the calling line is part of the move."""
+        self._follow(caller)
+        if caller is EG.current_execute_data and caller.opline is not EG.exception_op:
+            self.opline = caller.func.opcodes[max(caller.opline.index - 1, 0)]
+
+    def _wait(self) -> None:
+        frames = [self.frame, *filter(None, [php_caller(self.frame)])]
+        oplines = {self.frame.opline}.union(*(successors(frame.opline) for frame in frames))
+        self.wait_at(oplines, frames if is_running(self.frame) else frames[:1])
+
+    def wait_at(self, oplines: set[Op], frames: list[ExecuteData]) -> None:
+        def trap(running: ExecuteData) -> None:
+            if running in frames and not self.inferior.busy and self.inferior.motion is self:
+                self.inferior.traps.replace("motion", {})
+                if self.sees(running):
+                    self.inferior.at(clock.now, self._look)
+
+        self.inferior.traps.replace("motion", dict.fromkeys(oplines, trap))
+
+
+class PhpStepInto(PhpStep):
+    def sees(self, running: ExecuteData) -> bool:
+        if running is self.frame:
+            return super().sees(running)
+        if not is_running(self.frame) and any(running is outer for outer in call_chain(self.frame)):
+            self._return_to(running)
+            return super().sees(running)
+        if is_statement(running.opline):
+            self.inferior.arrive(self.cause(running))
+            return False
+        return True
+
+
+class PhpUntil(PhpStep):
+    """As next, but it does not stop at a jump backwards."""
+
+    def ends_at(self, frame: ExecuteData) -> bool:
+        return super().ends_at(frame) and (
+            frame is not self.first_frame or frame.opline.index > self.opline.index
+        )
+
+
+class PhpNextOpline(PhpStep):
+    """nexti."""
+
+    def ends_at(self, frame: ExecuteData) -> bool:
+        return True
+
+    def cause(self, frame: ExecuteData) -> Cause:
+        cause = super().cause(frame)
+        cause.shows_opline = True
+        return cause
+
+
+class PhpFinish(PhpStep):
+    """To the caller, once the frame has returned or yielded. A goal may come first."""
+
+    def __init__(
+        self, frame: ExecuteData, goal: Breakpoint | None = None, anywhere: bool = True
+    ) -> None:
+        super().__init__(frame)
+        self.goal, self._anywhere = goal, anywhere
+        self._result: Callable[[], str | None] | None = None
+
+    def start(self) -> None:
+        self._note_result()
+        super().start()
+
+    def waits_for_generator(self) -> bool:
+        return False
+
+    def accepts_goal(self, frame: FrameType | None) -> bool:
+        running = innermost_php_frame()
+        return (
+            self._anywhere
+            or running is self.frame
+            or not running
+            or running.func is not self.frame.func
+        )
+
+    def ends_at(self, frame: ExecuteData) -> bool:
+        return frame is not self.first_frame and frame.opline is not EG.exception_op
+
+    def goes_on(self) -> bool:
+        leaving = exits(self.frame.func)
+        if self.frame.opline in leaving:
+            self._note_result()
+            return True
+        self.wait_at(leaving, [self.frame])
+        return False
+
+    def _note_result(self) -> None:
+        if self.goal is None and self.frame is self.first_frame is EG.current_execute_data:
+            value, memory = returned_value(self.frame), self.inferior.session.memory
+            self._result = None if value is None else remember_result(value, memory)
+
+    def cause(self, frame: ExecuteData) -> Cause:
+        cause = Cause()
+        cause.result = self._result
+        return cause
+
+
+def remember_result(value: Zval, memory: Workspace) -> Callable[[], str]:
+    """The text is taken now, since the caller may let go of the value at once."""
+    text, copy = php_text(value, 200), new_zval(value.type or IS_NULL, value.value)
+    return lambda: f"${memory.remember_zval(copy)} = {text}"
+
+
+class _Carried(Motion):
+    """A step on its way to another process, where its frame is found again by address."""
+
+    def __init__(self, step: PhpStep) -> None:
+        self._kind, self._again, self.goal = type(step), step.again, step.goal
+        self._address, self._index = step.frame.address, step.opline.index
+        self._in_first_frame = step.frame is step.first_frame
+
+    def start(self) -> None:
+        frames = [frame for frame in call_chain(EG.current_execute_data) if frame.runs_php]
+        frame = next((found for found in frames if found.address == self._address), None)
+        if frame is None or self._index >= len(frame.func.opcodes):
+            self.inferior.arrive(Cause())
+            return
+        step = self._kind(frame)
+        step.again, step.goal, step.opline = self._again, self.goal, frame.func.opcodes[self._index]
+        step.first_frame = frame if self._in_first_frame else None
+        self.inferior.begin(step)

@@ -1,0 +1,230 @@
+"""A watchpoint as it is tied to the objects of one process."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+import sys
+from types import FrameType
+from typing import TYPE_CHECKING, Any
+
+from zdbg.debugger.breakpoints import WatchSpec
+from zdbg.debugger.php_code import call_chain, is_running, is_unfinished_generator
+from zdbg.target.errors import DebuggerError
+from zdbg.target.formatting.values import format_value
+from zdbg.target.php_values import php_text
+from zdbg.target.scope import Scope
+from zdbg.target.workspace import Workspace
+from zdbg.vm.clock import clock
+from zdbg.vm.constants import (
+    IS_ARRAY,
+    IS_DOUBLE,
+    IS_INDIRECT,
+    IS_LONG,
+    IS_OBJECT,
+    IS_REFERENCE,
+    IS_STRING,
+    IS_TRUE,
+)
+from zdbg.vm.globals import EG
+from zdbg.vm.structures.frame import ExecuteData
+from zdbg.vm.values.zval import Zval, new_zval
+
+if TYPE_CHECKING:
+    from zdbg.debugger.session import Session
+    from zdbg.target.watching import Watched
+
+#: Of a larger array or object, only so many cells are watched, and its size.
+WATCHED_CELLS = 20_000
+_TEXT_WIDTH = 200
+
+
+class Watcher:
+    #: Whether it can change with no write to one of its owners.
+    polled = False
+    #: The PHP call that it cannot outlive.
+    frame: ExecuteData | None = None
+    snapshot: object
+    owners: list[Any]
+
+    def look(self) -> bool:
+        """Takes a new snapshot, and finds its owners. True if it differs from the last."""
+        raise NotImplementedError
+
+    def texts(self) -> tuple[str, str]:
+        """The values before and after the last change."""
+        raise NotImplementedError
+
+    def in_scope(self) -> bool:
+        frame = self.frame
+        return frame is None or is_running(frame) or is_unfinished_generator(frame)
+
+
+class VariableWatcher(Watcher):
+    """A PHP variable's value: through a reference, and into arrays and objects."""
+
+    def __init__(self, name: bytes, frame: ExecuteData | None) -> None:
+        """A global variable has no frame."""
+        self._name, self.frame = name, frame
+        self.snapshot = None
+        self._old: str | Zval = ""
+        self._new: str | Zval = ""
+        self.look()
+
+    def look(self) -> bool:
+        self.owners, self.polled = [], False
+        cell = self._cell()
+        snapshot = (cell.type, cell.value) if cell.type == IS_LONG else self._contents(cell)
+        if snapshot == self.snapshot:
+            return False
+        self.snapshot, self._old = snapshot, self._new
+        scalar = cell.type <= IS_DOUBLE
+        self._new = new_zval(cell.type, cell.value) if scalar else php_text(cell, _TEXT_WIDTH)
+        return True
+
+    def texts(self) -> tuple[str, str]:
+        old, new = (
+            value if isinstance(value, str) else php_text(value, _TEXT_WIDTH)
+            for value in (self._old, self._new)
+        )
+        return old, new
+
+    def _cell(self) -> Zval:
+        frame, name = self.frame, self._name
+        table = EG.symbol_table if frame is None else frame.symbol_table
+        cell = None
+        if table is not None:
+            cell = (table.index or {}).get(name)
+        elif frame is not None:
+            slots = zip(frame.func.vars, frame.slots, strict=False)
+            cell = next((slot for known, slot in slots if known.val == name), None)
+        if cell is None:
+            self.polled = table is None
+            self.owners += [table] * (table is not None)
+            return new_zval()
+        self.owners.append(cell)
+        while cell.type in (IS_INDIRECT, IS_REFERENCE):
+            cell = cell.value if cell.type == IS_INDIRECT else cell.value.val
+            self.owners.append(cell)
+        return cell
+
+    def _contents(self, root: Zval) -> list[object]:
+        contents: list[object] = []
+        cells, seen = [root], set()
+        for cell in cells:
+            kind, value = cell.type, cell.value
+            if kind in (IS_INDIRECT, IS_REFERENCE):
+                cells.append(value if kind == IS_INDIRECT else value.val)
+            elif kind == IS_STRING:
+                contents.append(value.val)
+                self.polled |= not value.interned  # it can be appended to in place
+            elif kind in (IS_ARRAY, IS_OBJECT) and (kind == IS_ARRAY or value not in seen):
+                seen.add(value)
+                contents.append(self._open(kind, value, cells))
+            else:
+                contents.append(
+                    (kind, repr(value) if kind <= IS_DOUBLE else value) if kind > IS_TRUE else kind
+                )
+        self.owners += cells[1:]
+        return contents
+
+    def _open(self, kind: int, value: Any, cells: list[Zval]) -> object:
+        """Adds the cells of an array or an object to those still to be read."""
+        table, declared = (
+            (value, []) if kind == IS_ARRAY else (value.properties, value.properties_table)
+        )
+        self.polled |= table is None and len(cells) < 50
+        room = max(WATCHED_CELLS - len(cells), 0)
+        items = [] if table is None else list(itertools.islice(table.items(), room))
+        items = [(key, cell) for key, cell in items if cell not in declared]
+        cells += [*declared[:room], *(cell for _, cell in items)]
+        self.owners += [table] * (table is not None)
+        keys = [getattr(key, "val", key) for key, _ in items]
+        return (table.count if kind == IS_ARRAY else value), keys
+
+
+class ExpressionWatcher(Watcher):
+    """A C expression."""
+
+    def __init__(self, watched: Watched, memory: Workspace, frame: ExecuteData | None) -> None:
+        self._watched, self._memory, self.frame = watched, memory, frame
+        self.snapshot = self
+        self._old: Any = None
+        self._new: Any = None
+        self.look()
+
+    def look(self) -> bool:
+        watched = self._watched
+        snapshot = watched.read()
+        self.owners, self.polled = watched.owners(), watched.polled or watched.frame is not None
+        if snapshot == self.snapshot:
+            return False
+        self.snapshot, self._old, self._new = snapshot, self._new, watched.value()
+        return True
+
+    def texts(self) -> tuple[str, str]:
+        return format_value(self._old, self._memory), format_value(self._new, self._memory)
+
+    def in_scope(self) -> bool:
+        if self._watched.frame is None:
+            return super().in_scope()
+        frame: FrameType | None = sys._getframe()
+        while frame is not None and frame is not self._watched.frame.python_frame:
+            frame = frame.f_back
+        return frame is not None
+
+
+def frame_key(frame: ExecuteData) -> tuple[int, int]:
+    """Finds the frame again in another process."""
+    return frame.address, frame.func.opcodes_address
+
+
+def bind_again(spec: WatchSpec, memory: Workspace) -> Watcher | None:
+    """Ties a watchpoint to this process. None while what it watches does not exist."""
+    frames = (frame for frame in call_chain(EG.current_execute_data) if frame.runs_php)
+    frame = next((found for found in frames if frame_key(found) == spec.frame), None)
+    if spec.frame and frame is None:
+        return None
+    if spec.variable:
+        return VariableWatcher(spec.variable, frame)
+    from zdbg.target.watching import Watched
+
+    try:
+        watched = Watched(spec.pinned or spec.text, Scope(memory, None, frame), bool(spec.pinned))
+        return ExpressionWatcher(watched, memory, frame)
+    except DebuggerError:
+        return None
+
+
+def bind_first(session: Session, text: str, location: bool) -> tuple[WatchSpec, Watcher]:
+    """Reads what the user wants watched, in the selected frame."""
+    from zdbg.target.watching import Watched
+
+    memory = session.memory
+    names = [name for name in re.findall(r"\$([^\W\d]\w*)", text) if name not in memory.variables]
+    frame = session.php_frame if names else None
+    if frame is not None and frame.symbol_table is EG.symbol_table:
+        frame = None
+    key = frame_key(frame) if frame else None
+    if names and text == f"${names[0]}" and not location:
+        name = os.fsencode(names[0])
+        return WatchSpec(text, name, None, key, clock.now), VariableWatcher(name, frame)
+    watched = Watched(text, session.scope, location)
+    if not (watched.polled or watched.owners() or "$" in text):
+        raise DebuggerError(f"Cannot watch constant value `{text}'.")
+    if location or watched.frame is not None:
+        pinned = watched.pinned_text if location else _pinned(session, text)
+        return WatchSpec(text, None, pinned, None, clock.now), ExpressionWatcher(
+            watched, memory, None
+        )
+    return WatchSpec(text, None, None, key, clock.now), ExpressionWatcher(watched, memory, frame)
+
+
+def _pinned(session: Session, text: str) -> str | None:
+    from zdbg.target.watching import Watched
+
+    try:
+        return Watched(text, session.scope, True).pinned_text
+    except DebuggerError:
+        return None

@@ -1,0 +1,171 @@
+"""Watchpoints. A write sets an alarm, and values are compared when its opline has ended."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from zdbg.debugger.breakpoints import Breakpoint
+from zdbg.debugger.control.barrier import Barrier
+from zdbg.debugger.control.motions import Cause
+from zdbg.debugger.control.traps import Trap
+from zdbg.debugger.control.watchers import Watcher, bind_again
+from zdbg.debugger.php_code import exits
+from zdbg.debugger.timeline import AFTER
+from zdbg.vm.clock import clock
+from zdbg.vm.runtime.frames import innermost_php_frame
+from zdbg.vm.structures.frame import ExecuteData
+from zdbg.vm.structures.opline import Op
+
+if TYPE_CHECKING:
+    from zdbg.debugger.control.inferior import Inferior
+
+
+class Watching:
+    def __init__(self, inferior: Inferior) -> None:
+        self._inferior = inferior
+        self._session = inferior.session
+        self._barrier = Barrier(self._written)
+        self._watchers: dict[Breakpoint, Watcher] = {}
+        self.armed: list[Breakpoint] = []
+        #: The frame that has written since the last look, and its opline then.
+        self._writer: tuple[ExecuteData, Op] | None = None
+        self._waiting_since = self._last_try = 0
+        #: Oplines in which something came to exist that nobody was watching yet.
+        self.unseen: tuple[int, int] | None = None
+
+    def add(self, breakpoint: Breakpoint, watcher: Watcher) -> None:
+        self._watchers[breakpoint] = watcher
+
+    def forget(self) -> None:
+        self.plant([])
+        self._watchers, self._writer, self.unseen = {}, None, None
+
+    def plant(self, watchpoints: list[Breakpoint]) -> None:
+        if watchpoints == self.armed:
+            return
+        for breakpoint in watchpoints:
+            if breakpoint not in self.armed and breakpoint in self._watchers:
+                self._watchers[breakpoint].look()
+        self.armed = watchpoints
+        self._waiting_since = self._last_try = clock.now
+        self._bind()
+        self._trap_exits()
+        self._guard(None)
+
+    def refresh(self) -> None:
+        """What the user has changed is no news."""
+        for watcher in self._watchers.values():
+            watcher.look()
+        self._guard(None)
+
+    def _bind(self) -> None:
+        """Tries again, ever less often, those that have had nothing to watch."""
+        clock.cancel(self._retry)
+        unbound = [found for found in self.armed if found not in self._watchers]
+        for breakpoint in unbound:
+            assert breakpoint.watch
+            if watcher := bind_again(breakpoint.watch, self._session.memory):
+                self._watchers[breakpoint] = watcher
+                if clock.now > self._last_try + 1:
+                    self.unseen = self._last_try, clock.now
+        self._last_try = clock.now
+        if specs := [
+            found.watch for found in unbound if found.watch and found not in self._watchers
+        ]:
+            known = [spec.since for spec in specs if spec.since > clock.now]
+            later = clock.now + 1 + (clock.now - self._waiting_since) // 8
+            clock.at(min(later, *known, later), self._retry)
+
+    def _retry(self, _: ExecuteData) -> None:
+        self._inferior.busy = True
+        self._bind()
+        self._trap_exits()
+        self._guard(None)
+        self._inferior.busy = False
+
+    def _trap_exits(self) -> None:
+        frames = [watcher.frame for _, watcher in self._live() if watcher.frame]
+        traps: dict[Op, Trap] = {op: self._leaving for frame in frames for op in exits(frame.func)}
+        self._inferior.traps.replace("watchpoints", traps)
+
+    def _leaving(self, _: ExecuteData) -> None:
+        self._written()
+
+    def _live(self) -> list[tuple[Breakpoint, Watcher]]:
+        return [(found, self._watchers[found]) for found in self.armed if found in self._watchers]
+
+    def _guard(self, running: ExecuteData | None) -> None:
+        owners: list[Any] = []
+        polled = False
+        for _, watcher in self._live():
+            owners += watcher.owners
+            polled |= watcher.polled
+        if not self._barrier.guard(owners) or polled:
+            frame = running or innermost_php_frame()
+            self._writer = (frame, frame.opline) if frame else None
+            clock.at(clock.now + (running is not None), self.check)
+
+    def _written(self) -> None:
+        if self._writer is None and (frame := innermost_php_frame()):
+            self._writer = frame, frame.opline
+            clock.at(0, self.check)
+
+    def check(self, running: ExecuteData | None) -> None:
+        inferior = self._inferior
+        if inferior.busy:
+            return
+        inferior.busy = True
+        writer, self._writer = self._writer, None
+        changed, gone = [], []
+        for breakpoint, watcher in self._live():
+            if not watcher.in_scope():
+                gone.append(breakpoint)
+            elif watcher.look():
+                changed.append(breakpoint)
+        self._guard(running)
+        hits = inferior.planting.test(changed, None)
+        if hits or gone:
+            self._stop(hits, gone, writer if writer and writer[0] is running else None)
+
+    def _stop(
+        self, hits: list[Breakpoint], gone: list[Breakpoint], writer: tuple[ExecuteData, Op] | None
+    ) -> None:
+        inferior = self._inferior
+        inferior.busy = True
+        cause = Cause("".join(self._report(hit) for hit in hits), hits)
+        cause.phase = AFTER
+        for breakpoint in gone:
+            cause.heading += self._remove(breakpoint)
+        inferior.busy = False
+        if writer is None or not hits:
+            inferior.motion.notice(cause)
+            return
+        # The stop is shown at the opline that wrote, although its handler has moved on.
+        frame, following = writer[0], writer[0].opline
+        frame.opline = writer[1]
+        inferior.motion.notice(cause)
+        frame.opline = following
+
+    def _report(self, hit: Breakpoint) -> str:
+        old, new = self._watchers[hit].texts()
+        if self._inferior.motion.scouting:
+            old, new = new, old
+        return f"\n{hit.title}: {hit.what}\n\nOld value = {old}\nNew value = {new}\n"
+
+    def _remove(self, breakpoint: Breakpoint) -> str:
+        del self._watchers[breakpoint]
+        if self._inferior.motion.scouting:  # a later call may be the one that is watched
+            self._waiting_since = self._last_try = clock.now
+            self._bind()
+            return ""
+        self._session.state.breakpoints.remove(breakpoint)
+        return (
+            f"\nWatchpoint {breakpoint.number} deleted because the program has left the block in\n"
+            "which its expression is valid.\n"
+        )
+
+    def drop_local(self) -> None:
+        """The script has ended, and with it every frame."""
+        for breakpoint, watcher in self._live():
+            if not watcher.in_scope():
+                self._session.out(self._remove(breakpoint))

@@ -1,0 +1,67 @@
+"""What a session tells its front end."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+
+class Text(NamedTuple):
+    """The debugger's own words. `kind` is "plain", "note" or "error"."""
+
+    text: str
+    kind: str = "plain"
+
+
+class Output(NamedTuple):
+    """What the script wrote to descriptor 1 or 2. A replay does not send it again."""
+
+    data: bytes
+    descriptor: int = 1
+
+
+class OutputCut(NamedTuple):
+    """Only so many bytes of the output still happened: a new run or a new future has begun."""
+
+    length: int
+
+
+class Progress(NamedTuple):
+    """The script is running, and has begun so many oplines."""
+
+    oplines: int
+
+
+class Prompt(NamedTuple):
+    """The session waits for a line.
+
+    `kind` is "command", "more" inside a block, "confirm" for y or n, or "input" for the script's
+    standard input. `status` is "idle", "stopped" or "exited".
+    """
+
+    text: str
+    kind: str
+    status: str
+    #: Whether the last command ended in an error.
+    failed: bool = False
+
+
+class Reply(NamedTuple):
+    """The answer to a query. If it failed, `value` is None and `error` says why."""
+
+    name: str
+    value: Any
+    error: str | None = None
+
+
+class Request(NamedTuple):
+    """A command that is the front end's to carry out, such as `layout`."""
+
+    name: str
+    argument: str
+
+
+class Quit(NamedTuple):
+    status: int
+
+
+Event = Text | Output | OutputCut | Progress | Prompt | Reply | Request | Quit

@@ -1,0 +1,80 @@
+"""The session's end of the connection with a front end."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import Any
+
+from zdbg.debugger.events import Event, Output, Text
+from zdbg.debugger.processes.forks import end_session
+from zdbg.debugger.processes.signals import signals
+from zdbg.debugger.processes.wire import receive, send
+
+_BATCH_BYTES = 1 << 15
+
+
+class Console:
+    """Gathers events and sends them in batches: when many wait, at a pulse, and at a prompt."""
+
+    def __init__(self, requests: int, events: int) -> None:
+        self._requests, self._events = requests, events
+        self._waiting: list[Event] = []
+        self._waiting_bytes = 0
+        #: True in the middle of a message, when a signal handler must keep away.
+        self.busy = False
+        #: In a fork that is only looking, events are dropped.
+        self.muted = False
+        self.at_line_start = True
+
+    def post(self, event: Event) -> None:
+        self._waiting.append(event)
+
+    def write(self, event: Text | Output) -> None:
+        content = event[0]
+        if content:
+            self._waiting.append(event)
+            self.at_line_start = content[-1] in ("\n", 10)
+            self._waiting_bytes += len(content)
+            if self._waiting_bytes > _BATCH_BYTES:
+                self.flush()
+
+    def flush(self) -> None:
+        if self._waiting and not self.busy:
+            signals.call(False, self._send)
+
+    def ask(self, event: Event) -> tuple[Any, ...]:
+        """Sends an event and waits for the next request."""
+        self.post(event)
+        return signals.call(False, self._wait)
+
+    def _send(self) -> None:
+        self.busy = True
+        batch = self._waiting[:]
+        del self._waiting[: len(batch)]
+        self._waiting_bytes = 0
+        try:
+            if not self.muted:
+                send(self._events, _merged(batch))
+        except BrokenPipeError:
+            end_session()
+        self.busy = False
+
+    def _wait(self) -> tuple[Any, ...]:
+        signals.set_pulse(False)
+        self._send()
+        try:
+            request: tuple[Any, ...] = receive(self._requests)
+        except EOFError:
+            end_session()
+        signals.set_pulse(True)
+        return request
+
+
+def _merged(events: list[Event]) -> list[Event]:
+    merged: list[Any] = []
+    for kind, group in groupby(events, lambda event: isinstance(event, Text | Output) and event[1]):
+        run: list[Any] = list(group)
+        if kind:
+            run = [type(run[0])(run[0][0][:0].join([event[0] for event in run]), kind)]
+        merged += run
+    return merged

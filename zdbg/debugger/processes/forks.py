@@ -1,0 +1,191 @@
+"""Parked forks, and the passing of control between processes.
+
+All the processes of a session form one group, and one of them is active at a time. The first, the
+keeper, never runs a script. A checkpoint sleeps until a signal, and then forks: its child takes an
+errand from a pipe that all share.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from select import select
+from typing import Any, NoReturn, TypeVar
+
+from zdbg.debugger.faults import describe_fault
+from zdbg.debugger.processes.signals import signals
+from zdbg.debugger.processes.wire import receive, send
+from zdbg.target.errors import DebuggerError
+
+T = TypeVar("T")
+
+_TAKE_OVER, _SCOUT, _END = signal.SIGUSR1, signal.SIGUSR2, signal.SIGHUP
+_AWAITED = {_TAKE_OVER, _SCOUT, _END, signal.SIGCHLD, signal.SIGALRM}
+
+
+class Forks:
+    """Made once, by the keeper."""
+
+    def __init__(self, lifeline: int) -> None:
+        #: Nothing is ever written to it: it becomes readable when the front end has gone.
+        self._lifeline = lifeline
+        self._errands, self._reports, self._keeper = os.pipe(), os.pipe(), os.pipe()
+        signal.signal(_END, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_BLOCK, {_TAKE_OVER, _SCOUT})
+
+    def check_lifeline(self) -> None:
+        if select([self._lifeline], [], [], 0)[0]:
+            end_session()
+
+    # Checkpoints
+
+    def park(self) -> tuple[int, Any]:
+        """Gives the new checkpoint's pid. Each time it is woken, gives 0 and the errand."""
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _AWAITED)
+        try:
+            if pid := os.fork():
+                return pid, None
+            signal.signal(_END, signal.SIG_DFL)
+            signal.signal(signal.SIGCHLD, lambda *_: None)  # macOS drops an ignored signal
+            self._sleep()
+            signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # dropped checkpoints leave no zombies
+            signals.interrupted = False
+            return 0, receive(self._errands[0])
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def _sleep(self) -> None:
+        """Returns only in a child. A checkpoint that is dropped first sees its children out."""
+        signals.raising = False
+        signal.setitimer(signal.ITIMER_REAL, 2, 2)
+        children: dict[int, int] = {}
+        dropped = False
+        while children or not dropped:
+            number = signal.sigwait(_AWAITED)
+            if number == _END:
+                dropped = True
+            elif number == signal.SIGALRM:
+                self.check_lifeline()
+            elif number == signal.SIGCHLD:
+                self._reap(children)
+            elif (pid := self._fork_for(number)) == 0:
+                return
+            elif pid:
+                children[pid] = number
+        os._exit(0)
+
+    def _fork_for(self, purpose: int) -> int | None:
+        try:
+            return os.fork()
+        except OSError as error:
+            receive(self._errands[0])
+            self._report_loss(purpose, f"could not fork: {error.strerror}")
+            return None
+
+    def _reap(self, children: dict[int, int]) -> None:
+        while children and (ended := os.waitpid(-1, os.WNOHANG))[0]:
+            purpose, code = children.pop(ended[0]), os.waitstatus_to_exitcode(ended[1])
+            if code < 0 and code != -_END:
+                cause = f"{signal.Signals(-code).name}, {signal.strsignal(-code)}"
+                self._report_loss(purpose, f"terminated with signal {cause}")
+
+    def _report_loss(self, purpose: int, reason: str) -> None:
+        if purpose == _SCOUT:
+            self.report(DebuggerError(f"The replay {reason}."))
+        else:
+            self.tell_keeper("lost", reason)
+
+    def wake(self, pid: int, errand: object) -> None:
+        """Gives control to a fork of a checkpoint."""
+        os.kill(pid, _TAKE_OVER)
+        send(self._errands[1], errand)
+
+    def scout(self, pid: int, errand: object) -> Any:
+        """Has a fork of a checkpoint find something out, and waits for its report."""
+
+        def ask() -> Any:
+            os.kill(pid, _SCOUT)
+            send(self._errands[1], errand)
+            return receive(self._reports[0])
+
+        return _unwrap(signals.call(False, ask))
+
+    def report(self, finding: object) -> None:
+        send(self._reports[1], finding)
+
+    def drop(self, pid: int) -> None:
+        with suppress(OSError):
+            if os.getpgid(pid) == os.getpgrp():
+                os.kill(pid, _END)
+
+    # The keeper
+
+    def tell_keeper(self, *message: object) -> None:
+        send(self._keeper[1], message)
+
+    def await_message(self) -> tuple[Any, ...]:
+        if self._lifeline in select([self._keeper[0], self._lifeline], [], [])[0]:
+            end_session()
+        message: tuple[Any, ...] = receive(self._keeper[0])
+        return message
+
+    def end_run(self) -> None:
+        """Ends every process but the keeper."""
+        os.killpg(0, _END)
+        _wait_for_children()
+
+
+def end_session() -> NoReturn:
+    """The front end has gone."""
+    if os.getpid() == os.getpgrp():
+        os.killpg(0, _END)
+        _wait_for_children()
+    os._exit(0)
+
+
+def _wait_for_children() -> None:
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+
+
+def in_throwaway_fork(function: Callable[[], T]) -> T:
+    """What a function gives or raises, with none of its effects on this process."""
+    reader, writer = os.pipe()
+    if (pid := signals.call(False, os.fork)) == 0:
+        signal.signal(_END, signal.SIG_DFL)
+        try:
+            send(writer, outcome_of(function))
+        finally:
+            os._exit(0)
+    os.close(writer)
+    try:
+        return _unwrap(receive(reader))
+    except EOFError:
+        raise DebuggerError("The look ahead ended without a result.") from None
+    finally:
+        os.close(reader)
+        with suppress(OSError):
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+
+
+def outcome_of(function: Callable[[], object]) -> object:
+    """The result, or what went wrong as an exception that can cross a pipe."""
+    try:
+        return function()
+    except KeyboardInterrupt:
+        return KeyboardInterrupt()
+    except DebuggerError as error:
+        return DebuggerError(error.message, error.note)
+    except BaseException as fault:
+        return DebuggerError(f"zdbg: {describe_fault(fault)}")
+
+
+def _unwrap(outcome: Any) -> Any:
+    if isinstance(outcome, BaseException):
+        signals.interrupted = False
+        raise outcome
+    return outcome

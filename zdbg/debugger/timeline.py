@@ -1,0 +1,66 @@
+"""Moments of a run, and the checkpoints from which they can be reached again."""
+
+from __future__ import annotations
+
+import os
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+# Where a moment lies in its opline.
+BEFORE, INSIDE, AFTER = range(3)
+
+
+class Moment(NamedTuple):
+    #: The opline's number in the run, from 1. Before the first, while PHP starts, it is 0.
+    tick: int
+    phase: int = BEFORE
+    #: Tells a line of the engine from the others that this opline runs.
+    mark: tuple[Any, ...] | None = None
+
+
+class Checkpoint(NamedTuple):
+    #: The number of oplines that had begun, or -1 before PHP has started.
+    now: int
+    pid: int
+    #: The number of crossings to the outside by then.
+    crossings: int
+    #: If the user changed the engine during that opline, the crossings before the change. No replay
+    #: can make such a change, so a replay that gets here goes on from this checkpoint.
+    change: int | None = None
+
+
+class Timeline:
+    def __init__(self) -> None:
+        self.checkpoints: list[Checkpoint] = []
+        #: The last opline that has begun.
+        self.end = 0
+        #: What the outside answered, after the first `forgotten` crossings.
+        self.log: list[tuple[Any, int]] = []
+        self.forgotten = 0
+        #: The bytes of output that the front end has been given.
+        self.output_length = 0
+
+    @property
+    def start(self) -> int:
+        """The first opline that can be gone back to."""
+        return max(self.checkpoints[0].now + 1, 1) if self.checkpoints else 1
+
+    def checkpoint_before(self, tick: int) -> Checkpoint | None:
+        return next((found for found in reversed(self.checkpoints) if found.now < tick), None)
+
+    def next_change(self, now: int) -> Checkpoint | None:
+        later = (found for found in self.checkpoints if found.now > now)
+        return next((found for found in later if found.change is not None), None)
+
+    def add(self, checkpoint: Checkpoint) -> None:
+        self.checkpoints.append(checkpoint)
+        self.checkpoints.sort(key=lambda found: found.now)
+
+    def least_useful(self, now: int) -> Checkpoint | None:
+        """The one whose loss leaves the smallest gap, for its distance from the present."""
+        spare = [
+            ((after.now - before.now) / (abs(middle.now - now) + 1), middle)
+            for (before, middle), (_, after) in pairwise(pairwise(self.checkpoints))
+            if middle.change is None and middle.pid != os.getppid()
+        ]
+        return min(spare, key=lambda found: found[0])[1] if spare else None

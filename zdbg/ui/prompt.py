@@ -1,0 +1,116 @@
+"""A plain prompt, like gdb's, with history and completion."""
+
+from __future__ import annotations
+
+import os
+import signal
+import termios
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.history import History as ToolkitHistory
+from prompt_toolkit.shortcuts import CompleteStyle
+
+from zdbg.debugger.events import Event, Output, Prompt, Quit, Text
+from zdbg.debugger.options import Options, greeting
+from zdbg.ui.batch import show
+from zdbg.ui.connection import Connection
+from zdbg.ui.history import History
+from zdbg.vm.hooks import write_all
+
+_DIM, _PLAIN = b"\x1b[2m", b"\x1b[0m"
+
+
+class _Completer(Completer):
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
+        line = document.text_before_cursor
+        start, words = self._connection.complete(line)
+        for word in words:
+            yield Completion(word, start - len(line))
+
+
+class _History(ToolkitHistory):
+    def __init__(self) -> None:
+        super().__init__()
+        self._history = History()
+
+    def load_history_strings(self) -> Iterable[str]:
+        return self._history.lines[::-1]
+
+    def store_string(self, string: str) -> None:
+        self._history.add(string)
+
+
+class Terminal:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._commands: PromptSession[str] = PromptSession(
+            history=_History(),
+            completer=_Completer(connection),
+            complete_style=CompleteStyle.READLINE_LIKE,
+            enable_suspend=True,
+        )
+        self._answers: PromptSession[str] = PromptSession()
+        self._at_line_start = True
+        self._dims_notes = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+    def serve(self) -> int:
+        while True:
+            signal.signal(signal.SIGINT, lambda *_: self._connection.interrupt())
+            for event in self._connection.receive():
+                self._show(event)
+                if isinstance(event, Quit):
+                    return event.status
+                if isinstance(event, Prompt):
+                    self._answer(event)
+
+    def _show(self, event: Event) -> None:
+        dimmed = isinstance(event, Text) and event.kind == "note" and self._dims_notes
+        write_all(1, _DIM * dimmed)
+        show(event)
+        write_all(1, _PLAIN * dimmed)
+        if isinstance(event, Text | Output):
+            self._at_line_start = event[0][-1:] in ("\n", b"\n")
+
+    def _answer(self, prompt: Prompt) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            line = self._read(prompt)
+        except EOFError:
+            line = None
+        except KeyboardInterrupt:
+            self._connection.interrupt()
+            return
+        self._at_line_start = True
+        self._connection.send(line)
+
+    def _read(self, prompt: Prompt) -> str | bytes:
+        """What is typed while the script runs waits in the terminal, for whoever reads next."""
+        if prompt.kind == "input":
+            return os.read(0, 1 << 16)
+        if not self._at_line_start:
+            write_all(1, b"\n")
+        self._at_line_start = True
+        above, newline, text = prompt.text.rpartition("\n")
+        write_all(1, os.fsencode(above + newline))
+        return (self._answers if prompt.kind == "confirm" else self._commands).prompt(text)
+
+
+def run(connection: Connection, options: Options) -> int:
+    if not options.quiet:
+        write_all(1, f"{greeting(options)}\n".encode())
+    modes = termios.tcgetattr(0)
+
+    def leave(number: int, _frame: object) -> None:
+        with suppress(termios.error):
+            termios.tcsetattr(0, termios.TCSANOW, modes)
+        os._exit(128 + number)
+
+    signal.signal(signal.SIGTERM, leave)
+    return Terminal(connection).serve()
