@@ -130,3 +130,9 @@ def test_the_readable_trace(tmp_path):
         "$a=ref(rc=2)->array(rc=1)",
         "$b=ref(rc=2)->array(rc=1)",
     ]
+
+
+def test_a_caught_error_gets_no_note(tmp_path):
+    assert (
+        run_php(tmp_path, "<?php try { curl_init(); } catch (Error $e) { echo 'none'; }") == "none"
+    )

@@ -25,7 +25,7 @@ from zdbg.vm.constants import (
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks
 from zdbg.vm.outside import outside
-from zdbg.vm.runtime.errors import escape_html
+from zdbg.vm.runtime.errors import error_notes, escape_html
 from zdbg.vm.runtime.frames import innermost_php_frame
 from zdbg.vm.runtime.ini import ini_bool, ini_get, ini_int
 from zdbg.vm.runtime.objects import zend_objects_store_mark_destructed
@@ -79,15 +79,17 @@ def error_label(type: int) -> str:
 
 def php_error_cb(type: int, error_filename: str, error_lineno: int, message: str) -> None:
     """Shows an error unless `error_reporting` hides it. A fatal error then ends the script."""
-    message = message[: ini_int("log_errors_max_len") or None]
-    error = ErrorRecord(type, error_filename, error_lineno, message)
+    shortened = message[: ini_int("log_errors_max_len") or None]
+    error = ErrorRecord(type, error_filename, error_lineno, shortened)
     last = ErrorRecord.last
     if not (last and ini_bool("ignore_repeated_errors") and error.repeats(last)):
         ErrorRecord.last = error
         if type & (EG.error_reporting | E_CORE_ERROR | E_CORE_WARNING):
             _show(error)
+            for part in [part for part in error_notes if part in message]:
+                hooks.note(error_notes.pop(part))
         if ini_bool("track_errors"):
-            _set_php_errormsg(message)
+            _set_php_errormsg(shortened)
     if type & FATAL_ERRORS:
         EG.exit_status = 255
         hooks.error(type, message)

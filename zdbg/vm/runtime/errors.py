@@ -15,14 +15,13 @@ from zdbg.vm.constants import (
     ZEND_REQUIRE_ONCE,
 )
 from zdbg.vm.globals import CG, EG
-from zdbg.vm.hooks import hooks
 from zdbg.vm.opcodes import ZEND_INCLUDE_OR_EVAL
 from zdbg.vm.runtime.frames import innermost_php_frame
 from zdbg.vm.runtime.ini import ini_bool
 from zdbg.vm.runtime.missing_names import missing_name_note
 from zdbg.vm.structures.function import Function
 from zdbg.vm.upcalls import Bailout, upcalls
-from zdbg.vm.values.string import ZendString, intern
+from zdbg.vm.values.string import ZendString, cstr, intern
 
 
 def zend_error(type: int, message: str) -> None:
@@ -116,7 +115,11 @@ def zend_get_executed_lineno() -> int:
     return frame.opline.lineno
 
 
+#: By part of a message: a note to follow the error, if that is ever shown and not caught.
+error_notes: dict[str, str] = {}
+
+
 def note_missing(kind: str, name: bytes) -> None:
-    """Says so if an undefined "function" or "class" is one that a real PHP may have."""
+    """Explains the coming error, if an undefined "function" or "class" is one of real PHP's."""
     if note := missing_name_note(kind, name):
-        hooks.note(note)
+        error_notes[f"{cstr(name)}()" if kind == "function" else f"'{cstr(name)}' not found"] = note

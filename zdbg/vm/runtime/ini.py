@@ -166,7 +166,8 @@ def _store(name: str, value: bytes | None) -> None:
     """Some settings have a copy in the engine, where they are quick to read."""
     _values[name] = value
     if name == "error_reporting":
-        EG.error_reporting = _STARTUP_ERROR_REPORTING if value is None else _leading_int(value)
+        level = _STARTUP_ERROR_REPORTING if value is None else _leading_int(value)
+        EG.error_reporting = (level + 2**31) % 2**32 - 2**31  # a C int
     elif name == "precision":
         EG.precision = ini_int(name)
     elif name == "memory_limit":

@@ -7,7 +7,6 @@ import os
 from zdbg.vm.compiler.files import compile_source
 from zdbg.vm.constants import E_ERROR, ZEND_REQUIRE
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.auto_globals import php_hash_environment
 from zdbg.vm.runtime.exceptions import zend_exception_restore
 from zdbg.vm.runtime.executor import zend_execute
 from zdbg.vm.runtime.includes import read_script
@@ -15,7 +14,7 @@ from zdbg.vm.runtime.ini import ini_get
 from zdbg.vm.runtime.output import php_output_write
 from zdbg.vm.runtime.throwables import zend_exception_error, zend_try_exception_handler
 from zdbg.vm.sapi.shutdown import php_request_shutdown, zend_try
-from zdbg.vm.sapi.startup import php_module_startup
+from zdbg.vm.sapi.startup import php_module_startup, php_request_startup
 from zdbg.vm.upcalls import upcalls
 from zdbg.vm.values.string import intern
 from zdbg.vm.values.zval import Zval
@@ -47,7 +46,7 @@ def do_cli(argc: int, argv: list[bytes]) -> int:
     primary_file = open_primary_script(script_argv[0] if script_argv else b"")
     if primary_file is None:
         return 1
-    php_hash_environment(script_argv)
+    php_request_startup(script_argv)
     php_execute_script(primary_file)
     php_request_shutdown()
     return EG.exit_status & 0xFF

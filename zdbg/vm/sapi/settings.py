@@ -19,7 +19,7 @@ def ini_value(text: bytes) -> bytes:
     if len(text) > 1 and text[0] == text[-1] and text[0] in b"\"'":
         return text[1:-1]
     if b"E_" in text or any(operator in text for operator in b"&|^"):
-        tokens = cstr(text).translate({ord(mark): f" {mark} " for mark in "&|^~()"}).split()[::-1]
+        tokens = cstr(text).translate({ord(mark): f" {mark} " for mark in "&|^~!()"}).split()[::-1]
         try:
             value = _expression(tokens)
         except (IndexError, AttributeError):
@@ -41,6 +41,8 @@ def _operand(tokens: list[str]) -> int:
     token = tokens.pop()
     if token == "~":
         return ~_operand(tokens)
+    if token == "!":
+        return int(not _operand(tokens))
     if token == "(":
         value = _expression(tokens)
         tokens.pop()

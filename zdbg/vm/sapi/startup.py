@@ -8,12 +8,14 @@ import sys
 import zdbg.vm.handlers  # noqa: F401  (importing them registers them)
 from zdbg.vm.compiler.files import compile_file, compile_string
 from zdbg.vm.globals import EG
+from zdbg.vm.runtime.auto_globals import php_hash_environment
 from zdbg.vm.runtime.constants import zend_register_standard_constants
 from zdbg.vm.runtime.error_handling import zend_error_impl
 from zdbg.vm.runtime.executor import execute_ex
 from zdbg.vm.runtime.gc import zend_gc_collect_cycles
 from zdbg.vm.runtime.generators import zend_generator_create_zval
-from zdbg.vm.runtime.ini import ini_configure
+from zdbg.vm.runtime.ini import ini_configure, ini_int
+from zdbg.vm.runtime.output_buffers import STDFLAGS, OutputHandler
 from zdbg.vm.runtime.throwables import throw_builtin, zend_exception_error
 from zdbg.vm.sapi.settings import ini_value
 from zdbg.vm.specialiser.binding import bind_engine_oplines
@@ -35,6 +37,13 @@ def php_module_startup(settings: list[bytes]) -> None:
     for setting in settings:
         name, equals, value = setting.partition(b"=")
         ini_configure(cstr(name.strip()), ini_value(value) if equals else b"1")
+
+
+def php_request_startup(argv: list[bytes]) -> None:
+    """Makes the superglobals, and the buffer that the setting `output_buffering` asks for."""
+    php_hash_environment(argv)
+    if size := ini_int("output_buffering"):
+        OutputHandler(None, size if size > 1 else 0, STDFLAGS)
 
 
 def _start_engine() -> None:

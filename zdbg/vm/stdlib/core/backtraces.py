@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Any
 
 from zdbg.vm.constants import IS_ARRAY, IS_OBJECT
@@ -31,14 +32,23 @@ def zif_debug_backtrace(options: int = DEBUG_BACKTRACE_PROVIDE_OBJECT, limit: in
 @builtin
 def zif_debug_print_backtrace(options: int = 0, limit: int = 0) -> None:
     trace = zif_debug_backtrace(options, limit)
-    for number, entry in enumerate(trace.values()):
-        _print_entry(number, {key.val: cell.value for key, cell in entry.value.items()})
+    entries = [
+        {key.val: cell.value for key, cell in entry.value.items()} for entry in trace.values()
+    ]
+    for entry, caller in itertools.pairwise(entries):
+        if _name(caller) == "Closure->__invoke":  # here it counts as a built-in like any other
+            entry.pop(b"file", None)
+    for number, entry in enumerate(entries):
+        _print_entry(number, entry)
     zval_ptr_dtor(to_zval(trace))
 
 
+def _name(entry: dict[bytes, Any]) -> str:
+    return "".join(f"{entry.get(key, '')}" for key in (b"class", b"type", b"function"))
+
+
 def _print_entry(number: int, entry: dict[bytes, Any]) -> None:
-    name = "".join(f"{entry.get(key, '')}" for key in (b"class", b"type", b"function"))
-    _print(f"#{number:<2} {name}(")
+    _print(f"#{number:<2} {_name(entry)}(")
     for position, argument in enumerate(entry[b"args"].values() if b"args" in entry else ()):
         _print(", " if position else "")
         _print_flat(argument, [])

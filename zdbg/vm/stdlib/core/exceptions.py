@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from zdbg.vm.constants import (
+    BP_VAR_R,
     E_ERROR,
-    E_NOTICE,
     IS_ARRAY,
     IS_LONG,
     IS_NULL,
@@ -23,7 +23,6 @@ from zdbg.vm.globals import EG
 from zdbg.vm.runtime.coercion import zend_verify_weak_scalar_type_hint
 from zdbg.vm.runtime.conversions import zval_get_bytes, zval_get_long
 from zdbg.vm.runtime.errors import (
-    zend_error,
     zend_error_noreturn,
     zend_throw_error,
     zend_throw_exception,
@@ -51,8 +50,8 @@ from zdbg.vm.stdlib.core.trace_text import trace_text
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.native import Native, assign
 from zdbg.vm.values.object import ZendObject, zend_object_std_init
-from zdbg.vm.values.string import cstr
-from zdbg.vm.values.zval import ZVAL_DEREF, Zval
+from zdbg.vm.values.string import cstr, intern
+from zdbg.vm.values.zval import ZVAL_DEREF, Zval, new_zval
 
 _PROPERTIES: list[tuple[bytes, int, Native]] = [
     (b"message", ZEND_ACC_PROTECTED, b""),
@@ -254,12 +253,16 @@ def _coerce(argument: Zval, slot: int) -> bool:
 
 
 def _property(exception: ZendObject, slot: int) -> Zval:
+    """One that has been unset gives a notice, or whatever __get says."""
     cell = exception.properties_table[slot]
     if cell.type:
         return ZVAL_DEREF(cell)
     name = b"severity" if slot == _SEVERITY_SLOT else _PROPERTIES[slot][0]
-    zend_error(E_NOTICE, f"Undefined property: {exception.ce.name}::${cstr(name)}")
-    return EG.uninitialized_zval
+    scope, EG.scope = EG.scope, exception_base(exception)
+    holder, member = new_zval(IS_OBJECT, exception), new_zval(IS_STRING, intern(name))
+    value = exception.handlers.read_property(holder, member, BP_VAR_R, None, new_zval())
+    EG.scope = scope
+    return value
 
 
 def _describe(exception: ZendObject) -> str:

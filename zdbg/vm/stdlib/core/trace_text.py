@@ -78,5 +78,5 @@ def _argument(z: Zval) -> str:
     if z.type == IS_OBJECT:
         return f"Object({z.value.ce.name})"
     if z.type == IS_DOUBLE:
-        return f"{z.value:.{EG.precision}G}"  # C's own format, which writes 1E+25
+        return f"{z.value:.{min(abs(EG.precision), 1000)}G}"  # C's own format, which writes 1E+25
     return _WORDS.get(z.type) or cstr(zval_get_bytes(z))
