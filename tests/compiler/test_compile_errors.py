@@ -31,13 +31,19 @@ def test_the_message_is_phps(tmp_path, code, message):
     ],
 )
 def test_a_note_names_a_hidden_cause(tmp_path, code, cause):
-    note, error = run_php(tmp_path, code).split("\n\n")
+    error, note = run_php(tmp_path, code).strip().splitlines()
     assert note.startswith("note: ") and cause in note
     assert error.startswith(("Fatal error: ", "Parse error: "))
 
 
+def test_a_parse_error_that_is_caught_gets_no_note(tmp_path):
+    code = "<?php try { eval('fn() => 1;'); } catch (ParseError $e) { echo 'too new'; }"
+    assert run_php(tmp_path, code) == "too new"
+
+
 def test_a_visible_cause_gets_no_note(tmp_path):
-    assert run_php(tmp_path, "<?php echo 1; namespace A;").startswith("\nFatal error: Namespace")
+    (error,) = run_php(tmp_path, "<?php echo 1; namespace A;").strip().splitlines()
+    assert error.startswith("Fatal error: Namespace declaration")
 
 
 @pytest.mark.parametrize("newline", [b"\n", b"\r\n", b"\r"])

@@ -21,8 +21,9 @@ from zdbg.vm.compiler.names import (
     declaration_place,
     declared_name,
     names_a_class,
-    zend_assert_valid_class_name,
+    refuse_reserved_name,
     zend_build_runtime_definition_key,
+    zend_is_reserved_class_name,
 )
 from zdbg.vm.compiler.tree import ast_string
 from zdbg.vm.compiler.znodes import Znode
@@ -63,7 +64,8 @@ def zend_compile_class_decl(ast: AstDecl) -> None:
     assert ast.name is not None
     if CG.active_class_entry is not None:
         compile_error("Class declarations may not be nested")
-    zend_assert_valid_class_name(ast.name.val)
+    if zend_is_reserved_class_name(ast.name.val):
+        refuse_reserved_name(ast.name.val)
     ce = _new_class(declared_name(T_CLASS, ast.name.val), ast)
     declare = _emit_declaration(ce, ast, ZEND_DECLARE_CLASS, ZEND_DECLARE_INHERITED_CLASS)
     key = zend_build_runtime_definition_key(ce.name.val.lower(), ast)

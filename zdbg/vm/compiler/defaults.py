@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from zdbg.vm.compiler.diagnostics import compile_error, note_invalid_initializer
+from zdbg.vm.compiler.diagnostics import compile_error, newer_php
 from zdbg.vm.compiler.folding import zend_eval_const_expr
 from zdbg.vm.compiler.known_values import (
     is_class_name_fetch,
@@ -90,8 +90,8 @@ def _leaf_value(ast: Ast) -> Zval:
     if ast.kind == ZEND_AST_CLASS_CONST:
         return _class_constant(ast)
     if ast.kind != ZEND_AST_MAGIC_CONST:
-        note_invalid_initializer(ast)
-        compile_error("Constant expression contains invalid operations")
+        note = newer_php().note_for_constant_expression(ast)
+        compile_error("Constant expression contains invalid operations", note)
     return _magic_constant(ast)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from zdbg.vm.compiler.constant_fetches import halt_offset
 from zdbg.vm.compiler.context import compiling
 from zdbg.vm.compiler.defaults import zend_const_expr_to_zval
-from zdbg.vm.compiler.diagnostics import compile_error, note_leading_output
+from zdbg.vm.compiler.diagnostics import compile_error, leading_output_note
 from zdbg.vm.compiler.dispatch import compiles_statement, zend_compile_stmt
 from zdbg.vm.compiler.tree import ast_name, ast_string
 from zdbg.vm.constants import (
@@ -69,8 +69,7 @@ def _ensure_first(ast: Ast, title: str) -> None:
             return
         if statement is None or statement.kind != ZEND_AST_DECLARE:
             break
-    note_leading_output()
-    compile_error(f"{title} must be the very first statement in the script")
+    compile_error(f"{title} must be the very first statement in the script", leading_output_note())
 
 
 @compiles_statement(ZEND_AST_HALT_COMPILER)

@@ -29,19 +29,18 @@ from zdbg.vm.compiler.returns import zend_emit_final_return
 from zdbg.vm.compiler.second_pass import pass_two
 from zdbg.vm.compiler.top_level import zend_compile_top_stmt
 from zdbg.vm.compiler.tree import adopt_tree
-from zdbg.vm.constants import ZEND_EVAL_CODE, ZEND_USER_FUNCTION
+from zdbg.vm.constants import IS_STRING, ZEND_EVAL_CODE, ZEND_USER_FUNCTION
 from zdbg.vm.globals import CG, EG
 from zdbg.vm.hooks import hooks
-from zdbg.vm.runtime.errors import zend_error, zend_throw_exception
+from zdbg.vm.runtime.errors import error_notes, zend_error, zend_throw_exception
 from zdbg.vm.runtime.includes import open_script
 from zdbg.vm.runtime.kept import keepers
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.syntax.errors import PhpSyntaxError
 from zdbg.vm.syntax.nodes import Ast
 from zdbg.vm.syntax.parser import parse
-from zdbg.vm.values.native import to_zval
-from zdbg.vm.values.string import ZendString, zend_string_copy
-from zdbg.vm.values.zval import Zval, zval_ptr_dtor_nogc
+from zdbg.vm.values.string import ZendString, zend_string_copy, zend_string_init
+from zdbg.vm.values.zval import new_zval, zval_ptr_dtor_nogc
 
 _PER_FILE_GLOBALS = (
     "in_compilation",
@@ -51,9 +50,10 @@ _PER_FILE_GLOBALS = (
     "active_op_array",
     "active_class_entry",
 )
-#: One string for each file name, however often the file is compiled.
-_filenames: dict[bytes, Zval] = {}
-keepers["CG(filenames_table)"] = _filenames.values
+
+keepers["CG(filenames_table)"] = lambda: [
+    new_zval(IS_STRING, name) for name in CG.filenames_table.values()
+]
 
 
 def compile_file(path: bytes, type: int) -> OpArray | None:
@@ -86,9 +86,9 @@ def _shebang_length(source: bytes) -> int:
 
 
 def _filename(name: bytes) -> ZendString:
-    if name not in _filenames:
-        _filenames[name] = to_zval(name)
-    return _filenames[name].value
+    if name not in CG.filenames_table:
+        CG.filenames_table[name] = zend_string_init(name)
+    return CG.filenames_table[name]
 
 
 def zend_compile(file: FileContext, type: int) -> OpArray | None:
@@ -126,7 +126,7 @@ def zendparse(file: FileContext, type: int) -> tuple[Ast, int] | None:
     except PhpSyntaxError as error:
         CG.zend_lineno = error.lineno
         if error.note:
-            hooks.note(error.note)
+            error_notes[error.message] = error.note
         if error.fatal:
             compile_error(error.message)
         zend_throw_exception("ParseError", error.message)

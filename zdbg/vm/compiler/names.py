@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NoReturn
+
 from zdbg.vm.annotations import uint32_t
 from zdbg.vm.compiler.context import compiling
 from zdbg.vm.compiler.diagnostics import compile_error
@@ -89,9 +91,8 @@ def zend_is_reserved_class_name(name: bytes) -> bool:
     return unqualified(name).lower() in _RESERVED_CLASS_NAMES
 
 
-def zend_assert_valid_class_name(name: bytes) -> None:
-    if zend_is_reserved_class_name(name):
-        compile_error(f"Cannot use '{cstr(name)}' as class name as it is reserved")
+def refuse_reserved_name(name: bytes, note: str | None = None) -> NoReturn:
+    compile_error(f"Cannot use '{cstr(name)}' as class name as it is reserved", note)
 
 
 def declared_name(type: int, short_name: bytes) -> bytes:

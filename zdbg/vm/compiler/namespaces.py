@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from zdbg.vm.compiler.context import compiling
 from zdbg.vm.compiler.defaults import zend_const_expr_to_zval
-from zdbg.vm.compiler.diagnostics import compile_error, note_leading_output
+from zdbg.vm.compiler.diagnostics import compile_error, leading_output_note
 from zdbg.vm.compiler.dispatch import compiles_statement
 from zdbg.vm.compiler.emit import zend_emit_op
 from zdbg.vm.compiler.known_values import RESERVED_CONSTANTS
@@ -57,10 +57,10 @@ def _check_placement(with_brackets: bool) -> None:
     file = compiling.file
     if not file.in_namespace and not file.has_bracketed_namespaces:
         if any(opline.opcode != ZEND_TICKS for opline in compiling.op_array.opcodes):
-            note_leading_output()
             compile_error(
                 "Namespace declaration statement has to be the very first statement"
-                " or after any declare call in the script"
+                " or after any declare call in the script",
+                leading_output_note(),
             )
     elif with_brackets != file.has_bracketed_namespaces:
         compile_error(

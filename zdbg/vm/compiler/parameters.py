@@ -5,12 +5,12 @@ from __future__ import annotations
 from zdbg.vm.compiler.class_refs import checked_fetch_type
 from zdbg.vm.compiler.context import compiling
 from zdbg.vm.compiler.defaults import zend_const_expr_to_zval
-from zdbg.vm.compiler.diagnostics import compile_error, note_reserved_type
+from zdbg.vm.compiler.diagnostics import compile_error, newer_php
 from zdbg.vm.compiler.emit import MINUS_ONE, set_result, zend_emit_op
 from zdbg.vm.compiler.literals import lookup_cv, reserve_cache, zend_alloc_cache_slot
 from zdbg.vm.compiler.names import (
     names_a_class,
-    zend_assert_valid_class_name,
+    refuse_reserved_name,
     zend_is_reserved_class_name,
     zend_resolve_class_name_ast,
 )
@@ -152,6 +152,5 @@ def _class_type(ast: Ast) -> bytes:
         return ast_name(ast)
     name = zend_resolve_class_name_ast(ast)
     if zend_is_reserved_class_name(name):
-        note_reserved_type(ast_name(ast))
-    zend_assert_valid_class_name(name)
+        refuse_reserved_name(name, newer_php().note_for_type_name(ast_name(ast).lower()))
     return name
