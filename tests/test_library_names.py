@@ -37,3 +37,11 @@ def test_arguments_are_passed_by_reference_where_php_does(tmp_path):
 def positions(listed):
     numbers = [int(number) for number in re.findall(r"\d", listed)]
     return numbers + list(range(numbers[-1] + 1, 7)) if "..." in listed else numbers
+
+
+def test_a_hashing_algorithm_that_is_left_out_gets_a_note(tmp_path):
+    output = run_php(tmp_path, "<?php hash('whirlpool', ''); hash('made-up', '');")
+    assert output.count("Unknown hashing algorithm") == 2
+    assert re.findall("note: .*", output) == [
+        "note: PHP has the hashing algorithm whirlpool, but zdbg does not provide it"
+    ]

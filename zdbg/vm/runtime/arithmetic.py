@@ -7,6 +7,7 @@ import math
 from zdbg.vm.constants import E_WARNING, SUCCESS, ZEND_LONG_MAX, ZEND_LONG_MIN
 from zdbg.vm.runtime.conversions import convert_to_null
 from zdbg.vm.runtime.errors import zend_error
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.operands import (
     arithmetic_error,
     long_operands,
@@ -22,6 +23,7 @@ INF = float("inf")
 NAN = float("nan")
 
 
+@hot
 def add_function(result: Zval, op1: Zval, op2: Zval) -> int:
     """Makes numbers of both operands and adds them. Two arrays are united instead."""
     left = zendi_convert_scalar_to_number(op1, result)
@@ -51,6 +53,7 @@ def _add_arrays(result: Zval, op1: Zval, op2: Zval) -> int:
     return SUCCESS
 
 
+@hot
 def sub_function(result: Zval, op1: Zval, op2: Zval) -> int:
     """Makes numbers of both operands and subtracts. An integer that overflows is a double."""
     left = zendi_convert_scalar_to_number(op1, result)
@@ -65,6 +68,7 @@ def sub_function(result: Zval, op1: Zval, op2: Zval) -> int:
     return SUCCESS
 
 
+@hot
 def mul_function(result: Zval, op1: Zval, op2: Zval) -> int:
     """Makes numbers of both operands and multiplies. An integer that overflows is a double."""
     left = zendi_convert_scalar_to_number(op1, result)
@@ -79,6 +83,7 @@ def mul_function(result: Zval, op1: Zval, op2: Zval) -> int:
     return SUCCESS
 
 
+@hot
 def div_function(result: Zval, op1: Zval, op2: Zval) -> int:
     """Divides. The quotient of two integers is an integer only if nothing remains."""
     left = zendi_convert_scalar_to_number(op1, result)
@@ -95,6 +100,7 @@ def div_function(result: Zval, op1: Zval, op2: Zval) -> int:
     return SUCCESS
 
 
+@hot
 def mod_function(result: Zval, op1: Zval, op2: Zval) -> int:
     """The remainder of two integers, with the sign of the first."""
     left, right = long_operands(result, op1, op2)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from zdbg.vm.constants import IS_DOUBLE, IS_LONG, IS_STRING, SUCCESS
 from zdbg.vm.runtime.conversions import convert_to_null, zend_is_true, zval_get_long
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.numeric import wrap_long
 from zdbg.vm.runtime.operands import arithmetic_error, long_operands, unsupported_operands
 from zdbg.vm.values.zval import ZVAL_BOOL, ZVAL_DEREF, ZVAL_LONG, ZVAL_STRING, Zval
@@ -13,6 +14,7 @@ from zdbg.vm.values.zval import ZVAL_BOOL, ZVAL_DEREF, ZVAL_LONG, ZVAL_STRING, Z
 _INVERTED = bytes(range(255, -1, -1))
 
 
+@hot
 def shift_left_function(result: Zval, op1: Zval, op2: Zval) -> int:
     """Shifts an integer left. Bits that leave it are lost."""
     value, distance = long_operands(result, op1, op2)
@@ -22,6 +24,7 @@ def shift_left_function(result: Zval, op1: Zval, op2: Zval) -> int:
     return SUCCESS
 
 
+@hot
 def shift_right_function(result: Zval, op1: Zval, op2: Zval) -> int:
     """Shifts an integer right, keeping its sign."""
     value, distance = long_operands(result, op1, op2)
@@ -46,6 +49,7 @@ def bitwise_xor_function(result: Zval, op1: Zval, op2: Zval) -> int:
     return _combine(result, op1, op2, int.__xor__, min)
 
 
+@hot
 def _combine(
     result: Zval,
     op1: Zval,

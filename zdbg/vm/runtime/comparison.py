@@ -23,6 +23,7 @@ from zdbg.vm.constants import (
 from zdbg.vm.macro import macro
 from zdbg.vm.runtime.conversions import zend_is_true, zval_get_number
 from zdbg.vm.runtime.errors import zend_error_noreturn
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.numeric import is_numeric_string_ex
 from zdbg.vm.values.array import HashTable
 from zdbg.vm.values.hash import zend_hash_find, zend_hash_index_find
@@ -33,6 +34,7 @@ from zdbg.vm.values.zval import ZVAL_BOOL, ZVAL_DEREF, ZVAL_LONG, Zval, new_zval
 _MAX_NESTING = 3
 
 
+@hot
 def compare_function(result: Zval, op1: Zval, op2: Zval) -> int:
     """Stores -1, 0 or 1: whether the first value is smaller, equal or greater."""
     order = zend_compare(op1, op2)
@@ -40,6 +42,7 @@ def compare_function(result: Zval, op1: Zval, op2: Zval) -> int:
     return SUCCESS
 
 
+@hot
 def zend_compare(op1: Zval, op2: Zval) -> int:
     """Orders two values. Where their types differ, they meet as booleans or as numbers."""
     type1, type2 = op1.type, op2.type
@@ -90,6 +93,7 @@ def _compare_with_object(op1: Zval, op2: Zval) -> int:
     return order
 
 
+@hot
 def zendi_smart_strcmp(s1: ZendString, s2: ZendString) -> int:
     """Two numeric strings are compared as numbers, and any others byte by byte."""
     val1, val2 = s1.val, s2.val

@@ -5,10 +5,12 @@ from __future__ import annotations
 from zdbg.vm.constants import IS_STRING, SUCCESS
 from zdbg.vm.macro import macro
 from zdbg.vm.runtime.conversions import zval_get_bytes
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.values.string import zend_string_extend
 from zdbg.vm.values.zval import ZVAL_STRING, Zval, new_zval, zval_ptr_dtor_nogc
 
 
+@hot
 def concat_function(result: Zval, op1: Zval, op2: Zval) -> int:
     """Joins two values as strings. `.=` on a string that nobody shares appends in place."""
     if result is not op1:

@@ -24,6 +24,7 @@ from zdbg.vm.constants import (
 from zdbg.vm.globals import EG
 from zdbg.vm.macro import macro
 from zdbg.vm.runtime.errors import zend_error
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.numeric import (
     format_double,
     parse_number,
@@ -77,6 +78,7 @@ def zend_zval_type_name(arg: Zval) -> str:
     return zend_get_type_by_const(ZVAL_DEREF(arg).type)
 
 
+@hot
 def zend_is_true(op: Zval) -> bool:
     """Whether `if` takes a value: all but null, false, zero, "", "0" and the empty array."""
     kind = op.type
@@ -128,6 +130,7 @@ def zval_get_double(op: Zval) -> float:
     return float(zval_get_long(op))
 
 
+@hot
 def zval_get_string(op: Zval) -> ZendString:
     """The value as a string, which the caller must release."""
     kind = op.type

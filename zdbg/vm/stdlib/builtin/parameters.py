@@ -36,6 +36,7 @@ from zdbg.vm.runtime.errors import (
     zend_internal_type_error,
     zend_throw_exception,
 )
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.instanceof import instance_of
 from zdbg.vm.stdlib.builtin.declarations import Options, Refusal
 from zdbg.vm.stdlib.builtin.signature import Signature
@@ -90,6 +91,7 @@ _KINDS: dict[str, tuple[str, Sequence[int], Callable[[Zval], Any]]] = {
 }
 
 
+@hot
 def zend_parse_arg(signature: Signature, position: int, arg: Zval) -> Any:
     """Reads an argument that is not simply of the right type, or refuses the call."""
     parameters = signature.parameters

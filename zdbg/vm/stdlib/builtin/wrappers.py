@@ -18,12 +18,15 @@ from zdbg.vm.constants import (
     IS_STRING,
     IS_TRUE,
 )
+from zdbg.vm.macro import macro
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.stdlib.builtin.declarations import Refusal
 from zdbg.vm.stdlib.builtin.parameters import zend_parse_arg, zend_wrong_parameters_count_error
 from zdbg.vm.stdlib.builtin.signature import Parameter, Signature
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.native import store
-from zdbg.vm.values.string import ZendString, zend_string_init
+from zdbg.vm.values.string import ZendString
+from zdbg.vm.values.zval import ZVAL_STRING, Zval
 
 _REFERENCE = f"arg.type == {IS_REFERENCE} and (val := arg.value.val).type"
 _UNSHARED_ARRAY = f"{_REFERENCE} == {IS_ARRAY} and val.value.refcount == 1"
@@ -48,13 +51,20 @@ _FAST_ARGUMENTS = {
 
 #: By Python type: how a result is stored.
 _FAST_RESULTS = {
-    "bytes": f"return_value.value = zend_string_init(result); return_value.type = {IS_STRING}",
+    "bytes": "return_bytes(return_value, result)",
     "int": f"return_value.value = result; return_value.type = {IS_LONG}",
     "float": f"return_value.value = result; return_value.type = {IS_DOUBLE}",
     "bool": f"return_value.type = {IS_TRUE} if result else {IS_FALSE}",
     "ZendString": f"return_value.value = result; return_value.type = {IS_STRING}",
     "ZendArray": f"return_value.value = result; return_value.type = {IS_ARRAY}",
 }
+
+
+@hot
+@macro
+def _return_bytes(return_value: Zval, val: bytes) -> None:
+    ZVAL_STRING(return_value, val)
+
 
 _HELPERS = {
     "Refusal": Refusal,
@@ -63,7 +73,7 @@ _HELPERS = {
     "parse": zend_parse_arg,
     "store": store,
     "wrong_count": zend_wrong_parameters_count_error,
-    "zend_string_init": zend_string_init,
+    "return_bytes": _return_bytes,
 }
 
 _FIRST_CALL = "def first_call(execute_data, return_value): prepare()(execute_data, return_value)"

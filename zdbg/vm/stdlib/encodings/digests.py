@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import hashlib
+import re
 import zlib
 from collections.abc import Callable
 from functools import partial
 
 from zdbg.vm.constants import IS_STRING
+from zdbg.vm.hooks import hooks
 from zdbg.vm.runtime.conversions import zend_zval_type_name
 from zdbg.vm.stdlib.builtin import (
     Refusal,
@@ -53,6 +55,10 @@ _CHECKSUMS: dict[str, Callable[[bytes], bytes]] = {
     "joaat": _one_at_a_time,
 }
 _HASHES = {"md5", "sha1", "sha224", "sha256", "sha384", "sha512", "ripemd160"}
+_LEFT_OUT = (
+    r"md[24]|ripemd(128|160|256|320)|whirlpool|snefru(256)?|gost(-crypto)?"
+    r"|tiger(128|160|192),[34]|haval(128|160|192|224|256),[345]"
+)
 
 
 def _show(digest: bytes, raw: bool) -> bytes:
@@ -80,6 +86,8 @@ def zif_hash(algo: bytes, data: bytes, raw_output: bool = False) -> bytes:
     if name in _CHECKSUMS:
         return _show(_CHECKSUMS[name](data), raw_output)
     if name not in _HASHES or name not in hashlib.algorithms_available:
+        if re.fullmatch(_LEFT_OUT, name):
+            hooks.note(f"PHP has the hashing algorithm {name}, but zdbg does not provide it")
         raise Refusal(f"Unknown hashing algorithm: {cstr(algo)}")
     return _show(hashlib.new(name, data, usedforsecurity=False).digest(), raw_output)
 

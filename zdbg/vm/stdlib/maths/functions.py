@@ -9,6 +9,7 @@ from zdbg.vm.constants import ZEND_LONG_MIN
 from zdbg.vm.runtime.arithmetic import pow_function
 from zdbg.vm.runtime.conversions import zval_get_number
 from zdbg.vm.runtime.errors import zend_throw_error
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.stdlib.builtin import (
     FloatConstant,
     Refusal,
@@ -51,6 +52,7 @@ def _logarithm(function: Callable[[float], float], number: float) -> float:
 
 
 @builtin
+@hot
 def zif_abs(number: Zval) -> int | float | bool:
     value = zval_get_number(number)
     if value is None:

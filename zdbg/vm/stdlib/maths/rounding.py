@@ -6,6 +6,7 @@ import math
 
 from zdbg.vm.runtime.arithmetic import double_power
 from zdbg.vm.runtime.conversions import zval_get_number
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.numeric import zend_strtod
 from zdbg.vm.stdlib.builtin import (
     IntConstant,
@@ -27,6 +28,7 @@ _DIGITS = 15
 #: The largest power of ten that a double holds exactly.
 _EXACT_POWER = 22
 _MAX_DECIMALS = 318
+_POWERS = {power: float(f"1e{power}") for power in range(-8, _EXACT_POWER + 1)}
 
 
 def _floor(value: float) -> float:
@@ -35,18 +37,21 @@ def _floor(value: float) -> float:
 
 
 @builtin
+@hot
 def zif_floor(number: Zval) -> float | bool:
     value = zval_get_number(number)
     return value is not None and _floor(float(value))
 
 
 @builtin
+@hot
 def zif_ceil(number: Zval) -> float | bool:
     value = zval_get_number(number)
     return value is not None and -_floor(-float(value))
 
 
 @builtin
+@hot
 def zif_round(number: Zval, precision: int = 0, mode: int = PHP_ROUND_HALF_UP) -> float | bool:
     value = zval_get_number(number)
     if value is None:
@@ -77,11 +82,11 @@ def php_math_round(value: float, places: int, mode: int) -> float:
 def _magnitude(value: float) -> int:
     """The exponent of ten. Just below a power of ten, `log10` alone would round up."""
     exponent = math.floor(math.log10(value))
-    return exponent - (1e-8 <= value <= 1e22 and value < float(f"1e{exponent}"))
+    return exponent - (exponent > -8 and value < _POWERS.get(exponent, 0))
 
 
 def _shift(value: float, places: int) -> float:
-    power = double_power(10.0, abs(places))
+    power = _POWERS.get(abs(places)) or double_power(10.0, abs(places))
     return value * power if places >= 0 else value / power
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from zdbg.vm.constants import E_ERROR, E_WARNING
 from zdbg.vm.runtime.errors import php_error_docref, zend_error_noreturn
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.stdlib.builtin import (
     IntConstant,
 )
@@ -20,6 +21,8 @@ from zdbg.vm.values.string import (
 )
 
 INT_MAX = 0x7FFFFFFF
+#: A string below this size is simply made: allocating it checks the limit.
+_SMALL = 1 << 16
 
 CHAR_MAX: IntConstant = 127
 LC_CTYPE: IntConstant = 0
@@ -46,6 +49,7 @@ def empty_string() -> ZendString:
     return zend_string_copy(EMPTY_STRING)
 
 
+@hot
 def same_or_new(original: ZendString, val: bytes) -> ZendString:
     """The argument itself if nothing has changed."""
     if val == original.val:
@@ -56,6 +60,8 @@ def same_or_new(original: ZendString, val: bytes) -> ZendString:
 
 def require_string(count: int, size: int, extra: int = 0) -> None:
     """Fails as PHP would if a string of `count * size + extra` bytes cannot be had."""
+    if count * size + extra < _SMALL:
+        return
     total = count * size + ZSTR_SIZE(extra)
     if total >> 64:
         sum = f"{count} * {size} + {ZSTR_SIZE(extra)}"
@@ -65,7 +71,7 @@ def require_string(count: int, size: int, extra: int = 0) -> None:
 
 def php_charmask(chars: bytes) -> bytes:
     """The bytes of a list in which `a..z` is a range."""
-    if b".." not in chars:
+    if 46 not in chars:  # "."
         return chars
     mask, at = bytearray(), 0
     while at < len(chars):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from zdbg.vm.constants import E_WARNING
 from zdbg.vm.runtime.errors import zend_error
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.stdlib.builtin import (
     Nullable,
     Refusal,
@@ -35,6 +36,7 @@ def _check_length(length: int) -> None:
 
 
 @builtin
+@hot
 def zif_strlen(str: ZendString) -> int:
     """Runs only for a dynamic or namespaced call: the compiler makes any other an opcode."""
     return len(ZSTR_VIEW(str))

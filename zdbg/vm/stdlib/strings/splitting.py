@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from zdbg.vm.constants import IS_ARRAY, IS_STRING, ZEND_LONG_MAX
 from zdbg.vm.runtime.conversions import zval_get_bytes, zval_get_string
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.stdlib.builtin import (
     Refusal,
     alias,
@@ -11,10 +12,23 @@ from zdbg.vm.stdlib.builtin import (
 )
 from zdbg.vm.stdlib.strings.common import byte_class, empty_string, php_charmask, require_string
 from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.buckets import zend_hash_refill
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.native import array_set, new_list
-from zdbg.vm.values.string import ZendString, zend_string_copy
-from zdbg.vm.values.zval import Zval
+from zdbg.vm.values.string import ZendString, zend_string_copy, zend_string_init
+from zdbg.vm.values.zval import Zval, new_zval
+
+
+@hot
+def string_list(parts: list[bytes]) -> ZendArray:
+    """As `new_list`, but quicker."""
+    cells = []
+    for part in parts:
+        cells.append(new_zval(IS_STRING, zend_string_init(part)))
+    array = zend_new_array()
+    if cells:
+        zend_hash_refill(array, cells)
+    return array
 
 
 @builtin
@@ -25,11 +39,11 @@ def zif_explode(separator: bytes, str: ZendString, limit: int = ZEND_LONG_MAX) -
     val = str.val
     heap.require(32 * min(val.count(separator), limit if limit >= 0 else len(val)))
     if limit < 0:
-        return new_list(val.split(separator)[:limit])
+        return string_list(val.split(separator)[:limit])
     parts = val.split(separator, max(limit - 1, 0))
     if len(parts) == 1:
         return new_list([zend_string_copy(str) if val else empty_string()])
-    return new_list(parts)
+    return string_list(parts)
 
 
 @builtin
@@ -66,7 +80,7 @@ def zif_str_split(str: bytes, split_length: int = 1) -> ZendArray:
     if split_length <= 0:
         raise Refusal("The length of each segment must be greater than zero")
     heap.require(32 * (len(str) // split_length))
-    return new_list(chunks(str, split_length))
+    return string_list(chunks(str, split_length))
 
 
 class _Tokenizer:
