@@ -13,6 +13,11 @@ $named = new ByName;
 $named->addAll($storage);
 $named->detach(new Item('a'));
 var_dump(count($named), $storage->removeAll($named), $storage[$a]);
+try {
+    $named->unserialize('x:i:2;O:4:"Item":1:{s:4:"name";s:1:"c";},N;;m:a:0:{}');
+} catch (UnexpectedValueException $e) {
+    echo $e->getMessage(), "\n";
+}
 $storage[$a] = $storage;
 unset($a, $item, $named, $storage);
 echo "unreachable\n";
@@ -26,7 +31,9 @@ freed a
 int(1)
 int(1)
 string(5) "first"
+Error at offset 44 of 52 bytes
 freed b
+freed c
 unreachable
 freed a
 collected

@@ -36,7 +36,7 @@ from zdbg.vm.stdlib.builtin import (
 from zdbg.vm.values.array import ZendArray, release_elements, zend_new_array
 from zdbg.vm.values.native import Native, assign, to_element
 from zdbg.vm.values.separation import SEPARATE_ARRAY, SEPARATE_ZVAL_NOREF, ZVAL_DUP
-from zdbg.vm.values.zval import ZVAL_COPY_VALUE, ZVAL_DEREF, ZVAL_UNREF, Zval, new_zval
+from zdbg.vm.values.zval import ZVAL_DEREF, ZVAL_UNREF, Zval, new_zval
 
 ARRAY_FILTER_USE_BOTH: IntConstant = 1
 ARRAY_FILTER_USE_KEY: IntConstant = 2
@@ -164,7 +164,6 @@ def _visit(ht: ZendArray, cell: Zval, callback: Callback, extras: list[Zval]) ->
     # The callback may have removed the element, or the whole array.
     if value.type == IS_REFERENCE and not was_reference and cell.type and ht.refcount:
         unwrap_lone_references((value,))
-        old = new_zval(cell.type, cell.value)
-        ZVAL_COPY_VALUE(cell, value)
-        value = old
+        cell.type, value.type = value.type, cell.type
+        cell.value, value.value = value.value, cell.value
     release_elements([value, result, key] if result else [value, key], None)

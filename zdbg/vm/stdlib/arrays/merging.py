@@ -42,14 +42,12 @@ def zif_array_merge(array: Zval, *others: Zval) -> ZendArray:
         packed &= source.keys is None
     if packed:
         return packed_array(share_cells(cells))
-    dest = _start_with(arrays, keep_numbers=False)
-    for source in arrays[1:]:
-        for key, cell in source.items():
-            if isinstance(key, int):
-                array_append(dest, cell)
-            else:
-                array_set(dest, key, cell)
-    return dest
+    keys = renumber(key for ht in arrays for key in entries(ht)[0])
+    names = [key if isinstance(key, int) else key.val for key in keys]
+    last_cells = dict(zip(names, cells, strict=True))
+    first_keys = dict(zip(reversed(names), reversed(keys), strict=True))
+    size = max(ht.count for ht in arrays)
+    return keyed_array([first_keys[n] for n in last_cells], share_cells(last_cells.values()), size)
 
 
 @builtin

@@ -66,7 +66,7 @@ def comparison(flags: int, reverse: bool = False) -> Compare:
         if sort_key is None:
             return strnatcmp_ex(zval_get_bytes(a), zval_get_bytes(b), flags != SORT_NATURAL)
         first, second = sort_key(a), sort_key(b)
-        return (first > second) - (first < second)
+        return 1 if first > second else 0 if first == second else -1  # NAN is less than all
 
     return compare
 

@@ -21,7 +21,11 @@ def element_at(ht: ZendArray, position: int) -> Zval | None:
 
 
 def advance_pointer(ht: ZendArray) -> None:
-    ht.position = ht.element_from(ht.element_from(ht.position) + 1)
+    position, data = ht.position, ht.data
+    if position + 1 < len(data) == ht.count:
+        ht.position = position + 1
+    else:
+        ht.position = ht.element_from(ht.element_from(position) + 1)
 
 
 def settle_pointer(ht: ZendArray) -> Zval | None:

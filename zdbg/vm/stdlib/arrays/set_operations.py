@@ -7,14 +7,12 @@ side. Which it is shows in the calls of a callback, and in the holes of the resu
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from zdbg.vm.constants import IS_ARRAY, IS_STRING
 from zdbg.vm.runtime.calls import Callback
 from zdbg.vm.runtime.conversions import zval_get_bytes
 from zdbg.vm.stdlib.arrays.elements import (
     entries,
-    key_cell,
     keyed_array,
     require_arrays,
     share_cells,
@@ -31,20 +29,13 @@ from zdbg.vm.stdlib.arrays.ordering import (
     plain_sort_keys,
     user_comparison,
 )
+from zdbg.vm.stdlib.arrays.sorted_sets import SortedArrays, without_keys
 from zdbg.vm.stdlib.builtin import ArrayZval, Refusal, builtin
 from zdbg.vm.stdlib.builtin.parameters import parse_callback
-from zdbg.vm.values.array import Key, ZendArray, zend_new_array
-from zdbg.vm.values.hash import zend_hash_key_del, zend_hash_key_find
+from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.hash import zend_hash_key_find
 from zdbg.vm.values.native import array_set
-from zdbg.vm.values.separation import zend_array_dup
 from zdbg.vm.values.zval import Zval
-
-
-class _Entry(NamedTuple):
-    key: Key
-    value: Zval
-    #: The key or the value.
-    sorted_by: Zval
 
 
 def _split_arguments(args: Sequence[Zval], callbacks: int) -> tuple[Sequence[Zval], list[Callback]]:
@@ -54,13 +45,6 @@ def _split_arguments(args: Sequence[Zval], callbacks: int) -> tuple[Sequence[Zva
         raise Refusal(message, None)
     count = len(args) - callbacks
     return args[:count], [parse_callback(args[i], i + 1) for i in range(count, len(args))]
-
-
-def _without(ht: ZendArray, keys: Iterable[Key]) -> ZendArray:
-    result = zend_array_dup(ht)
-    for key in keys:
-        zend_hash_key_del(result, key)
-    return result
 
 
 def _are_scalars(cells: Iterable[Zval]) -> bool:
@@ -96,103 +80,16 @@ def _by_lookup_with_callback(args: Sequence[Zval], common: bool) -> ZendArray:
 # By sorting
 
 
-def _sorted_entries(ht: ZendArray, order: Compare, by_key: bool) -> list[_Entry]:
-    items = [_Entry(key, cell, key_cell(key) if by_key else cell) for key, cell in ht.items()]
-    return [items[rank] for rank in order_by([item.sorted_by for item in items], order)]
-
-
-class _SortedArrays:
-    """`order` sorts by key or by value. If by key, `values` may have to agree as well."""
-
-    def __init__(
-        self, args: Sequence[Zval], order: Compare, by_key: bool, values: Compare | None = None
-    ) -> None:
-        self.order, self.by_key, self.values = order, by_key, values
-        self.first, *self.others = [
-            _sorted_entries(require_arrays([arg], number)[0], order, by_key)
-            for number, arg in enumerate(args, 1)
-        ]
-        self.array = args[0].value
-        #: How far each of the other arrays has been passed.
-        self.places = [0] * len(self.others)
-
-    def compare(self, a: _Entry, b: _Entry) -> int:
-        return self.order(a.sorted_by, b.sorted_by)
-
-    def catch_up(self, entry: _Entry, number: int) -> int:
-        """Passes the smaller entries of another array. Gives 1 if none is left."""
-        other = self.others[number]
-        while self.places[number] < len(other):
-            if (result := self.compare(entry, other[self.places[number]])) <= 0:
-                return result
-            self.places[number] += 1
-        return 1
-
-    def values_differ(self, a: _Entry, b: _Entry) -> bool:
-        return self.values is not None and self.values(a.value, b.value) != 0
-
-    def end_of_run(self, start: int) -> int:
-        """Equal values share their fate."""
-        first, end = self.first, start + 1
-        while not self.by_key and end < len(first) and not self.compare(first[end - 1], first[end]):
-            end += 1
-        return end
-
-    def is_in_other(self, entry: _Entry, number: int) -> bool:
-        if self.by_key:
-            for match in self.others[number]:
-                if not self.compare(entry, match):
-                    return not self.values_differ(entry, match)
-            return False
-        if self.catch_up(entry, number):
-            return False
-        self.places[number] += 1
-        return True
-
-    def difference(self) -> ZendArray:
-        dropped, start = [], 0
-        while start < len(self.first):
-            found = any(self.is_in_other(self.first[start], n) for n in range(len(self.others)))
-            end = self.end_of_run(start)
-            if found:
-                dropped += self.first[start:end]
-            start = end
-        return _without(self.array, [entry.key for entry in dropped])
-
-    def end_of_missing(self, start: int) -> int:
-        """The end of the entries from `start` on that some other array lacks; `start` if none."""
-        first, entry = self.first, self.first[start]
-        for number, other in enumerate(self.others):
-            result = self.catch_up(entry, number)
-            if result > 0:
-                return len(first)
-            match, end = other[self.places[number]], start + 1
-            if result or self.values_differ(entry, match):
-                while not self.by_key and end < len(first) and self.compare(first[end], match) < 0:
-                    end += 1
-                return end
-            self.places[number] += 1
-        return start
-
-    def intersection(self) -> ZendArray:
-        dropped, start = [], 0
-        while start < len(self.first):
-            end = self.end_of_missing(start)
-            dropped += self.first[start:end]
-            start = end if end > start else self.end_of_run(start)
-        return _without(self.array, [entry.key for entry in dropped])
-
-
 def _sorted_by_callback(
     args: Sequence[Zval], by_key: bool, values: Compare | None = None
-) -> _SortedArrays:
+) -> SortedArrays:
     arrays, [callback] = _split_arguments(args, 1)
-    return _SortedArrays(arrays, user_comparison(callback), by_key, values)
+    return SortedArrays(arrays, user_comparison(callback), by_key, values)
 
 
-def _sorted_by_two_callbacks(args: Sequence[Zval]) -> _SortedArrays:
+def _sorted_by_two_callbacks(args: Sequence[Zval]) -> SortedArrays:
     arrays, [values, keys] = _split_arguments(args, 2)
-    return _SortedArrays(arrays, user_comparison(keys), True, user_comparison(values))
+    return SortedArrays(arrays, user_comparison(keys), True, user_comparison(values))
 
 
 # Differences
@@ -259,10 +156,12 @@ def zif_array_intersect(*args: Zval) -> ZendArray:
     """The elements of the first array whose values, as strings, are in all others."""
     _split_arguments(args, 0)
     if not all(arg.type == IS_ARRAY and _are_scalars(arg.value.values()) for arg in args):
-        return _SortedArrays(args, compare_as_strings, False).intersection()
+        return SortedArrays(args, compare_as_strings, False).intersection()
     first, *others = require_arrays(args)
     common = set.intersection(*(set(map(zval_get_bytes, other.values())) for other in others))
-    return _without(first, [k for k, cell in first.items() if zval_get_bytes(cell) not in common])
+    return without_keys(
+        first, [k for k, cell in first.items() if zval_get_bytes(cell) not in common]
+    )
 
 
 @builtin
@@ -321,7 +220,7 @@ def zif_array_unique(array: ArrayZval, sort_flags: int = SORT_STRING) -> ZendArr
         repeats = [rank for rank, value in enumerate(plain) if first.setdefault(value, rank) < rank]
     else:
         repeats = _repeats_by_sorting(cells, comparison(sort_flags))
-    return _without(array.value, [keys[rank] for rank in repeats])
+    return without_keys(array.value, [keys[rank] for rank in repeats])
 
 
 def _repeats_by_sorting(cells: list[Zval], compare: Compare) -> list[int]:

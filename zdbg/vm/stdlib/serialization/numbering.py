@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from zdbg.vm.constants import IS_DOUBLE
+from zdbg.vm.globals import CG
 from zdbg.vm.values.array import release_elements
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.zval import Zval
@@ -49,7 +50,8 @@ def shared_numbering(direction: str) -> Iterator[Numbering]:
         yield numbering
     finally:
         _running.pop(direction, None)
-    numbering.release()
+        if not CG.unclean_shutdown:
+            numbering.release()
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Generic, Self, TypeVar
 
 from zdbg.vm.values.heap import efree, emalloc
-from zdbg.vm.values.zval import ZVAL_COPY, Zval, new_zval
+from zdbg.vm.values.zval import Z_TRY_ADDREF, Zval, new_zval
 
 N = TypeVar("N", bound="Node")
 _NODE_SIZE = 40
@@ -17,8 +17,8 @@ class Node:
 
     def __init__(self, data: Zval) -> None:
         """Holds a copy of `data`."""
-        self.data = new_zval()
-        ZVAL_COPY(self.data, data)
+        self.data = new_zval(data.type, data.value)
+        Z_TRY_ADDREF(data)
         self.prev: Self | None = None
         self.next: Self | None = None
 
