@@ -16,7 +16,7 @@ from zdbg.target.formatting.scalars import (
 from zdbg.target.value import NOT_MODELLED, Value, number
 from zdbg.target.workspace import Workspace
 
-_UNITS = {"b": "char", "h": "short", "w": "int", "g": "long"}
+_UNITS = {"b": "int8_t", "h": "int16_t", "w": "int32_t", "g": "int64_t"}
 _PER_LINE = {"b": 8, "h": 8, "w": 4, "g": 2}
 
 
@@ -26,6 +26,7 @@ class Format:
     def __init__(self, argument: str) -> None:
         found = re.match(r"/(-?[0-9]{0,9})([a-z]*)\s*", argument)
         self.count = int({"": "1", "-": "-1"}.get(found[1], found[1])) if found else 1
+        self.is_given = found is not None
         letters = found[2].replace("r", "") if found else ""
         self.size = next((letter for letter in reversed(letters) if letter in _UNITS), None)
         self.letter = next((letter for letter in reversed(letters) if letter not in _UNITS), None)
@@ -46,7 +47,8 @@ class Format:
 
 def examine(format: Format, start: Value | None, workspace: Workspace) -> Iterator[str]:
     """The text, piece by piece. Without a start it goes on where it last ended."""
-    address, letter, size = workspace.examining
+    address, letter, size, count = workspace.examining
+    count = count if start is None and not format.is_given else abs(format.count)
     if start is not None:
         in_place = start.type.has_members and start.address is not None
         address = ULONG.wrap((start.pointer() if in_place else start).integer())
@@ -63,7 +65,6 @@ def examine(format: Format, start: Value | None, workspace: Workspace) -> Iterat
         address = ULONG.wrap(address + format.count * unit.size)
     resume = address if format.count < 0 else None
     per_line = {"s": 1, "c": 8, "a": 2 if size == "g" else 4}.get(letter, _PER_LINE[size])
-    count = abs(format.count)
     for index in range(count):
         if not index % per_line:
             yield address_text(address, workspace.options) + ":"
@@ -72,7 +73,7 @@ def examine(format: Format, start: Value | None, workspace: Workspace) -> Iterat
         yield text + "\n" * (index + 1 == count or not (index + 1) % per_line)
         workspace.variables["_"] = number(unit.pointer, address)
         address += length
-        workspace.examining = resume or address, letter, size
+        workspace.examining = resume or address, letter, size, count
 
 
 def _default_size(letter: str, last: str) -> str:

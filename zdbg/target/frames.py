@@ -9,8 +9,8 @@ from typing import Any
 
 from zdbg.target.datatypes.ctype import VOID, CType
 from zdbg.target.datatypes.signatures import (
-    annotated_type,
     class_name_for,
+    declared_type,
     parameter_annotations,
     signature_of,
     type_of_local,
@@ -87,7 +87,7 @@ class CFrame:
         frame = self.wrapper if self.wrapper and name in parameters else self.python_frame
         variables = frame.f_locals
         held = variables.get(name)
-        declared = annotated_type(parameters.get(name, ""))
+        declared = declared_type(self.name, name, parameters.get(name, ""))
         if name not in variables:
             return absent(declared or type_of_local(name, None) or VOID.pointer, name, UNASSIGNED)
         value = from_python(declared or type_of_local(name, held), held, name)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from zdbg.target.errors import DebuggerError
+from zdbg.target.models.strings import string_bytes
 from zdbg.target.models.zvals import is_consistent
 from zdbg.target.syntax.tokens import to_bytes, to_text
 from zdbg.vm import constants as c
@@ -15,7 +16,6 @@ from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import Key, ZendArray
 from zdbg.vm.values.hash import zend_hash_str_find
 from zdbg.vm.values.object import ZendObject
-from zdbg.vm.values.string import ZSTR_VIEW
 from zdbg.vm.values.zval import Zval
 
 _WORDS = {c.IS_UNDEF: "undefined", c.IS_NULL: "null", c.IS_FALSE: "false", c.IS_TRUE: "true"}
@@ -89,7 +89,7 @@ class _Writer:
 
     def _leaf(self, z: Zval) -> str:
         if z.type == c.IS_STRING:
-            return quoted(ZSTR_VIEW(z.value), max(self.room, 8))
+            return quoted(string_bytes(z.value), max(self.room, 8))
         if z.type == c.IS_DOUBLE:
             return repr(z.value).upper()
         if z.type == c.IS_RESOURCE:
@@ -143,7 +143,7 @@ class _Writer:
 
 
 def _key(key: Key) -> str:
-    return str(key) if isinstance(key, int) else quoted(ZSTR_VIEW(key), 40)
+    return str(key) if isinstance(key, int) else quoted(string_bytes(key), 40)
 
 
 def bare(name: bytes) -> str:

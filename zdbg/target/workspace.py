@@ -86,8 +86,8 @@ class Workspace:
         self.history: list[Value] = []
         self.variables: dict[str, Value] = {}
         self.options = Options()
-        #: Where `x` goes on, and the format and size that it last used.
-        self.examining: tuple[int | None, str, str] = None, "x", "w"
+        #: Where `x` goes on, and the format, size and count that it last used.
+        self.examining: tuple[int | None, str, str, int] = None, "x", "w", 1
         #: The debugger fills these. The first is called before any change to the engine.
         self.before_write: Callable[[], None] = lambda: None
         self.call_engine: Callable[..., Any] = lambda function, *arguments: function(*arguments)

@@ -110,7 +110,10 @@ def display_command(session: Session, argument: str) -> None:
 @command("undisplay", "delete display", usage="undisplay [NUMBER...]")
 def undisplay_command(session: Session, argument: str) -> None:
     """Stop printing some expressions at every stop, or all of them."""
-    if argument or session.confirm("Delete all auto-display expressions?"):
+    question = "Delete all auto-display expressions?"
+    if not argument and not session.from_tty:  # gdb puts this one question to scripts too
+        session.out(f"{question} (y or n) [answered Y; input not from terminal]\n")
+    if argument or session.confirm(question):
         for display in _chosen(session, argument):
             session.displays.entries.pop(display.number, None)
 

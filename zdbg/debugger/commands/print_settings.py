@@ -41,7 +41,7 @@ _SETTINGS = {
         "how many equal elements are printed before they are counted instead",
         "Threshold for repeated print elements is {}.",
     ),
-    "print max-depth": ("how deep nested structs are printed", "Maximum recursion depth is {}."),
+    "print max-depth": ("how deep nested structs are printed", "Maximum print depth is {}."),
     "max-value-size": ("how many bytes a value may take", "Maximum value size is {}."),
     "output-radix": (
         "the base in which numbers are printed: 8, 10 or 16",

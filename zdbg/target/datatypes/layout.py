@@ -40,7 +40,7 @@ class Layout:
         lines, end = [], 0
         for name, (offset, member) in type.members.items():
             base, declarator = member.split(name)
-            opened = self.offsets and member.form in ("struct", "union")
+            opened = self.offsets and "*" not in declarator
             text = self._base(base, depth, show if opened else show - 1, start + offset)
             lines += self._gap(offset - end, "hole")
             position = self._position(

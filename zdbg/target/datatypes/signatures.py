@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
+from functools import cache
 from typing import Any
 
-from zdbg.target.datatypes.ctype import VOID, CType, function_type, named
+from zdbg.target.datatypes.ctype import INT, VOID, CType, function_type, named
 from zdbg.target.symbols import EngineFunction
 from zdbg.vm.structures.function import Function
 from zdbg.vm.structures.opline import Op
@@ -91,16 +93,33 @@ def parameter_annotations(function: Any) -> dict[str, str]:
     return {name: function.__annotations__.get(name, "") for name in names}
 
 
+@cache
+def _exact_types() -> dict[tuple[str, str], str]:
+    with open(
+        os.path.join(os.path.dirname(__file__), "exact_types.txt"), encoding="ascii"
+    ) as table:
+        rows = [line.split(" ", 2) for line in table.read().splitlines()[1:]]
+    return {(function, name): type for function, name, type in rows}
+
+
+def declared_type(function: str, name: str, annotation: str) -> CType | None:
+    """The type of a function's parameter, or of its result if `name` is "return"."""
+    exact, annotated = _exact_types().get((function, name)), annotated_type(annotation)
+    return named(exact) if exact and annotated else annotated
+
+
 def signature_of(function: EngineFunction) -> CType:
     """A parameter or a result that has no C counterpart shows as `void *`."""
     if function.name.startswith(("zif_", "zim_")):
         return function_type(VOID, [named("zend_execute_data *"), named("zval *")])
     if "_SPEC_" in function.name:
-        return function_type(named("int"), [named("zend_execute_data *")])
+        return function_type(INT, [named("zend_execute_data *")])
     python = function.function
-    annotations = [
-        python.__annotations__.get("return", ""),
-        *parameter_annotations(python).values(),
+    annotations = {"return": python.__annotations__.get("return", "")} | parameter_annotations(
+        python
+    )
+    result, *parameters = [
+        declared_type(function.name, name, annotation) or VOID.pointer
+        for name, annotation in annotations.items()
     ]
-    result, *parameters = [annotated_type(text) or VOID.pointer for text in annotations]
     return function_type(result, parameters)

@@ -148,10 +148,10 @@ class Evaluator:
         return self._size_of_type(("type_of", operand))
 
     def _size_of_type(self, spec: Spec) -> Value:
-        return number(ULONG, self.resolve(spec).size)
+        return number(INT, self.resolve(spec).size)  # gdb's choice, where C has size_t
 
     def _align_of_type(self, spec: Spec) -> Value:
-        return number(ULONG, self.resolve(spec).alignment)
+        return number(INT, self.resolve(spec).alignment)
 
     # Operators
 

@@ -32,7 +32,7 @@ def _float_literal(text: str) -> Value:
 def character_literal(text: str) -> Value:
     content = unescape(text[1:-1])
     if not content:
-        raise DebuggerError("Empty character constant.")
+        raise DebuggerError("A character constant must contain at least one character.")
     if len(content) > 1:
         raise DebuggerError(
             f'No symbol "{text[1:-1]}" in current context.', "a string takes double quotes"

@@ -11,17 +11,15 @@ _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t", "\
 
 
 def _escape(text: str, quote: str) -> str:
-    pieces, after_octal = [], False
-    for character in text:
-        if character in _ESCAPES or character == quote:
-            piece = "\\" + _ESCAPES.get(character, quote)
-        elif character.isprintable() and not (after_octal and character in "0123456789"):
-            piece = character
-        else:
-            piece = "".join(f"\\{byte:03o}" for byte in to_bytes(character))
-        pieces.append(piece)
-        after_octal = len(piece) > 2
-    return "".join(pieces)
+    return "".join(_escape_character(character, quote) for character in text)
+
+
+def _escape_character(character: str, quote: str) -> str:
+    if character in _ESCAPES or character == quote:
+        return "\\" + _ESCAPES.get(character, quote)
+    if character.isprintable():
+        return character
+    return "".join(f"\\{byte:03o}" for byte in to_bytes(character))
 
 
 def character_text(code: int) -> str:

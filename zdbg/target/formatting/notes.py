@@ -13,6 +13,7 @@ from zdbg.target.memory.access import thing_at, things_at
 from zdbg.target.memory.space import ByClass, space
 from zdbg.target.models.arrays import StandInTable
 from zdbg.target.models.registries import UNLOADED_NOTE, Unloaded
+from zdbg.target.models.strings import string_bytes
 from zdbg.target.models.zvals import is_consistent
 from zdbg.target.php_values import bare, class_name, php_text, quoted
 from zdbg.target.value import LATER_U2_MEMBERS, NOT_MODELLED, Value
@@ -26,7 +27,7 @@ from zdbg.vm.syntax.kinds import ZEND_AST_ZVAL
 from zdbg.vm.syntax.nodes import Ast
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.object import ZendObject
-from zdbg.vm.values.string import EMPTY_STRING, ZSTR_VIEW, ZendString
+from zdbg.vm.values.string import EMPTY_STRING, ZendString
 from zdbg.vm.values.zval import Reference, Zval, new_zval
 
 _LIMIT = 120
@@ -126,7 +127,7 @@ def _array_note(ht: ZendArray) -> str:
 
 def _string_note(string: ZendString) -> str:
     interned = ", interned: its refcount means nothing" if string.interned else ""
-    return quoted(ZSTR_VIEW(string), _LIMIT) + interned
+    return quoted(string_bytes(string), _LIMIT) + interned
 
 
 def _node_note(node: Any) -> str:
@@ -178,7 +179,10 @@ def _invalid_index(bits: int) -> str | None:
     return "HT_INVALID_IDX" if bits == c.HT_INVALID_IDX else None
 
 
-_FUNCTION: dict[str, Any] = {"type": flags.FUNCTION_TYPES.get, "fn_flags": _bits(flags.FUNCTION_FLAGS)}
+_FUNCTION: dict[str, Any] = {
+    "type": flags.FUNCTION_TYPES.get,
+    "fn_flags": _bits(flags.FUNCTION_FLAGS),
+}
 _HEADER: dict[str, Any] = {"gc.u.v.type": flags.TYPE_NAMES.get, "gc.u.v.gc_info": _gc_info}
 #: By a struct's tag and a member's path.
 _DECODERS: dict[str | None, dict[str, Any]] = {
@@ -222,7 +226,7 @@ def _member_note(struct: Value, path: str, value: Value) -> str | None:
         return note
     if path in ("val", "gc.refcount") and (string := thing_at(struct.address or 0, ZendString)):
         if path == "val":
-            return f"val is declared as char[1]; the whole string is {quoted(ZSTR_VIEW(string), _LIMIT)}"
+            return f"val is declared as char[1]; the whole string is {quoted(string_bytes(string), _LIMIT)}"
         return "interned: its refcount means nothing" if string.interned else None
     decode = _DECODERS.get(struct.type.tag, {}).get(path)
     return decode(value.integer()) if decode else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import copysign
 
+from zdbg.target.datatypes.ctype import DOUBLE, named
 from zdbg.target.errors import MemoryFault
 from zdbg.target.formatting.characters import character_text, string_text
 from zdbg.target.memory.access import read_c_string, symbol_at
@@ -66,7 +67,8 @@ def lettered_text(value: Value, letter: str, options: Options, padded: bool = Fa
     if letter == "s":
         return scalar_text(value, options)
     if letter == "f":
-        return float_text(value) if value.type.kind == "float" else str(value.integer())
+        as_float = {4: named("float"), 8: DOUBLE}.get(size)
+        return float_text(Value(as_float, value.data)) if as_float else str(value.integer())
     if letter == "c":
         code = value.integer() & 0xFF
         return f"{signed(code, 8) if value.type.signed else code} {character_text(code)}"

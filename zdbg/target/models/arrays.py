@@ -23,7 +23,10 @@ from zdbg.target.models.strings import name_string
 from zdbg.target.models.zvals import ZVAL, zval_model
 from zdbg.target.symbols import code_address
 from zdbg.vm import constants as c
-from zdbg.vm.values.array import HT_DATA_SIZE, ZendArray
+from zdbg.vm.globals import EG
+from zdbg.vm.specialiser.binding import op_arrays
+from zdbg.vm.values.array import HT_DATA_SIZE, Key, ZendArray
+from zdbg.vm.values.object import objects_store
 from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import Zval, new_zval
 
@@ -78,9 +81,17 @@ def _flags(ht: ZendArray) -> int:
     flags = ht.own_flags if isinstance(ht, StandInTable) else c.HASH_FLAG_APPLY_PROTECTION
     if ht.data_address:
         flags |= c.HASH_FLAG_INITIALIZED | (c.HASH_FLAG_PACKED if ht.keys is None else 0)
-    if all(isinstance(key, int) or key.interned for key in ht.keys or ()):
+    if ht.keys is None or _has_static_keys(ht, ht.keys):
         flags |= c.HASH_FLAG_STATIC_KEYS
     return flags | (c.HASH_FLAG_HAS_EMPTY_IND if ht.has_empty_indirect else 0)
+
+
+def _has_static_keys(ht: ZendArray, keys: list[Key]) -> bool:
+    """Zend enters `argv` and static variables before it interns their names."""
+    if ht is EG.symbol_table or not all(isinstance(key, int) or key.interned for key in keys):
+        return False
+    closures = [getattr(obj, "func", None) for obj in objects_store.object_buckets]
+    return not any(getattr(code, "static_variables", None) is ht for code in op_arrays + closures)
 
 
 def _internal_pointer(ht: ZendArray) -> int:

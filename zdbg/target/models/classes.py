@@ -11,6 +11,7 @@ from zdbg.target.models.arrays import StandInTable
 from zdbg.target.models.functions import owned_row, property_offset
 from zdbg.target.symbols import code_address
 from zdbg.vm import constants as c
+from zdbg.vm.globals import EG
 from zdbg.vm.structures.class_entry import (
     ClassEntry,
     PropertyInfo,
@@ -77,7 +78,7 @@ def _serializer(denial: str) -> Callable[[ClassEntry], Any]:
 CLASS_ENTRY = Model(
     "zend_class_entry",
     {
-        **{name: name for name in ("type", "name", "parent", "refcount", "constructor")},
+        **{name: name for name in ("type", "name", "parent", "constructor")},
         **{name: name for name in ("destructor", "clone", "create_object", "get_iterator")},
         **{f"__{name}": f"magic_{name.lower()}" for name in _MAGIC},
         **{name: _table(name) for name in ("function_table", "properties_info", "constants_table")},
@@ -86,6 +87,7 @@ CLASS_ENTRY = Model(
             f"info.user.{name}": _of_user_class(name)
             for name in ("filename", "line_start", "line_end", "doc_comment")
         },
+        "refcount": lambda ce: max(sum(entry is ce for entry in EG.class_table.values()), 1),
         "ce_flags": writable("ce_flags"),
         "default_properties_count": lambda ce: len(ce.default_properties_table),
         "default_static_members_count": lambda ce: len(ce.static_members_table),

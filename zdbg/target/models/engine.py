@@ -6,7 +6,17 @@ from collections.abc import Callable
 from typing import Any
 
 from zdbg.target.datatypes.ctype import named
-from zdbg.target.memory.blocks import UNKNOWN, Block, Model, Record, Row, row_of, signed, writable
+from zdbg.target.memory.blocks import (
+    UNKNOWN,
+    Block,
+    Model,
+    Record,
+    Row,
+    opaque,
+    row_of,
+    signed,
+    writable,
+)
 from zdbg.target.memory.space import space
 from zdbg.target.models.arrays import StandInTable
 from zdbg.target.models.stack import stack_block
@@ -148,6 +158,7 @@ EXECUTOR = Model(
         "objects_store.free_list_head": lambda _: (objects_store.free_handles or [-1])[-1],
         "exception_op": lambda globals: row_of("zend_op", [globals.exception_op] * 3),
         "valid_symbol_table": "active",
+        "bailout": lambda globals: globals.current_execute_data and opaque("bailout", 0),
         "ht_iterators_count": _iterator_count,
         "ht_iterators_used": lambda _: len(ht_iterators),
         "ht_iterators": _iterators_pointer,

@@ -13,7 +13,7 @@ from zdbg.vm import constants as c
 from zdbg.vm.values.string import (
     EMPTY_STRING,
     ZSTR_SIZE,
-    ZSTR_VIEW,
+    BufferedString,
     ZendString,
     interned_strings,
     zend_string_hash,
@@ -34,6 +34,11 @@ class Name(ZendString):
     """A string that C has and the engine does without, such as the key of a table of classes."""
 
     __slots__ = ()
+
+
+def string_bytes(string: ZendString) -> bytes | bytearray:
+    """Without a copy of a long one."""
+    return string.buffer if isinstance(string, BufferedString) else string.val
 
 
 def name_string(val: bytes) -> ZendString:
@@ -99,10 +104,10 @@ class Characters(Block):
 
     def parts(self, start: int, end: int) -> Iterable[Part]:
         start = max(start, 0)
-        size = min(end, ZSTR_SIZE(len(ZSTR_VIEW(self.string))) - _HEADER_SIZE) - start
+        size = min(end, ZSTR_SIZE(len(string_bytes(self.string))) - _HEADER_SIZE) - start
 
         def get(string: ZendString) -> bytes:
-            return bytes(ZSTR_VIEW(string)[start : start + size]).ljust(size, b"\0")
+            return bytes(string_bytes(string)[start : start + size]).ljust(size, b"\0")
 
         def put(string: ZendString, bits: int) -> None:
             old = string.val
@@ -124,7 +129,7 @@ STRING = Model(
     | {
         "gc.refcount": Field(_refcount, _put_refcount, stored=True),
         "h": Field(lambda string: string_hash(string.val) if string.hashed else 0, stored=True),
-        "len": Field(lambda string: len(ZSTR_VIEW(string)), _put_length, stored=True),
+        "len": Field(lambda string: len(string_bytes(string)), _put_length, stored=True),
         "val": Characters,
     },
     flexible="val",
@@ -134,13 +139,13 @@ STRING = Model(
 class StringBlock(Counted):
     def __init__(self, string: ZendString) -> None:
         self.model, self.thing, self.address, self.noun = STRING, string, string.address, "string"
-        self._size = ZSTR_SIZE(len(ZSTR_VIEW(string)))
+        self._size = ZSTR_SIZE(len(string_bytes(string)))
 
     @property
     def size(self) -> int:  # type: ignore[override]
         """A long string grows in place."""
         if self.thing.address == self.address:
-            self._size = ZSTR_SIZE(len(ZSTR_VIEW(self.thing)))
+            self._size = ZSTR_SIZE(len(string_bytes(self.thing)))
         return self._size
 
 

@@ -19,6 +19,8 @@ Spec: TypeAlias = tuple[Any, ...]
 Steps: TypeAlias = tuple[tuple[Any, ...], ...]
 
 GRAMMAR = os.path.join(os.path.dirname(__file__), "c.lark")
+#: `sizeof(int) - 1` is a difference, not the size of a cast.
+_PRECEDENCE = (("left", "+", "-", "*", "&"), ("left", "->size_of_type"))
 _PRIMITIVES = ("void", "char", "short", "int", "long", "signed", "unsigned", "float", "double")
 KEYWORDS = {
     **dict.fromkeys(_PRIMITIVES, "PRIMITIVE"),
@@ -64,7 +66,7 @@ def parse(tokens: list[Token]) -> Node:
 
 @cache
 def _parser() -> Parser:
-    return Parser(GRAMMAR, (), _action)
+    return Parser(GRAMMAR, _PRECEDENCE, _action)
 
 
 def _action(alias: str) -> Action:
