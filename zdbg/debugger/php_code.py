@@ -41,6 +41,16 @@ def is_statement(opline: Op) -> bool:
     return opline.opcode not in _PROLOGUE and opline.lineno > 0
 
 
+def breakable_lines(op_array: OpArray) -> list[int]:
+    """Each opline's line, or 0 if a breakpoint there would be in vain."""
+    opcodes = op_array.opcodes
+    lines = [opline.lineno if is_statement(opline) else 0 for opline in opcodes]
+    if len(opcodes) > 1 and opcodes[-2].opcode in _RETURNS:
+        if not any(opcodes[-1] in _jumps(opline) for opline in opcodes):
+            lines[-1] = 0  # the return that the compiler adds, after one of the user's
+    return lines
+
+
 def entry_of(op_array: OpArray) -> Op:
     return next(filter(is_statement, op_array.opcodes), op_array.opcodes[-1])
 

@@ -9,7 +9,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from zdbg.debugger.options import php_argv
-from zdbg.debugger.php_code import function_name, is_statement, loads_files, path_of
+from zdbg.debugger.php_code import (
+    breakable_lines,
+    function_name,
+    loads_files,
+    path_of,
+)
 from zdbg.debugger.sources import printable_text, split_lines
 from zdbg.target.errors import DebuggerError
 from zdbg.vm.compiler.listing import printable
@@ -61,7 +66,7 @@ def outline(unit: list[OpArray]) -> list[Routine]:
             code.line_start,
             code.line_end,
             code.opcodes_address,
-            [op.lineno if is_statement(op) else 0 for op in code.opcodes],
+            breakable_lines(code),
             frozenset(op.handler.__name__ for op in code.opcodes),
             loads_files(code),
             aliases.get(code.opcodes_address, []),

@@ -33,11 +33,14 @@ def engine_lines(path: str) -> list[str]:
 
 @cache
 def statement_starts(path: str) -> list[int]:
-    """For each line of an engine file, the line on which its statement starts."""
+    """For each line of an engine file, the line on which its statement starts.
+
+    Counting oplines is no part of what the engine does for a script, so those lines get no stop.
+    """
     text = "\n".join(engine_lines(path))
     code = re.sub(_STRING_OR_COMMENT, lambda found: "\n" * found[0].count("\n"), text)
     starts, depth = [0], 0
     for number, line in enumerate(code.split("\n"), 1):
-        starts.append(starts[-1] if depth else number)
+        starts.append(starts[-1] if depth or "clock." in line else number)
         depth += sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))
     return starts

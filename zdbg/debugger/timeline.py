@@ -6,8 +6,12 @@ import os
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-# Where a moment lies in its opline.
-BEFORE, INSIDE, AFTER = range(3)
+# Where a moment lies in its opline: the loop is about to call the handler, the handler is on its
+# first line, it is under way, or it has returned.
+DISPATCH = 0
+BEFORE = 1
+INSIDE = 2
+AFTER = 3
 
 
 class Moment(NamedTuple):

@@ -42,7 +42,7 @@ def reverse_stepi(session: Session, argument: str) -> None:
     """Go back to the start of this opline, or if it has not started, to the one before."""
     moment = present(session)
     if (count := count_argument(session, argument)) > 0:
-        go_back(session, None, _at_opline(), max(moment.tick - count + (moment.phase != BEFORE), 0))
+        go_back(session, None, _at_opline(), max(moment.tick - count + (moment.phase > BEFORE), 0))
 
 
 @_reversing("reverse-nexti", "rni", usage="reverse-nexti [N]")
@@ -115,7 +115,7 @@ def _depth(session: Session) -> int:
 
 def _earlier_in(session: Session, frame: ExecuteData, oplines: range | None) -> PhpLines | None:
     """The frame's own past, or its caller's if it has none yet."""
-    unstarted = frame is innermost_php_frame() and present(session).phase == BEFORE
+    unstarted = frame is innermost_php_frame() and present(session).phase <= BEFORE
     first = entry_of(frame.func).index
     if unstarted and frame.opline is not EG.exception_op and frame.opline.index <= first:
         caller = php_caller(frame)

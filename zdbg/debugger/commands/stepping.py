@@ -13,6 +13,7 @@ from zdbg.debugger.control.motions import OplineSteps
 from zdbg.debugger.control.php_steps import PhpFinish, PhpNextOpline, PhpStep, PhpStepInto, PhpUntil
 from zdbg.debugger.locations import Locator
 from zdbg.debugger.stack import Stack
+from zdbg.debugger.timeline import DISPATCH
 from zdbg.target.errors import DebuggerError
 from zdbg.vm.clock import clock
 from zdbg.vm.runtime.frames import innermost_php_frame
@@ -60,8 +61,10 @@ def step_command(session: Session, argument: str) -> None:
 @_stepping("stepi", "si", usage="stepi [N]")
 def stepi_command(session: Session, argument: str) -> None:
     """Run to the next opline, in whichever frame it is."""
+    assert session.inferior
     if (count := count_argument(session, argument)) > 0:
-        session.resume(OplineSteps(clock.now + count))
+        undispatched = session.inferior.moment.phase == DISPATCH
+        session.resume(OplineSteps(clock.now + count - undispatched))
 
 
 @_stepping("nexti", "ni", usage="nexti [N]")

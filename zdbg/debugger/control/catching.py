@@ -54,10 +54,10 @@ class Catching:
 
     def error(self, level: int, message: str) -> None:
         inferior = self._inferior
-        if inferior.busy:
+        if inferior.busy or (message.startswith("Uncaught ") and not innermost_php_frame()):
             return
-        text = printable_text(message.encode("latin-1").decode(errors="surrogateescape"))
         if hits := inferior.planting.test(self._waiting("error"), None):
+            text = printable_text(message.encode("latin-1").decode(errors="surrogateescape"))
             name = next(name for name, bit in _error_levels() if level & bit)
             self._stop(f"\n{hits[0].title} (error raised), ", hits, f"{name}: {text}")
         elif level & FATAL_ERRORS and self._may_stop():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from types import FrameType
 from typing import Any
 
@@ -20,7 +21,7 @@ def mark_of(frame: FrameType, event: str = "line") -> tuple[Any, ...]:
         if caller is None or _runs_oplines(frame) or _runs_oplines(caller):
             break
         frame = caller
-        mark.append(frame.f_lineno)
+        mark.append(next(itertools.islice(frame.f_code.co_positions(), frame.f_lasti // 2, None)))
     return tuple(mark)
 
 

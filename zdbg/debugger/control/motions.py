@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.marks import mark_of
-from zdbg.debugger.timeline import BEFORE, INSIDE, Moment
+from zdbg.debugger.sources import engine_lines
+from zdbg.debugger.timeline import BEFORE, DISPATCH, INSIDE, Moment
 from zdbg.vm.clock import clock
 from zdbg.vm.globals import EG
 from zdbg.vm.specialiser.probes import allow_fusion, code_lines
@@ -141,7 +142,10 @@ class OplineSteps(Motion):
         self.tick = tick
 
     def start(self) -> None:
-        self.inferior.at(self.tick - 1, self._arrive)
+        if self.tick == clock.now:
+            self._arrive(None)
+        else:
+            self.inferior.at(self.tick - 1, self._arrive)
 
     def carried(self) -> Motion:
         return OplineSteps(self.tick)
@@ -165,5 +169,9 @@ def is_handler(frame: FrameType) -> bool:
 def moment_of_line(frame: FrameType) -> Moment:
     """The moment at which a frame of the engine is about to run its line."""
     running: Any = EG.current_execute_data
-    first = is_handler(frame) and frame.f_lineno == code_lines(running.opline.handler)[0]
-    return Moment(clock.now, BEFORE if first else INSIDE, mark_of(frame))
+    phase, code = INSIDE, frame.f_code
+    if is_handler(frame) and frame.f_lineno == code_lines(running.opline.handler)[0]:
+        phase = BEFORE
+    elif code.co_name == "execute_ex":
+        phase = DISPATCH if ".run(" in engine_lines(code.co_filename)[frame.f_lineno - 1] else phase
+    return Moment(clock.now, phase, mark_of(frame))

@@ -165,7 +165,7 @@ class Scout(Replay):
         if self._seeks_mark:
             inferior.at(max(until.tick - 1, self.after), self._begin_last_opline)
         else:
-            inferior.at(until.tick - (until.phase == BEFORE), self._finish)
+            inferior.at(until.tick - (until.phase <= BEFORE), self._finish)
 
     def _begin_last_opline(self, _: ExecuteData | None) -> None:
         self._trace()

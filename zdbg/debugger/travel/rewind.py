@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from zdbg.debugger.control.motions import Cause
 from zdbg.debugger.processes.signals import signals
 from zdbg.debugger.state import Order
-from zdbg.debugger.timeline import AFTER, BEFORE, Checkpoint, Moment
+from zdbg.debugger.timeline import AFTER, BEFORE, INSIDE, Checkpoint, Moment
 from zdbg.debugger.travel.replays import EngineLines, Finding, Glance, Goto, PhpLines, Replay, Scout
 from zdbg.target.errors import DebuggerError
 from zdbg.vm.clock import clock
@@ -54,7 +54,12 @@ def go_back(
         hit, place = _search(session, until, wanted, floor)
         if hit is None or (place is not None and place[:2] > hit[0][:2]):
             break
-        if place is not None and place[:2] == hit[0][:2] and place != hit[0] and place.phase:
+        if (
+            place is not None
+            and place[:2] == hit[0][:2]
+            and place != hit[0]
+            and place.phase == INSIDE
+        ):
             break  # both lie inside one opline, and a line is found no earlier than a hit on it
         until, heading, numbers = hit
         if hits := [
@@ -85,7 +90,7 @@ def _search(
     by_line = isinstance(wanted, EngineLines)
     stretch = 2 if by_line else _FIRST_STRETCH
     while True:
-        last = until.tick - (until.phase == BEFORE and not (by_line and until.mark))
+        last = until.tick - (until.phase <= BEFORE and not (by_line and until.mark))
         checkpoint = timeline.checkpoint_before(last)
         if checkpoint is None or last < floor:
             return None, None
