@@ -4,23 +4,28 @@ from __future__ import annotations
 
 from zdbg.vm.constants import BP_VAR_IS
 from zdbg.vm.globals import EG
+from zdbg.vm.macro import macro
 from zdbg.vm.runtime.accessors import discard, take_truth
 from zdbg.vm.runtime.calls import call_method
 from zdbg.vm.runtime.errors import zend_throw_error
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.instanceof import instance_of
-from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.object import ZendObject
-from zdbg.vm.values.zval import ZVAL_COPY_VALUE, ZVAL_DEREF, Zval, zval_ptr_dtor
+from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_COPY_VALUE, ZVAL_DEREF, Zval, zval_ptr_dtor
 
 
+@macro
 def _hold_offset(zobj: ZendObject, offset: Zval | None) -> Zval | None:
     """The offset as an argument that the caller owns. None if the object is no ArrayAccess."""
     if not instance_of(zobj.ce, "ArrayAccess"):
         zend_throw_error(f"Cannot use object of type {zobj.ce.name} as array")
         return None
-    return to_zval(None if offset is None else ZVAL_DEREF(offset))
+    argument = Zval()
+    ZVAL_COPY(argument, EG.uninitialized_zval if offset is None else ZVAL_DEREF(offset))
+    return argument
 
 
+@hot
 def zend_std_read_dimension(object: Zval, offset: Zval | None, type: int, rv: Zval) -> Zval | None:
     """Calls `offsetGet`. For `isset` and `??`, `offsetExists` is asked first."""
     zobj = object.value
@@ -39,6 +44,7 @@ def zend_std_read_dimension(object: Zval, offset: Zval | None, type: int, rv: Zv
     return rv
 
 
+@hot
 def zend_std_write_dimension(object: Zval, offset: Zval | None, value: Zval) -> None:
     """Calls `offsetSet`, with a null offset for `$object[]`."""
     if (argument := _hold_offset(object.value, offset)) is not None:
@@ -46,6 +52,7 @@ def zend_std_write_dimension(object: Zval, offset: Zval | None, value: Zval) -> 
         zval_ptr_dtor(argument)
 
 
+@hot
 def zend_std_has_dimension(object: Zval, offset: Zval, check_empty: int) -> bool:
     """Calls `offsetExists`, and for `empty()` also `offsetGet`."""
     zobj = object.value

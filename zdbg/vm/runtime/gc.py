@@ -9,7 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from zdbg.vm.constants import GC_COLOR, IS_ARRAY, IS_DOUBLE, IS_OBJ_DESTRUCTOR_CALLED, IS_UNDEF
+from zdbg.vm.constants import (
+    GC_COLOR,
+    IS_ARRAY,
+    IS_DOUBLE,
+    IS_OBJ_DESTRUCTOR_CALLED,
+    IS_OBJECT,
+    IS_UNDEF,
+)
 from zdbg.vm.runtime.object_lifetime import zend_objects_destroy_object
 from zdbg.vm.runtime.objects import call_destructor_once
 from zdbg.vm.structures.object_iterator import ObjectIterator
@@ -60,8 +67,12 @@ def _object_cells(obj: ZendObject) -> list[Zval]:
     return [cell for cell in cells if cell.type and cell not in seen] + listed
 
 
+def _is_counted(cell: Zval) -> bool:
+    return cell.type == IS_OBJECT or (cell.type > IS_DOUBLE and is_refcounted(cell))
+
+
 def _children(cells: Iterable[Zval]) -> list[Refcounted]:
-    return [cell.value for cell in cells if cell.type > IS_DOUBLE and is_refcounted(cell)]
+    return [cell.value for cell in cells if _is_counted(cell)]
 
 
 def gc_mark_roots(tally: Tally) -> Tally:
@@ -128,7 +139,7 @@ def gc_collect_white(root: Collectable, white: set[Refcounted], found: list[Coll
 
 def _count_uncounted(ref: Refcounted, cells: list[Zval]) -> int:
     """Zend also counts the scalars and interned strings inside garbage."""
-    counted = [is_refcounted(cell) for cell in cells]
+    counted = [_is_counted(cell) for cell in cells]
     tail = 0
     if isinstance(ref, ZendObject) and ref.properties is None and cells:
         # For the slots after the last counted one, Zend looks at the first slot's type instead.

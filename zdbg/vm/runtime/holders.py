@@ -114,6 +114,8 @@ class _Walk:
         yield from _declared_properties(obj)
         if obj.properties is not None:
             yield Holding(obj.properties, "property table", "")
+        if obj.guards is not None:
+            yield from (Holding(name, "state", "guard") for name in string_keys(obj.guards))
         if isinstance(obj, Closure):
             yield from held_by(obj.this_ptr, "variable", "$this")
             yield from self._function(getattr(obj, "func", None), "")

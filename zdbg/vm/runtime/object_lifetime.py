@@ -5,9 +5,7 @@ from __future__ import annotations
 from zdbg.vm.constants import (
     E_CORE_ERROR,
     E_WARNING,
-    IS_DOUBLE,
     IS_INDIRECT,
-    IS_OBJ_USE_GUARDS,
     IS_UNDEF,
     ZEND_ACC_PRIVATE,
     ZEND_ACC_PUBLIC,
@@ -17,6 +15,7 @@ from zdbg.vm.runtime.accessors import discard
 from zdbg.vm.runtime.calls import call_method
 from zdbg.vm.runtime.errors import zend_error, zend_error_noreturn, zend_throw_error
 from zdbg.vm.runtime.exceptions import zend_exception_set_previous
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.methods import class_name_or_empty, may_call_protected, zend_visibility_string
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.function import Function
@@ -29,6 +28,7 @@ from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import OBJ_RELEASE, ZVAL_COPY_VALUE, new_zval, zval_add_ref, zval_ptr_dtor
 
 
+@hot
 def zend_objects_destroy_object(object: ZendObject) -> None:
     """Calls `__destruct`, with any pending exception put aside."""
     destructor = object.ce.destructor
@@ -68,6 +68,7 @@ def _may_destruct(ce: ClassEntry, destructor: Function) -> bool:
     return False
 
 
+@hot
 def zend_object_std_dtor(object: ZendObject) -> None:
     """Releases the properties: the dynamic ones first."""
     properties = object.properties
@@ -76,10 +77,13 @@ def zend_object_std_dtor(object: ZendObject) -> None:
         if not properties.refcount:
             properties.destroy()
     for cell in object.properties_table:
-        if cell.type > IS_DOUBLE:
-            zval_ptr_dtor(cell)
+        zval_ptr_dtor(cell)
+    if object.guards is not None:
+        object.guards.refcount = 0
+        object.guards.destroy()
 
 
+@hot
 def zend_objects_clone_members(new_object: ZendObject, old_object: ZendObject) -> None:
     """Shares each property's value with the clone, and then calls its `__clone`."""
     if not new_object.properties_table:
@@ -88,7 +92,6 @@ def zend_objects_clone_members(new_object: ZendObject, old_object: ZendObject) -
         zval_ptr_dtor(new)
         ZVAL_COPY_VALUE(new, old)
         zval_add_ref(new)
-    new_object.flags |= old_object.flags & IS_OBJ_USE_GUARDS
     clone, properties = old_object.ce.clone, old_object.properties
     if properties is not None:
         if not old_object.properties_table and clone is None and type(old_object) is ZendObject:

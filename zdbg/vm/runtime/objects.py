@@ -4,23 +4,21 @@ from __future__ import annotations
 
 from zdbg.vm.constants import (
     BP_VAR_IS,
-    IS_DOUBLE,
     IS_NULL,
     IS_OBJ_DESTRUCTOR_CALLED,
-    IS_OBJ_USE_GUARDS,
     IS_OBJECT,
     ZEND_ACC_CONSTANTS_UPDATED,
     ZEND_ACC_EXPLICIT_ABSTRACT_CLASS,
     ZEND_ACC_IMPLICIT_ABSTRACT_CLASS,
     ZEND_ACC_INTERFACE,
     ZEND_ACC_TRAIT,
-    ZEND_ACC_USE_GUARDS,
 )
 from zdbg.vm.globals import EG
 from zdbg.vm.macro import macro
 from zdbg.vm.runtime.class_lookup import builtin_class_entry
 from zdbg.vm.runtime.constant_expressions import zend_update_class_constants
 from zdbg.vm.runtime.errors import zend_throw_error
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.object_handlers import std_object_handlers
 from zdbg.vm.runtime.object_lifetime import zend_object_std_dtor as zend_object_std_dtor
 from zdbg.vm.runtime.object_lifetime import zend_objects_clone_members as zend_objects_clone_members
@@ -30,7 +28,7 @@ from zdbg.vm.runtime.object_lifetime import (
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.native import Native, to_zval
 from zdbg.vm.values.object import ZendObject, objects_store, zend_object_std_init
-from zdbg.vm.values.zval import Zval, new_zval, zval_ptr_dtor, zval_ptr_dtor_nogc
+from zdbg.vm.values.zval import ZVAL_COPY, Zval, new_zval, zval_ptr_dtor, zval_ptr_dtor_nogc
 
 _UNINSTANTIABLE = (
     ZEND_ACC_INTERFACE
@@ -46,6 +44,7 @@ def zend_get_object_type(ce: ClassEntry) -> str:
     return "interface" if ce.ce_flags & ZEND_ACC_INTERFACE else "class"
 
 
+@hot
 def object_init_ex(arg: Zval, ce: ClassEntry) -> bool:
     """Puts a new object with its default properties in `arg`. No constructor runs."""
     obj = new_object(ce)
@@ -81,24 +80,21 @@ def _prepare_class(ce: ClassEntry) -> bool:
     return zend_update_class_constants(ce)
 
 
+@hot
 def create_std_object(ce: ClassEntry) -> ZendObject:
     obj = zend_object_std_init(ZendObject(), ce, std_object_handlers)
     object_properties_init(obj, ce)
     return obj
 
 
+@hot
 def object_properties_init(object: ZendObject, class_type: ClassEntry) -> None:
     """Fills the object's slots. Each shares its value with the class's default."""
     slots = object.properties_table
     for default in class_type.default_properties_table:
         slot = Zval()
-        slot.value = default.value
-        slot.type = type = default.type
-        if type > IS_DOUBLE:
-            slot.value.refcount += 1
+        ZVAL_COPY(slot, default)
         slots.append(slot)
-    if class_type.ce_flags & ZEND_ACC_USE_GUARDS:
-        object.flags |= IS_OBJ_USE_GUARDS
 
 
 def read_property(scope: ClassEntry | None, obj: ZendObject, name: bytes) -> Zval:

@@ -39,6 +39,7 @@ from zdbg.vm.runtime.assignment import zend_assign_to_variable
 from zdbg.vm.runtime.constant_expressions import zend_update_class_constants
 from zdbg.vm.runtime.conversions import zend_is_true, zval_get_string
 from zdbg.vm.runtime.errors import zend_error, zend_throw_error
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.mangling import unmangle_property_name
 from zdbg.vm.runtime.property_lookup import (
     WRONG_PROPERTY,
@@ -55,8 +56,6 @@ from zdbg.vm.values.hash import (
     zend_hash_add_new,
     zend_hash_del,
     zend_hash_find,
-    zend_hash_key_find,
-    zend_hash_update,
 )
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.separation import SEPARATE_ZVAL_NOREF, zend_array_dup
@@ -74,11 +73,14 @@ from zdbg.vm.values.zval import (
 T = TypeVar("T")
 
 
+@hot
 def rebuild_object_properties(zobj: ZendObject) -> ZendArray:
     """Gives an object its table of properties, whose declared ones point at the object's slots."""
     if zobj.properties is not None:
         return zobj.properties
     table = zobj.properties = zend_new_array(len(zobj.properties_table))
+    if not zobj.properties_table:
+        return table
     infos = list(zobj.ce.properties_info.values())
     ce = zobj.ce.parent
     while ce is not None:
@@ -115,7 +117,7 @@ def _find_property(zobj: ZendObject, name: ZendString, slot: int) -> Zval | None
         cell = zobj.properties_table[slot]
         return cell if cell.type else None
     if slot == DYNAMIC_PROPERTY and zobj.properties is not None:
-        return zend_hash_key_find(zobj.properties, name)
+        return zend_hash_find(zobj.properties, name)
     return None
 
 
@@ -128,10 +130,11 @@ def _find_property_to_write(zobj: ZendObject, name: ZendString, slot: int) -> Zv
     return _find_property(zobj, name, slot)
 
 
+@macro
 def _create_property(zobj: ZendObject, name: ZendString, slot: int, value: Zval) -> Zval:
     Z_TRY_ADDREF(value)
     if slot == DYNAMIC_PROPERTY:
-        return zend_hash_update(rebuild_object_properties(zobj), name, value)
+        return zend_hash_add_new(zobj.properties or rebuild_object_properties(zobj), name, value)
     ZVAL_COPY_VALUE(zobj.properties_table[slot], value)
     return zobj.properties_table[slot]
 
@@ -147,6 +150,7 @@ def _notice_undefined(zobj: ZendObject, name: ZendString) -> None:
     zend_error(E_NOTICE, f"Undefined property: {zobj.ce.name}::${name}")
 
 
+@hot
 def zend_std_read_property(
     object: Zval, member: Zval, type: int, cache_slot: CacheSlot, rv: Zval
 ) -> Zval:
@@ -164,6 +168,7 @@ def zend_std_read_property(
     return _read_missing_property(zobj, name, type, rv)
 
 
+@hot
 def _read_missing_property(zobj: ZendObject, name: ZendString, type: int, rv: Zval) -> Zval:
     if type == BP_VAR_IS and zobj.ce.magic_isset and not is_guarded(zobj, name, IN_ISSET):
         if not zend_std_call_issetter(zobj, name, False) or not zobj.refcount:
@@ -181,6 +186,7 @@ def _read_missing_property(zobj: ZendObject, name: ZendString, type: int, rv: Zv
     return EG.uninitialized_zval
 
 
+@hot
 def _read_through_getter(zobj: ZendObject, name: ZendString, type: int, rv: Zval) -> Zval:
     retval = zend_std_call_getter(zobj, name)
     if retval is None:
@@ -195,6 +201,7 @@ def _read_through_getter(zobj: ZendObject, name: ZendString, type: int, rv: Zval
     return rv
 
 
+@hot
 def zend_std_write_property(object: Zval, member: Zval, value: Zval, cache_slot: CacheSlot) -> None:
     """Assigns to `$object->member`. A missing one goes to `__set`, or else is created."""
     if member.type != IS_STRING:
@@ -216,6 +223,7 @@ def zend_std_write_property(object: Zval, member: Zval, value: Zval, cache_slot:
         refuse_property_name(name)
 
 
+@hot
 def zend_std_get_property_ptr_ptr(
     object: Zval, member: Zval, type: int, cache_slot: CacheSlot
 ) -> Zval | None:
@@ -236,6 +244,7 @@ def zend_std_get_property_ptr_ptr(
     return retval
 
 
+@hot
 def zend_std_has_property(
     object: Zval, member: Zval, has_set_exists: int, cache_slot: CacheSlot
 ) -> bool:
