@@ -42,8 +42,8 @@ def php_hash_environment(argv: list[bytes]) -> None:
     """Makes the variables that a script finds when it starts."""
     for name in _EAGER:
         _define_kept(name, zend_new_array())
-    arguments = _define(b"argv", new_list(argv))
-    _define(b"argc", len(argv))
+    arguments = array_set(EG.symbol_table, b"argv", new_list(argv))  # these keys are not interned
+    array_set(EG.symbol_table, b"argc", len(argv))
     server = _environment("S")
     for name in b"PHP_SELF", b"SCRIPT_NAME", b"SCRIPT_FILENAME", b"PATH_TRANSLATED":
         array_set(server, name, argv[0])
