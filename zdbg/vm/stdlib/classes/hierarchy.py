@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from zdbg.vm.compiler.names import zend_assert_valid_class_name
 from zdbg.vm.constants import (
     E_WARNING,
     IS_OBJECT,
