@@ -118,6 +118,8 @@ class CompilerGlobals:
         self.active_op_array: OpArray | None = None
         self.compiled_filename: ZendString | None = None
         self.zend_lineno = 0
+        #: One string for each file name, however often the file is compiled.
+        self.filenames_table: dict[bytes, ZendString] = {}
         self.in_compilation = False
         self.short_tags = True
         #: After a bailout, counts may be wrong, so shutdown frees nothing.

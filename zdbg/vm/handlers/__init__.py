@@ -15,6 +15,7 @@ from zdbg.vm.handlers import (  # noqa: F401
     exceptions,
     foreach,
     generators,
+    hot,
     increments,
     jumps,
     objects,

@@ -35,7 +35,7 @@ from zdbg.vm.handlers.operands import (
     execute_data,
     opline,
 )
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import USUALLY_SAME, macro
 from zdbg.vm.runtime.callables import resolve_callable
 from zdbg.vm.runtime.conversions import zend_get_type_by_const
 from zdbg.vm.runtime.dynamic_calls import (
@@ -91,7 +91,7 @@ def NAMED_FUNCTION(distances: Sequence[int]) -> Function | None:
     fbc = execute_data.run_time_cache[OP2.cache]
     if fbc is None:
         return _find_function(execute_data, opline, distances)
-    return fbc
+    return USUALLY_SAME(fbc)
 
 
 @handler(op2="CONST")
@@ -156,6 +156,7 @@ def ZEND_INIT_METHOD_CALL_HANDLER(execute_data: ExecuteData) -> int:
         if OP2.kind == IS_CONST and not fbc.fn_flags & _UNCACHEABLE:
             cache[OP2.cache] = obj.ce
             cache[OP2.cache + 1] = fbc
+    fbc = USUALLY_SAME(fbc)
     if fbc.fn_flags & ZEND_ACC_STATIC:
         push_call(0, fbc, obj.ce, None)
     elif OP1.kind == IS_UNUSED:
@@ -215,6 +216,7 @@ def ZEND_INIT_STATIC_METHOD_CALL_HANDLER(execute_data: ExecuteData) -> int:
     fbc = _static_method(ce)
     if fbc is None:
         return HANDLE_EXCEPTION()
+    fbc = USUALLY_SAME(fbc)
     object = None
     if not fbc.fn_flags & ZEND_ACC_STATIC:
         if execute_data.this is not None and instanceof_function(execute_data.this.ce, ce):
@@ -222,7 +224,9 @@ def ZEND_INIT_STATIC_METHOD_CALL_HANDLER(execute_data: ExecuteData) -> int:
             ce = object.ce
         elif not may_call_statically(fbc):
             return HANDLE_EXCEPTION()
-    if OP1.kind != IS_CONST and _forwards_called_class(execute_data.func.opcodes[opline.index - 1]):
+    if OP1.kind != IS_CONST and _forwards_called_class(
+        USUALLY_SAME(execute_data.func.opcodes)[opline.index - 1]
+    ):
         ce = execute_data.called_scope
     push_call(0, fbc, ce, object)
     return NEXT_OPCODE()
@@ -263,7 +267,7 @@ def ZEND_INIT_DYNAMIC_CALL_HANDLER(execute_data: ExecuteData) -> int:
         if target is None:
             return THROW(None)
     fbc, called_scope, object = target
-    push_held_call(fbc, called_scope, object)
+    push_held_call(USUALLY_SAME(fbc), called_scope, object)
     FREE(OP2)
     return NEXT_OPCODE()
 

@@ -7,6 +7,7 @@ from zdbg.vm.constants import (
     ZEND_ACC_ABSTRACT,
     ZEND_ACC_GENERATOR,
     ZEND_ACC_HAS_TYPE_HINTS,
+    ZEND_ACC_STATIC,
     ZEND_CALL_CLOSURE,
     ZEND_CALL_RELEASE_THIS,
     ZEND_CALL_TOP,
@@ -16,7 +17,7 @@ from zdbg.vm.globals import EG
 from zdbg.vm.handlers.operands import NEXT_OPCODE, RESULT, execute_data, opline
 from zdbg.vm.handlers.returning import ZEND_VM_RETURN, rethrow_after_call, return_to_caller
 from zdbg.vm.handlers.sending import PENDING_CALL
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import USUALLY_SAME, macro
 from zdbg.vm.runtime.errors import qualified_name, zend_throw_error
 from zdbg.vm.runtime.frames import (
     init_func_execute_data,
@@ -99,7 +100,7 @@ def finish_call(call: ExecuteData) -> int:
 def ZEND_DO_ICALL_HANDLER(execute_data: ExecuteData) -> int:
     """Calls a built-in function that the compiler knew, with the frame and the result's zval."""
     call = take_call()
-    fbc = call.func
+    fbc = USUALLY_SAME(call.func)
     call_builtin(call, fbc, False)
     return finish_call(call)
 
@@ -108,7 +109,7 @@ def ZEND_DO_ICALL_HANDLER(execute_data: ExecuteData) -> int:
 def ZEND_DO_UCALL_HANDLER(execute_data: ExecuteData) -> int:
     """Enters a function of the script that the compiler knew. execute_ex goes on in its frame."""
     call = take_call()
-    fbc = call.func
+    fbc = USUALLY_SAME(call.func)
     return enter_function(call, fbc)
 
 
@@ -122,7 +123,7 @@ def ZEND_DO_FCALL_BY_NAME_HANDLER(execute_data: ExecuteData) -> int:
 def ZEND_DO_FCALL_HANDLER(execute_data: ExecuteData) -> int:
     """Calls anything: a function, a method or a closure. A generator's function only makes one."""
     call = take_call()
-    fbc = call.func
+    fbc = USUALLY_SAME(call.func)
     if fbc.type != ZEND_INTERNAL_FUNCTION and not fbc.fn_flags & (
         ZEND_ACC_GENERATOR | ZEND_ACC_ABSTRACT
     ):
@@ -171,7 +172,11 @@ def ZEND_CALL_TRAMPOLINE_HANDLER(execute_data: ExecuteData) -> int:
     ZVAL_ARR(execute_data.slots[1], args)
     if fbc.type == ZEND_INTERNAL_FUNCTION:
         return _call_builtin_magic(execute_data)
+    this = execute_data.this
+    if fbc.fn_flags & ZEND_ACC_STATIC:
+        execute_data.this = None  # the frame keeps its object, but `$this` is not filled
     init_func_execute_data(execute_data, fbc, execute_data.return_value)
+    execute_data.this = this
     return ZEND_VM_ENTER
 
 

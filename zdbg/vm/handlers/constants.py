@@ -35,7 +35,7 @@ from zdbg.vm.structures.constant import Constant
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.separation import ZVAL_DUP
 from zdbg.vm.values.string import ZendString, zend_string_copy, zend_string_init
-from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_DEREF, ZVAL_STR, Zval, new_zval
+from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_DEREF, ZVAL_STR, Zval, new_zval, zval_ptr_dtor_nogc
 
 
 @macro
@@ -115,4 +115,6 @@ def ZEND_DECLARE_CONST_HANDLER(execute_data: ExecuteData) -> int:
     ZVAL_DUP(value, OP2.literal)
     if value.type < IS_CONSTANT or zval_update_constant_ex(value, None):
         zend_register_constant(OP1.literal.value, value, CONST_CS)
+    else:
+        zval_ptr_dtor_nogc(value)
     return NEXT_OPCODE()

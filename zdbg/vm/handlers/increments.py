@@ -46,8 +46,9 @@ _NO_CELL = "Cannot increment/decrement overloaded objects nor string offsets"
 
 
 @macro
-def change_by(var_ptr: Zval, step: int, give_old: bool) -> None:
+def change_by(cell: Zval, step: int, give_old: bool) -> None:
     """Adds 1 or -1, and gives the old or the new value."""
+    var_ptr = ZVAL_DEREF(cell)
     if var_ptr.type == IS_LONG and (
         var_ptr.value < ZEND_LONG_MAX if step > 0 else var_ptr.value > ZEND_LONG_MIN
     ):
@@ -64,7 +65,6 @@ def _change_any(var_ptr: Zval, step: int, give_old: bool) -> Zval:
     result = new_zval(IS_NULL)
     if var_ptr is EG.error_zval:
         return result
-    var_ptr = ZVAL_DEREF(var_ptr)
     if give_old:
         ZVAL_COPY_VALUE(result, var_ptr)
         zval_copy_ctor(var_ptr)

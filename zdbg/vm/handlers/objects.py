@@ -39,6 +39,7 @@ from zdbg.vm.handlers.operands import (
     ZVAL_CE,
     opline,
 )
+from zdbg.vm.macro import USUALLY_SAME
 from zdbg.vm.runtime.class_lookup import zend_fetch_class
 from zdbg.vm.runtime.methods import (
     zend_check_protected,
@@ -100,6 +101,7 @@ def ZEND_NEW_HANDLER(execute_data: ExecuteData) -> int:
         return HANDLE_EXCEPTION()
     object = object_zval.value
     constructor = object.handlers.get_constructor(object)
+    constructor = USUALLY_SAME(constructor)
     if constructor is None:
         if not opline.result_used:
             OBJ_RELEASE(object)

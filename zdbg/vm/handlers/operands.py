@@ -86,7 +86,9 @@ def RESULT() -> Zval:
 @macro
 def GET_UNDEF(op: Operand) -> Zval:
     """The operand's zval, which is IS_UNDEF for a variable that has no value."""
-    return op.literal if op.kind == IS_CONST else EX_VAR(op)
+    if op.kind == IS_CONST:
+        return op.literal
+    return EX_VAR(op)
 
 
 @macro
@@ -288,9 +290,11 @@ def ZVAL_CE(z: Zval, ce: ClassEntry | None) -> None:
 
 @macro
 def IS_TRUTHY(z: Zval) -> bool:
-    return z.type == IS_TRUE or (
-        z.type > IS_TRUE and (z.value != 0 if z.type == IS_LONG else zend_is_true(z))
-    )
+    if z.type <= IS_TRUE:
+        return z.type == IS_TRUE
+    if z.type == IS_LONG:
+        return z.value != 0
+    return zend_is_true(z)
 
 
 @macro

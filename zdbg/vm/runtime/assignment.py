@@ -18,7 +18,7 @@ from zdbg.vm.constants import (
 from zdbg.vm.macro import macro
 from zdbg.vm.values.roots import gc_possible_root
 from zdbg.vm.values.separation import ZVAL_DUP
-from zdbg.vm.values.string import ZSTR_VIEW
+from zdbg.vm.values.string import ZSTR_VIEW, rc_dtor
 from zdbg.vm.values.zval import (
     ZVAL_COPY,
     ZVAL_COPY_VALUE,
@@ -59,7 +59,7 @@ def zend_assign_to_variable(variable_ptr: Zval, value: Zval, value_type: zend_uc
         ZVAL_TAKE(variable_ptr, value, value_type)
         garbage.refcount -= 1
         if not garbage.refcount:
-            garbage.destroy()  # only now, so that a destructor sees the new value
+            rc_dtor(garbage)  # only now, so that a destructor sees the new value
         elif collectable and not garbage.gc_info:
             gc_possible_root(garbage)
     return variable_ptr

@@ -6,7 +6,7 @@ from typing import Any
 
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import USUALLY_SAME, macro
 from zdbg.vm.runtime.symbol_tables import zend_attach_symbol_table
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
@@ -18,8 +18,8 @@ from zdbg.vm.values.zval import (
     ZVAL_COPY_VALUE,
     ZVAL_OBJ,
     Zval,
+    gc_check_possible_root,
     new_zval,
-    zval_ptr_dtor,
     zval_ptr_dtor_nogc,
 )
 
@@ -45,18 +45,22 @@ def zend_vm_stack_push_call_frame_ex(
 ) -> ExecuteData:
     """A frame whose argument slots are still stale. The caller sets `prev_execute_data`."""
     frame = ExecuteData()
-    frame.stack = stack = EG.vm_stack
-    frame.base = base = stack.top
+    stack = EG.vm_stack
+    base = stack.top
     stack.top = top = base + used_stack
     if top > len(stack.cells):
         stack.grow()
-    frame.slots = stack.cells[base + c.ZEND_CALL_FRAME_SLOT : top]
+    slots = stack.cells[base + c.ZEND_CALL_FRAME_SLOT : top]
+    frame.stack = stack
+    frame.base = base
+    frame.slots = slots
     frame.func = func
     frame.call_info = call_info
     frame.num_args = num_args
     frame.called_scope = called_scope
     frame.this = this
-    frame.call = frame.symbol_table = None
+    frame.call = None
+    frame.symbol_table = None
     return frame
 
 
@@ -91,10 +95,8 @@ def zend_vm_stack_free_call_frame(call: ExecuteData) -> None:
 @macro
 def zend_vm_stack_free_args(call: ExecuteData) -> None:
     """Releases the arguments of a built-in, or of a call that never began: the last first."""
-    count = call.num_args
-    while count:
-        count -= 1
-        zval_ptr_dtor_nogc(call.slots[count])
+    for argument in reversed(call.slots[: call.num_args]):
+        zval_ptr_dtor_nogc(argument)
 
 
 def zend_vm_stack_free_extra_args(call: ExecuteData) -> None:
@@ -105,16 +107,19 @@ def zend_vm_stack_free_extra_args(call: ExecuteData) -> None:
 
 @macro
 def zend_free_compiled_variables(frame: ExecuteData) -> None:
-    for variable in frame.slots[: len(frame.func.vars)]:
+    for variable in frame.slots[: len(USUALLY_SAME(frame.func.vars))]:
         if variable.type > c.IS_DOUBLE:
-            if variable.value.refcount == 1:  # a destructor may look at this frame
-                counted = variable.value
-                variable.type = c.IS_NULL
-                counted.refcount -= 1
-                if not counted.refcount:
-                    counted.destroy()
-            else:
-                zval_ptr_dtor(variable)
+            free_variable(variable)
+
+
+def free_variable(variable: Zval) -> None:
+    counted = variable.value
+    counted.refcount -= 1
+    if not counted.refcount:
+        variable.type = c.IS_NULL  # a destructor may look at this frame
+        counted.destroy()
+    elif variable.type != c.IS_STRING:
+        gc_check_possible_root(variable)
 
 
 @macro

@@ -46,7 +46,7 @@ def live_slots(execute_data: ExecuteData) -> list[int]:
         if region.finally_op <= index <= region.finally_end and region.finally_op:
             # What was live where the finally block was called, such as a value being returned.
             called_at = execute_data.slots[op_array.opcodes[region.finally_end].op1_slot].u2
-            slots.update(live.get(called_at, ()))
+            slots.update(set(live.get(called_at, ())).difference(live.get(region.try_op, ())))
     return sorted(slots)
 
 

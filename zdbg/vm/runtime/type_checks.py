@@ -38,10 +38,13 @@ from zdbg.vm.values.zval import ZVAL_DEREF, Zval
 @macro
 def plainly_fits(info: ArgInfo, value: Zval, cache: list[Any], cache_slot: int) -> bool:
     """The usual cases, which need no conversion and no search."""
-    return not info.type_hint or (
-        info.type_hint == value.type
-        and (info.class_name is None or cache[cache_slot] is value.value.ce)
-    )
+    if not info.type_hint:
+        return True
+    if info.type_hint != value.type:
+        return info.type_hint == _IS_BOOL and IS_FALSE <= value.type <= IS_TRUE
+    if info.class_name is None or cache[cache_slot] is value.value.ce:
+        return True
+    return cache[cache_slot] is not None and instanceof_function(value.value.ce, cache[cache_slot])
 
 
 def _mismatch(

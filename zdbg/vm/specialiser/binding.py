@@ -6,34 +6,44 @@ from zdbg.vm import opcodes as o
 from zdbg.vm.constants import EXT_TYPE_UNUSED, IS_CONST, ZEND_CALL_FRAME_SLOT
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks
+from zdbg.vm.specialiser.fusion.fuser import fuser
 from zdbg.vm.specialiser.table import zend_vm_set_opcode_handler
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.values.heap import heap
 
-_RELATIVE_OP1 = {
-    o.ZEND_JMP,
-    o.ZEND_FAST_CALL,
-    o.ZEND_DECLARE_ANON_CLASS,
-    o.ZEND_DECLARE_ANON_INHERITED_CLASS,
+#: The field that holds the opcode's jump, as an offset in bytes.
+JUMP_FIELDS = {
+    **dict.fromkeys(
+        [
+            o.ZEND_JMP,
+            o.ZEND_FAST_CALL,
+            o.ZEND_DECLARE_ANON_CLASS,
+            o.ZEND_DECLARE_ANON_INHERITED_CLASS,
+        ],
+        "op1",
+    ),
+    **dict.fromkeys(
+        [
+            o.ZEND_JMPZ,
+            o.ZEND_JMPNZ,
+            o.ZEND_JMPZNZ,
+            o.ZEND_JMPZ_EX,
+            o.ZEND_JMPNZ_EX,
+            o.ZEND_JMP_SET,
+            o.ZEND_COALESCE,
+            o.ZEND_NEW,
+            o.ZEND_FE_RESET_R,
+            o.ZEND_FE_RESET_RW,
+            o.ZEND_ASSERT_CHECK,
+        ],
+        "op2",
+    ),
+    **dict.fromkeys([o.ZEND_FE_FETCH_R, o.ZEND_FE_FETCH_RW], "extended_value"),
 }
-_RELATIVE_OP2 = {
-    o.ZEND_JMPZ,
-    o.ZEND_JMPNZ,
-    o.ZEND_JMPZNZ,
-    o.ZEND_JMPZ_EX,
-    o.ZEND_JMPNZ_EX,
-    o.ZEND_JMP_SET,
-    o.ZEND_COALESCE,
-    o.ZEND_NEW,
-    o.ZEND_FE_RESET_R,
-    o.ZEND_FE_RESET_RW,
-    o.ZEND_ASSERT_CHECK,
-}
-_RELATIVE_EXTENDED = {o.ZEND_FE_FETCH_R, o.ZEND_FE_FETCH_RW}
 #: One handler runs a whole row of these, and their `target` is the opline after it.
 _REPEATED = {o.ZEND_RECV_INIT, o.ZEND_BIND_GLOBAL}
-JUMPS = _RELATIVE_OP1 | _RELATIVE_OP2 | _RELATIVE_EXTENDED | {o.ZEND_CATCH}
+JUMPS = {*JUMP_FIELDS, o.ZEND_CATCH}
 
 #: Every op array that has been compiled.
 op_arrays: list[OpArray] = []
@@ -47,6 +57,7 @@ def bind_oplines(op_array: OpArray) -> None:
         op.index = index
         bind_opline(op_array, op)
     op_arrays.append(op_array)
+    fuser.add(op_array.opcodes)
     hooks.compiled(op_array)
 
 
@@ -77,10 +88,8 @@ def _bind_jump(opcodes: list[Op], op: Op) -> None:
 
     if op.opcode == o.ZEND_CATCH:
         op.target = opcodes[op.extended_value]
-    elif op.opcode in _RELATIVE_EXTENDED:
-        op.target = at(op.extended_value)
     else:
-        op.target = at(op.op1 if op.opcode in _RELATIVE_OP1 else op.op2)
+        op.target = at(getattr(op, JUMP_FIELDS[op.opcode]))
     if op.opcode == o.ZEND_JMPZNZ:
         op.other_target = at(op.extended_value)
 

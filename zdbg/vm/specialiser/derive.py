@@ -59,8 +59,10 @@ def _insert_probes(block: list[ast.stmt], lines: set[int]) -> None:
             for field in ("body", "orelse", "finalbody")
             if isinstance(part := getattr(node, field, None), list) and part
         ]
-        last = max(statement.lineno, nested[0][0].lineno - 1) if nested else statement.end_lineno
-        for line in sorted(lines.intersection(range(statement.lineno, (last or 0) + 1))):
+        last = nested[0][0].lineno - 1 if nested else getattr(statement, "end_lineno", None)
+        for line in sorted(
+            lines.intersection(range(statement.lineno, max(statement.lineno, last or 0) + 1))
+        ):
             lines.remove(line)
             probe = place(ast.parse(f"_probe({line})").body[0], line)
             block.insert(block.index(statement), probe)

@@ -7,12 +7,13 @@ Inlined code takes the line of its caller, and its locals get a suffix such as `
 from __future__ import annotations
 
 import ast
+import builtins
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
 
-from zdbg.vm.macro import MACROS
+from zdbg.vm.macro import MACROS, USUALLY_SAME
 from zdbg.vm.specialiser.folding import fold
 from zdbg.vm.specialiser.source import parse_function, place
 
@@ -56,6 +57,8 @@ class Inliner:
         self._count = 0
         self._objects: dict[str, object] = {}
         self._active: list[object] = []
+        #: Those of the function being rewritten, which may hide a global that a macro needs.
+        self._locals: set[str] = set()
         #: For each global that the result uses, the module that has it and its name there.
         self.imports: dict[str, tuple[str, str]] = {}
         #: The names of the functions of `also` that were inlined.
@@ -66,8 +69,8 @@ class Inliner:
         tree = parse_function(function)
         parameters = [node.arg for node in ast.walk(tree.args) if isinstance(node, ast.arg)]
         scope.names = {name: _load(name) for name in [*parameters, *template.assigned]}
-        self._active = [function]
-        tree.body = self._block(template.body, scope) or [ast.Pass()]
+        self._active, self._locals = [function], set(scope.names)
+        tree.body = self._block(template.body, scope) or [place(ast.Pass(), tree.lineno)]
         return tree
 
     # Statements
@@ -95,7 +98,7 @@ class Inliner:
     def _if(
         self, test: ast.expr, body: list[ast.stmt], orelse: list[ast.stmt], scope: _Scope, line: int
     ) -> ast.If:
-        node = place(ast.If(test, [ast.Pass()], []), line)
+        node = place(ast.If(test, [place(ast.Pass(), line)], []), line)
         node.body = self._block(body, scope) or node.body
         node.orelse = self._block(orelse, scope)
         return node
@@ -164,6 +167,8 @@ class Inliner:
             function = self._objects.get(known.id) if isinstance(known, ast.Name) else None
         if not isinstance(function, FunctionType) or function in self._active:
             return None
+        if function is USUALLY_SAME and self._also:  # the fuser wants to see its hints
+            return None
         if any(isinstance(argument, ast.Starred) for argument in call.args):
             return None
         return function if function in MACROS or function in self._also else None
@@ -221,6 +226,11 @@ class Inliner:
                 return ast.Attribute(owner, attribute, context)
             case ast.Call(ast.Name("cast"), [_, value]):
                 return self._expression(value, scope, block, line)
+            case ast.Call(ast.Name("USUALLY_SAME")) if self._also and block is not None:
+                self._count += 1
+                name = f"same__{self._count}"
+                block.append(place(_assign(name, self._copy(node, scope, block, line)), line))
+                return _load(name)
             case ast.Call() if function := self._inlinable(node, scope):
                 return self._call(function, node, scope, block, line)
             case ast.IfExp(test, body, orelse):
@@ -273,6 +283,8 @@ class Inliner:
     def _name(self, node: ast.Name, scope: _Scope) -> ast.expr:
         if known := scope.names.get(node.id):
             return ast.Name(known.id, node.ctx) if isinstance(known, ast.Name) else _clone(known)
+        if node.id in self._locals - _AMBIENT and node.id not in scope.globals:
+            return self._global("builtins", node.id, getattr(builtins, node.id))
         if node.id in _AMBIENT or node.id not in scope.globals:
             return ast.Name(node.id, node.ctx)
         return self._global(scope.globals["__name__"], node.id, scope.globals[node.id])
@@ -281,7 +293,7 @@ class Inliner:
         if isinstance(value, int) and name.isupper():
             return ast.Constant(value)
         # A private name, or one from a library, may mean something else in another module.
-        unique = name[0] != "_" and module.startswith("zdbg.")
+        unique = name[0] != "_" and module.startswith("zdbg.") and name not in self._locals
         alias = name if unique else f"{module.rpartition('.')[2]}_{name}"
         if self._objects.setdefault(alias, value) != value:
             raise SyntaxError(f"two inlined functions mean different things by {name}")
@@ -311,6 +323,7 @@ def _clone(node: Any) -> Any:
     return node
 
 
+@cache
 def _has_return(node: ast.stmt) -> bool:
     return any(isinstance(part, ast.Return) for part in ast.walk(node))
 

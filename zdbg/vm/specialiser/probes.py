@@ -68,3 +68,8 @@ def set_trap(opline: Op, callback: Callable[[ExecuteData], None] | None) -> None
 def allow_fusion(allowed: bool) -> None:
     """While it is off, every opline runs as a call of its own handler."""
     fuser.allow(allowed)
+
+
+def forget_fused_code() -> None:
+    """Call this after changing a literal or an opline."""
+    fuser.forget()

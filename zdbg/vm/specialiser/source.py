@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from functools import cache
 from types import CodeType
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 Node = TypeVar("Node", bound=ast.AST)
 
@@ -18,31 +18,44 @@ def _lines(path: str) -> list[str]:
 
 
 def parse_function(function: Callable[..., Any]) -> ast.FunctionDef:
-    """A fresh tree of a module-level function, with its true line numbers."""
-    lines = _lines(function.__globals__["__file__"])
-    start = end = next(
-        number for number, line in enumerate(lines) if line.startswith(f"def {function.__name__}(")
-    )
-    while end + 1 < len(lines) and lines[end + 1][0] in " \n)":
+    """A fresh tree of a function or a method, with its true line numbers."""
+    lines = _lines(function.__code__.co_filename)
+    start = function.__code__.co_firstlineno - 1
+    while not lines[start].lstrip().startswith("def "):
+        start += 1
+    indent = " " * lines[start].index("def ")
+    end = start + 1
+    while end < len(lines) and lines[end].startswith((f"{indent} ", f"{indent})", "\n")):
         end += 1
-    tree = ast.parse("\n" * start + "".join(lines[start : end + 1])).body[0]
-    assert isinstance(tree, ast.FunctionDef)
-    return tree
+    head = "\n" * (start - 1) + ("if True:\n" if indent else "\n")
+    tree = ast.parse(head + "".join(lines[start:end])).body[0]
+    return cast(ast.FunctionDef, tree.body[0] if isinstance(tree, ast.If) else tree)
 
 
 def compile_function(tree: ast.FunctionDef, path: str) -> CodeType:
+    """Each part of a statement is put on the statement's own line, so that it is one step."""
     tree.returns = None
     for parameter in ast.walk(tree.args):
         if isinstance(parameter, ast.arg):
             parameter.annotation = None
-    module = compile(ast.fix_missing_locations(ast.Module([tree], [])), path, "exec")
+    _spread_line(tree, tree.lineno)
+    module = compile(ast.Module([tree], []), path, "exec")
     return [code for code in module.co_consts if isinstance(code, CodeType)][-1]
 
 
-def place(node: Node, line: int) -> Node:
-    """Puts a whole statement or expression on one line, so that it is one step."""
-    for part in ast.walk(node):
-        if isinstance(part, (ast.stmt, ast.expr, ast.keyword, ast.arg)):
-            part.lineno = part.end_lineno = line
-            part.col_offset = part.end_col_offset = 0
-    return node
+def _spread_line(node: Any, line: int) -> None:
+    if isinstance(node, (ast.stmt, ast.ExceptHandler)):
+        line = getattr(node, "lineno", line)
+    if node._attributes:
+        node.lineno = node.end_lineno = line
+        node.col_offset = node.end_col_offset = 0
+    for field in node._fields:
+        value = getattr(node, field, None)
+        for part in value if type(value) is list else (value,):
+            if isinstance(part, ast.AST) and part._fields or isinstance(part, ast.stmt):
+                _spread_line(part, line)
+
+
+def place(statement: Node, line: int) -> Node:
+    cast(ast.stmt, statement).lineno = line
+    return statement

@@ -30,7 +30,8 @@ class VmStack:
         """Makes the cells up to `top`, and a quarter more."""
         count = self.top + (self.top >> 2) - len(self.cells)
         emalloc(16 * count)
-        self.cells += [new_zval() for _ in range(count)]
+        for _ in range(count):
+            self.cells.append(new_zval())
 
     def free(self) -> None:
         efree(16 * len(self.cells))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from zdbg.vm.constants import ZEND_ACC_VARIADIC, ZEND_INTERNAL_FUNCTION, ZEND_USER_FUNCTION
 from zdbg.vm.macro import macro
@@ -78,9 +78,7 @@ class Function:
 
     def copy(self) -> Self:
         """A shallow copy at a new address, as inheritance, traits and closures make."""
-        twin = object.__new__(type(self))
-        for name in _fields(type(self)):  # type: ignore[arg-type]
-            setattr(twin, name, getattr(self, name))
+        twin = _copier(type(self))(self)  # type: ignore[arg-type]
         twin.address = heap.reserve(208)
         return twin
 
@@ -97,8 +95,13 @@ def SEND_MODE(function: Function, arg_num: int) -> int:
 
 
 @cache
-def _fields(kind: type) -> list[str]:
-    return [name for base in kind.__mro__ for name in vars(base).get("__slots__", ())]
+def _copier(kind: type) -> Callable[[Any], Any]:
+    """Every closure copies a function, and a loop over the fields would take four times as long."""
+    fields = [name for base in kind.__mro__ for name in vars(base).get("__slots__", ())]
+    lines = ["twin = new(kind)", *(f"twin.{name} = self.{name}" for name in fields), "return twin"]
+    namespace = {"new": object.__new__, "kind": kind}
+    exec(compile(f"def copy(self): {'; '.join(lines)}", "<copy>", "exec"), namespace)
+    return cast(Any, namespace["copy"])
 
 
 class OpArray(Function):

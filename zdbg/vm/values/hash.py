@@ -26,7 +26,7 @@ _DECIMAL = re.compile(rb"0|-?[1-9][0-9]{0,18}").fullmatch
 
 def numeric_key(val: bytes) -> int | None:
     """The integer that a string key stands for, if it is written as PHP would write it."""
-    if val < b":" and _DECIMAL(val) and ZEND_LONG_MIN < (h := int(val)) <= ZEND_LONG_MAX:
+    if val < b":" and _DECIMAL(val) and ZEND_LONG_MIN <= (h := int(val)) <= ZEND_LONG_MAX:
         return h
     return None
 

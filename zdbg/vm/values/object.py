@@ -29,7 +29,7 @@ class ZendObject(Collectable):
     #: The declared properties, by PropertyInfo.slot.
     properties_table: list[Zval]
     #: By property name, the magic methods that are running for it.
-    guards: dict[bytes, int] | None
+    guards: ZendArray | None
     __slots__ = tuple(__annotations__)
 
     #: The size of the C struct without declared properties.

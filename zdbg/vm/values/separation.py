@@ -55,7 +55,7 @@ def _share_buckets(source: ZendArray, source_keys: list[Key], target: ZendArray)
         if cell.type == IS_INDIRECT:
             cell = cell.value
         if cell.type:
-            if position == current:
+            if position == current and len(keys) < position:  # PHP forgets it before any hole
                 target.position = len(keys)
             keys.append(source_keys[position])
             cells.append(cell)

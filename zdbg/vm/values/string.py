@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from zdbg.vm.macro import macro
 from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.heap import efree, emalloc
@@ -95,7 +97,16 @@ def zend_string_copy(string: ZendString) -> ZendString:
 def zend_string_release(string: ZendString) -> None:
     string.refcount -= 1
     if not string.refcount:
-        string.destroy()
+        rc_dtor(string)
+
+
+@macro
+def rc_dtor(counted: Any) -> None:
+    """Most of what is freed is plain strings, which need no call."""
+    if type(counted) is ZendString:
+        efree(ZSTR_SIZE(len(counted.val)))
+    else:
+        counted.destroy()
 
 
 def zend_string_extend(string: ZendString, tail: bytes) -> None:
@@ -139,6 +150,7 @@ def _buffer_size(length: int) -> int:
     return (length + 32 | (1 << max(length.bit_length() - 5, 3)) - 1) + 1
 
 
+@macro
 def _reallocate(string: ZendString, old_size: int, new_size: int) -> None:
     efree(old_size)
     string.address = emalloc(new_size)

@@ -27,7 +27,7 @@ from zdbg.vm.macro import macro
 from zdbg.vm.values.counted import Collectable, Refcounted
 from zdbg.vm.values.heap import efree, emalloc
 from zdbg.vm.values.roots import gc_possible_root
-from zdbg.vm.values.string import ZendString, zend_string_init
+from zdbg.vm.values.string import ZendString, rc_dtor, zend_string_init
 
 if TYPE_CHECKING:
     from zdbg.vm.values.array import ZendArray
@@ -195,7 +195,7 @@ def zval_ptr_dtor(z: Zval) -> None:
         counted = z.value
         counted.refcount -= 1
         if not counted.refcount:
-            counted.destroy()
+            rc_dtor(counted)
         elif z.type != IS_STRING:
             gc_check_possible_root(z)
 
@@ -207,7 +207,7 @@ def zval_ptr_dtor_nogc(z: Zval) -> None:
         counted = z.value
         counted.refcount -= 1
         if not counted.refcount:
-            counted.destroy()
+            rc_dtor(counted)
 
 
 @macro

@@ -1,0 +1,143 @@
+"""The engine functions that long scripts spend their time in.
+
+To a debugger they stay ordinary functions: a breakpoint on one makes fused code call it again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from zdbg.vm.handlers.foreach import next_element
+from zdbg.vm.handlers.returning import zend_leave_helper_SPEC
+from zdbg.vm.handlers.variables import bind_global, zend_get_target_symbol_table
+from zdbg.vm.runtime.arithmetic import (
+    add_function,
+    div_function,
+    mod_function,
+    mul_function,
+    sub_function,
+)
+from zdbg.vm.runtime.assignment import zend_assign_to_variable, zend_assign_to_variable_reference
+from zdbg.vm.runtime.bitwise import (
+    bitwise_and_function,
+    bitwise_or_function,
+    bitwise_xor_function,
+    shift_left_function,
+    shift_right_function,
+)
+from zdbg.vm.runtime.calls import zend_call_function
+from zdbg.vm.runtime.class_lookup import zend_fetch_class
+from zdbg.vm.runtime.closures import zend_create_closure
+from zdbg.vm.runtime.concat import concat_function
+from zdbg.vm.runtime.conversions import (
+    zend_is_true,
+    zval_get_bytes,
+    zval_get_double,
+    zval_get_long,
+    zval_get_string,
+)
+from zdbg.vm.runtime.dimensions import (
+    zend_fetch_dimension_address,
+    zend_fetch_dimension_address_inner,
+    zend_fetch_dimension_address_read,
+)
+from zdbg.vm.runtime.frames import free_variable, zend_vm_stack_free_extra_args
+from zdbg.vm.runtime.generators import zend_generator_close, zend_generator_create_zval
+from zdbg.vm.runtime.hot import hot
+from zdbg.vm.runtime.object_lifetime import zend_object_std_dtor
+from zdbg.vm.runtime.objects import object_init_ex
+from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
+from zdbg.vm.runtime.unwinding import cleanup_live_vars, release_this
+from zdbg.vm.specialiser.fusion.fuser import fuser
+from zdbg.vm.structures.frame import VmStack
+from zdbg.vm.values.array import ZendArray, release_elements
+from zdbg.vm.values.buckets import zend_hash_real_init, zend_hash_refill
+from zdbg.vm.values.hash import (
+    zend_hash_add_new,
+    zend_hash_del,
+    zend_hash_index_add_new,
+    zend_hash_index_del,
+    zend_hash_index_update,
+    zend_hash_key_find,
+    zend_hash_update,
+)
+from zdbg.vm.values.native import array_append, assign, new_list, store, to_element, to_zval
+from zdbg.vm.values.object import zend_object_std_init, zend_objects_store_del
+from zdbg.vm.values.separation import zend_array_dup
+from zdbg.vm.values.string import ZendString, zend_string_extend
+from zdbg.vm.values.zval import Reference
+
+#: Fused code has these inlined, and keeps only the paths that it takes.
+INLINED: list[Callable[..., Any]] = [
+    add_function,
+    sub_function,
+    mul_function,
+    div_function,
+    mod_function,
+    concat_function,
+    shift_left_function,
+    shift_right_function,
+    bitwise_and_function,
+    bitwise_or_function,
+    bitwise_xor_function,
+    zend_is_true,
+    zval_get_long,
+    zval_get_double,
+    zval_get_string,
+    zval_get_bytes,
+    zend_assign_to_variable,
+    zend_fetch_dimension_address,
+    zend_fetch_dimension_address_read,
+    zend_fetch_dimension_address_inner,
+    zend_leave_helper_SPEC,
+    release_this,
+    zend_get_target_symbol_table,
+    object_init_ex,
+    zend_fetch_class,
+    zend_string_extend,
+]
+
+#: These are still called, but their macros are inlined.
+CALLED: list[Callable[..., Any]] = [
+    ZendString.destroy,
+    ZendArray.destroy,
+    Reference.destroy,
+    release_elements,
+    free_variable,
+    VmStack.grow,
+    zend_vm_stack_free_extra_args,
+    cleanup_live_vars,
+    assign,
+    to_zval,
+    zend_array_dup,
+    zend_hash_real_init,
+    zend_hash_add_new,
+    zend_hash_index_add_new,
+    zend_hash_update,
+    zend_hash_index_update,
+    zend_hash_key_find,
+    zend_hash_del,
+    zend_hash_index_del,
+    zend_hash_refill,
+    zend_object_std_init,
+    zend_objects_store_del,
+    zend_object_std_dtor,
+    store,
+    to_element,
+    array_append,
+    new_list,
+    zend_call_function,
+    zend_create_closure,
+    zend_generator_create_zval,
+    zend_generator_close,
+    zend_assign_to_variable_reference,
+    next_element,
+    bind_global,
+    zend_rebuild_symbol_table,
+]
+
+
+for _function in INLINED + CALLED:
+    hot(_function)
+fuser.inlined = INLINED

@@ -1,0 +1,90 @@
+"""The oplines that one fused function covers, and the ways out of it."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from zdbg.vm.clock import clock
+from zdbg.vm.specialiser.fusion.profile import Profile
+from zdbg.vm.structures.frame import ExecuteData
+from zdbg.vm.structures.opline import Op
+
+#: Larger functions take too long to make again when their profile changes.
+_MAX_OPLINES = 160
+
+
+class ColdPath(NamedTuple):
+    """A case that fused code was not made for, which its profile then finishes."""
+
+    profile: Profile
+    step: int
+    #: The text that stands for each of the handler's locals.
+    names: dict[str, Any]
+    #: The oplines to add to `now`; None if the clock and the frame are up to date.
+    pending: int | None
+
+
+class Region:
+    def __init__(
+        self,
+        entry: Op,
+        profile_of: Callable[[Op], Profile | None],
+        missed: Callable[[Region, int], None],
+    ) -> None:
+        """Takes in the profiled oplines that have been seen to follow `entry`."""
+        self.entry = entry
+        self.profiles: dict[Op, Profile] = {}
+        #: How many places lead to each opline.
+        self.arrivals = {entry: 1}
+        waiting = [entry]
+        for op in waiting:
+            if len(self.profiles) < _MAX_OPLINES and (profile := profile_of(op)):
+                self.profiles[op] = profile
+                for successor in profile.successors():
+                    if successor not in self.arrivals:
+                        waiting.append(successor)
+                    self.arrivals[successor] = self.arrivals.get(successor, 0) + 1
+        self.cold_paths: list[ColdPath] = []
+        #: What leaving early has cost so far, in about the time of a dispatch.
+        self.loss = 0
+        self.missed = missed
+        self._went_cold = False
+
+    def is_outdated(self, profile_of: Callable[[Op], Profile | None]) -> bool:
+        """Whether it would cover more if it were made now."""
+        if len(self.profiles) == _MAX_OPLINES:
+            return self._went_cold
+        return self._went_cold or any(
+            profile_of(op) for op in self.arrivals.keys() - self.profiles.keys()
+        )
+
+    def cold(self, number: int) -> int:
+        """Called by the fused function, which returns what this does."""
+        frame = sys._getframe(1)
+        variables, path = dict(frame.f_locals), self.cold_paths[number]
+        execute_data = variables["execute_data"]
+        if path.pending is not None:
+            execute_data.opline = path.profile.opline
+            clock.now = variables["now"] + path.pending
+        values = {}
+        for name, text in path.names.items():
+            if name == "opline":
+                pass
+            elif text[0] == "s":
+                values[name] = execute_data.slots[int(text[1:])]
+            elif text[0] == "v":
+                values[name] = variables.get(text)
+            else:
+                values[name] = eval(text, frame.f_globals)
+        self._went_cold = True
+        self.missed(self, 40)
+        return path.profile.run(execute_data, path.step, values)
+
+    def leave(self, execute_data: ExecuteData, target: Op, now: int) -> int:
+        """Goes on at an opline that was not hot when the function was made."""
+        execute_data.opline = target
+        clock.now = now
+        self.missed(self, 2)
+        return 0
