@@ -54,8 +54,10 @@ from zdbg.vm.structures.object_handlers import DYNAMIC_PROPERTY, CacheSlot
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.hash import (
     zend_hash_add_new,
-    zend_hash_del,
+    zend_hash_del_ind,
     zend_hash_find,
+    zend_hash_key_find,
+    zend_hash_update,
 )
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.separation import SEPARATE_ZVAL_NOREF, zend_array_dup
@@ -117,7 +119,7 @@ def _find_property(zobj: ZendObject, name: ZendString, slot: int) -> Zval | None
         cell = zobj.properties_table[slot]
         return cell if cell.type else None
     if slot == DYNAMIC_PROPERTY and zobj.properties is not None:
-        return zend_hash_find(zobj.properties, name)
+        return zend_hash_key_find(zobj.properties, name)
     return None
 
 
@@ -134,7 +136,7 @@ def _find_property_to_write(zobj: ZendObject, name: ZendString, slot: int) -> Zv
 def _create_property(zobj: ZendObject, name: ZendString, slot: int, value: Zval) -> Zval:
     Z_TRY_ADDREF(value)
     if slot == DYNAMIC_PROPERTY:
-        return zend_hash_add_new(zobj.properties or rebuild_object_properties(zobj), name, value)
+        return zend_hash_update(zobj.properties or rebuild_object_properties(zobj), name, value)
     ZVAL_COPY_VALUE(zobj.properties_table[slot], value)
     return zobj.properties_table[slot]
 
@@ -278,7 +280,7 @@ def zend_std_unset_property(object: Zval, member: Zval, cache_slot: CacheSlot) -
         elif has_unsetter:
             refuse_property_name(name)
     elif slot == DYNAMIC_PROPERTY:
-        zend_hash_del(zobj.properties, name)
+        zend_hash_del_ind(zobj.properties, name)
     else:
         if zobj.properties is not None:
             zobj.properties.has_empty_indirect = True

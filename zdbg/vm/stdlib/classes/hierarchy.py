@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from zdbg.vm.compiler.names import refuse_reserved_name, zend_is_reserved_class_name
 from zdbg.vm.constants import (
     E_WARNING,
     IS_OBJECT,
@@ -123,7 +124,8 @@ def zif_class_alias(user_class_name: ZendString, alias_name: bytes, autoload: bo
 def zend_register_class_alias(name: bytes, ce: ClassEntry) -> bool:
     """Enters a class under a second name, unless that is taken."""
     key = class_key(name)
-    zend_assert_valid_class_name(key)
+    if zend_is_reserved_class_name(key):
+        refuse_reserved_name(key)
     if EG.class_table.find(key) is not None:
         return False
     EG.class_table[key] = ce
