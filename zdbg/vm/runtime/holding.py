@@ -36,11 +36,14 @@ class Holding:
         chain = [self]
         while (owner := chain[-1].owner) is not None:
             chain.append(owner)
-        root = chain.pop()
-        notes = [f"{link.name!s} of " for link in chain if link.kind not in _STEPS]
-        steps = [_STEPS[link.kind](link.name) for link in reversed(chain) if link.kind in _STEPS]
-        prefix = {"key": "key of ", "reference": "reference behind "}.get(self.kind, "")
-        return "".join([prefix, *notes, str(root.name), *steps])
+        path = str(chain.pop().name)
+        is_phrase = " of " in path
+        for link in reversed(chain):
+            if link.kind not in _STEPS:
+                path, is_phrase = f"{link.name!s} of {path}", True
+            elif step := _STEPS[link.kind](link.name):
+                path, is_phrase = (f"({path})" if is_phrase else path) + step, False
+        return _PREFIXES.get(self.kind, "") + path
 
     @property
     def is_garbage(self) -> bool:
@@ -60,6 +63,7 @@ def _arrow(key: object) -> str:
     return f"->{name.decode('latin-1') if isinstance(name, bytes) else name}"
 
 
+_PREFIXES = {"key": "key of ", "reference": "reference behind ", "property table": "properties of "}
 _STEPS: dict[str, Callable[[object], str]] = {
     "element": _index,
     "key": _index,
