@@ -52,6 +52,9 @@ CALL_OPCODES = frozenset((ZEND_DO_FCALL, ZEND_DO_ICALL, ZEND_DO_UCALL, ZEND_DO_F
 _UNUSUAL = ZEND_ACC_ABSTRACT | ZEND_ACC_DEPRECATED | ZEND_ACC_CALL_VIA_TRAMPOLINE
 #: Zend keeps its dummy frames on the C stack.
 _C_STACK = VmStack(0x7FFFFFFFA000)
+#: Built-ins can call each other without end, and the executor does not see those calls.
+_builtin_calls: list[ExecuteData] = []
+_MAX_BUILTIN_CALLS = 20_000
 
 
 class Callback:
@@ -232,7 +235,12 @@ def _call_builtin(call: ExecuteData, callback: Callback, retval: Zval) -> None:
     retval.type = IS_NULL
     call.return_value = None
     EG.current_execute_data = call
+    _builtin_calls.append(call)
+    if len(_builtin_calls) > _MAX_BUILTIN_CALLS:
+        _builtin_calls.clear()
+        raise RecursionError
     call.func.handler(call, retval)
+    del _builtin_calls[-1:]
     EG.current_execute_data = call.prev_execute_data
     zend_vm_stack_free_args(call)
     if EG.exception is not None:

@@ -66,15 +66,11 @@ class ErrorRecord:
 
     @property
     def label(self) -> str:
-        return error_label(self.type)
+        return next((label for levels, label in _LABELS if self.type & levels), "Unknown error")
 
     def repeats(self, other: ErrorRecord) -> bool:
         same_place = (self.filename, self.lineno) == (other.filename, other.lineno)
         return self.message == other.message and (same_place or ini_bool("ignore_repeated_source"))
-
-
-def error_label(type: int) -> str:
-    return next((label for levels, label in _LABELS if type & levels), "Unknown error")
 
 
 def php_error_cb(type: int, error_filename: str, error_lineno: int, message: str) -> None:
