@@ -6,3 +6,4 @@ echo "$a", "a$b", "$a, {$b["$a-$b"]} and
 $constant = [1, "2" => [__LINE__], "k" => "abc"[1]];
 $built = [$a, "k" => &$b];
 print (int) $a or exit(is_int($a));
+$folded_again = [[self::class], $a];

@@ -53,8 +53,8 @@ class FileContext:
         self.statements: list[Ast | None] = []
         #: The values that the syntax tree holds, released together at the end.
         self.ast_arena: list[Zval] = []
-        #: The array literals that would not fold, so that nested ones are not tried at each level.
-        self.variable_arrays: set[Ast] = set()
+        #: How often each array literal has turned out not to be constant.
+        self.failed_folds: dict[Ast, int] = {}
         self.namespace: ZendString | None = None
         self.in_namespace = self.has_bracketed_namespaces = False
         #: Full names by alias, for T_CLASS, T_FUNCTION and T_CONST.

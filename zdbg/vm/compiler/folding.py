@@ -55,6 +55,9 @@ SWAPPED_COMPARISONS = {
 }
 #: Unary plus and minus are multiplications.
 SIGN_FACTORS = {ZEND_AST_UNARY_PLUS: 1, ZEND_AST_UNARY_MINUS: -1}
+#: PHP folds a nested array again at each level. Only the second time can achieve anything, as the
+#: first may have turned `self::class` into `__CLASS__`.
+_ATTEMPTS = 2
 
 
 def zend_eval_const_expr(ast: Ast) -> Ast:
@@ -153,8 +156,9 @@ def _character(string: bytes, dim: Zval) -> Zval | None:
 
 
 def zend_try_ct_eval_array(ast: Ast) -> Zval | None:
-    if ast in compiling.file.variable_arrays or not _fold_elements(ast):
-        compiling.file.variable_arrays.add(ast)
+    failures = compiling.file.failed_folds
+    if failures.get(ast) == _ATTEMPTS or not _fold_elements(ast):
+        failures[ast] = min(failures.get(ast, 0) + 1, _ATTEMPTS)
         return None
     array = zend_new_array(len(ast.child))
     for element in ast.child:
