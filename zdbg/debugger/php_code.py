@@ -9,6 +9,7 @@ from zdbg.vm import opcodes as o
 from zdbg.vm.compiler.listing import jump_target, printable
 from zdbg.vm.constants import IS_CONST, IS_INDIRECT, ZEND_ACC_GENERATOR
 from zdbg.vm.globals import EG
+from zdbg.vm.runtime.generator_state import zend_generator_check_placeholder_frame
 from zdbg.vm.runtime.instanceof import instanceof_function
 from zdbg.vm.runtime.unwinding import current_opline
 from zdbg.vm.structures.frame import ExecuteData
@@ -96,6 +97,7 @@ def returned_value(frame: ExecuteData) -> Zval | None:
 def call_chain(frame: ExecuteData | None) -> Iterator[ExecuteData]:
     """A frame and those that wait for it, with built-ins but without the engine's own."""
     while frame is not None:
+        frame = zend_generator_check_placeholder_frame(frame)
         if frame.func is not None:
             yield frame
         frame = frame.prev_execute_data

@@ -48,10 +48,20 @@ def clean(line: str) -> str:
 
 
 def parse_script(text: str) -> list[Statement]:
-    lines = re.sub(r"\\\r?\n", "", text).split("\n")
-    numbered = zip(lines, range(1, len(lines) + 1), strict=True)
+    numbered = _joined_lines(text)
     statements, _ = _read_until(lambda: next(numbered, None), (), 0)
     return statements
+
+
+def _joined_lines(text: str) -> Iterator[tuple[str, int]]:
+    """A backslash at the end of a line joins the next to it."""
+    start = ""
+    for number, line in enumerate(f"{text}\n".replace("\r\n", "\n").split("\n"), 1):
+        if line.endswith("\\"):
+            start += line[:-1]
+        else:
+            yield start + line, number
+            start = ""
 
 
 def read_block(opener: str, read: LineReader, depth: int = 0) -> Statement:

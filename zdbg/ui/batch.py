@@ -13,46 +13,67 @@ from zdbg.ui.connection import Connection
 from zdbg.vm.hooks import write_all
 
 
-def run(connection: Connection, options: Options) -> int:
-    def interrupt(*_: object) -> None:
-        if connection.prompt is not None:
+class LineFrontEnd:
+    """Prints events as they come, and reads a line whenever the session wants one."""
+
+    def __init__(self, connection: Connection, options: Options) -> None:
+        self.connection, self.options = connection, options
+        self._reading = False
+
+    def serve(self) -> int:
+        signal.signal(signal.SIGINT, self._interrupt)
+        while True:
+            for event in self.connection.receive():
+                self.show(event)
+                if isinstance(event, Quit):
+                    return event.status
+                if isinstance(event, Prompt):
+                    if self.options.batch and event.kind == "command":
+                        return int(event.failed)
+                    self._answer(event)
+
+    def _interrupt(self, *_: object) -> None:
+        if self._reading:
             raise KeyboardInterrupt
-        connection.interrupt()
+        self.connection.interrupt()
 
-    signal.signal(signal.SIGINT, interrupt)
-    while True:
-        for event in connection.receive():
-            show(event)
-            if isinstance(event, Quit):
-                return event.status
-            if isinstance(event, Prompt):
-                if options.batch and event.kind == "command":
-                    return int(event.failed)
-                try:
-                    connection.send(_read(event, options))
-                except KeyboardInterrupt:
-                    connection.interrupt()
+    def _answer(self, prompt: Prompt) -> None:
+        try:
+            self._reading = True
+            if self.connection.prompt is None:  # Ctrl+C has answered it
+                return
+            line = self.read(prompt)
+            self._reading = False
+            self.connection.send(line)
+        except KeyboardInterrupt:
+            self.connection.interrupt()
+        finally:
+            self._reading = False
+
+    def read(self, prompt: Prompt) -> str | bytes | None:
+        """Piped commands and the script's input share standard input, a line at a time."""
+        if not self.options.batch:
+            write_all(1, os.fsencode(prompt.text))
+        if sys.stdin is None:
+            return None
+        stdin: Any = sys.stdin.buffer
+        if prompt.kind == "input":
+            return stdin.read1(1 << 16) if self.options.batch else stdin.readline()
+        line = stdin.readline()
+        if not line and prompt.kind == "command":
+            write_all(1, b"quit\n")
+        return os.fsdecode(line).rstrip("\r\n") if line else None
+
+    def show(self, event: Event) -> None:
+        if isinstance(event, Text):
+            write_all(
+                2 if event.kind == "error" else 1, event.text.encode(errors="surrogateescape")
+            )
+        elif isinstance(event, Output):
+            write_all(event.descriptor, event.data)
+        elif isinstance(event, Request):
+            write_all(2, f'"{event.name}" needs the full-screen workbench.\n'.encode())
 
 
-def _read(prompt: Prompt, options: Options) -> str | bytes | None:
-    """Piped commands and the script's input share standard input, a line at a time."""
-    if not options.batch:
-        write_all(1, os.fsencode(prompt.text))
-    if sys.stdin is None:
-        return None
-    stdin: Any = sys.stdin.buffer
-    if prompt.kind == "input":
-        return stdin.read1(1 << 16) if options.batch else stdin.readline()
-    line = stdin.readline()
-    if not line and not options.batch and prompt.kind == "command":
-        write_all(1, b"quit\n")
-    return os.fsdecode(line).rstrip("\r\n") if line else None
-
-
-def show(event: Event) -> None:
-    if isinstance(event, Text):
-        write_all(2 if event.kind == "error" else 1, event.text.encode(errors="surrogateescape"))
-    elif isinstance(event, Output):
-        write_all(event.descriptor, event.data)
-    elif isinstance(event, Request):
-        write_all(2, f'"{event.name}" needs the full-screen workbench.\n'.encode())
+def run(connection: Connection, options: Options) -> int:
+    return LineFrontEnd(connection, options).serve()

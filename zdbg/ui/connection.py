@@ -39,7 +39,7 @@ class Connection:
         self._startup = deque(startup_commands(options))
         self._lines: deque[str | bytes | None] = deque()
         self._queries: deque[tuple[str, tuple[Any, ...]]] = deque()
-        self._querying = False
+        self._querying = self._interrupting = False
         self._unread: list[Event] = []
 
     def _become_session(self, options: Options, *descriptors: int) -> NoReturn:
@@ -116,6 +116,7 @@ class Connection:
     def interrupt(self) -> None:
         """Ctrl+C. It stops the script or a command, or abandons a block that is being typed."""
         if self.prompt is None or self._querying:
+            self._interrupting = self.prompt is None
             with suppress(OSError):
                 os.killpg(self._pid, signal.SIGINT)
         else:
@@ -137,7 +138,9 @@ class Connection:
         if isinstance(events[-1], Reply):
             self._querying = False
         elif isinstance(events[-1], Prompt):
-            self.prompt = events[-1]
+            self.prompt, late, self._interrupting = events[-1], self._interrupting, False
+            if late and self.prompt.kind == "input":  # the signal came as it began to wait
+                self.interrupt()
         self._feed()
         return [event for event in events if self.prompt or not isinstance(event, Prompt)]
 

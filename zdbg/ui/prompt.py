@@ -14,9 +14,9 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import History as ToolkitHistory
 from prompt_toolkit.shortcuts import CompleteStyle
 
-from zdbg.debugger.events import Event, Output, Prompt, Quit, Text
+from zdbg.debugger.events import Event, Output, Prompt, Text
 from zdbg.debugger.options import Options, greeting
-from zdbg.ui.batch import show
+from zdbg.ui.batch import LineFrontEnd
 from zdbg.ui.connection import Connection
 from zdbg.ui.history import History
 from zdbg.vm.hooks import write_all
@@ -47,9 +47,9 @@ class _History(ToolkitHistory):
         self._history.add(string)
 
 
-class Terminal:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+class Terminal(LineFrontEnd):
+    def __init__(self, connection: Connection, options: Options) -> None:
+        super().__init__(connection, options)
         self._commands: PromptSession[str] = PromptSession(
             history=_History(),
             completer=_Completer(connection),
@@ -60,46 +60,31 @@ class Terminal:
         self._at_line_start = True
         self._dims_notes = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
-    def serve(self) -> int:
-        while True:
-            signal.signal(signal.SIGINT, lambda *_: self._connection.interrupt())
-            for event in self._connection.receive():
-                self._show(event)
-                if isinstance(event, Quit):
-                    return event.status
-                if isinstance(event, Prompt):
-                    self._answer(event)
-
-    def _show(self, event: Event) -> None:
+    def show(self, event: Event) -> None:
         dimmed = isinstance(event, Text) and event.kind == "note" and self._dims_notes
         write_all(1, _DIM * dimmed)
-        show(event)
+        super().show(event)
         write_all(1, _PLAIN * dimmed)
         if isinstance(event, Text | Output):
             self._at_line_start = event[0][-1:] in ("\n", b"\n")
 
-    def _answer(self, prompt: Prompt) -> None:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        try:
-            line = self._read(prompt)
-        except EOFError:
-            line = None
-        except KeyboardInterrupt:
-            self._connection.interrupt()
-            return
-        self._at_line_start = True
-        self._connection.send(line)
-
-    def _read(self, prompt: Prompt) -> str | bytes:
+    def read(self, prompt: Prompt) -> str | bytes | None:
         """What is typed while the script runs waits in the terminal, for whoever reads next."""
         if prompt.kind == "input":
-            return os.read(0, 1 << 16)
+            typed = os.read(0, 1 << 16)
+            self._at_line_start |= typed.endswith(b"\n")
+            return typed
         if not self._at_line_start:
             write_all(1, b"\n")
         self._at_line_start = True
         above, newline, text = prompt.text.rpartition("\n")
         write_all(1, os.fsencode(above + newline))
-        return (self._answers if prompt.kind == "confirm" else self._commands).prompt(text)
+        try:
+            return (self._answers if prompt.kind == "confirm" else self._commands).prompt(text)
+        except EOFError:
+            return None
+        finally:
+            signal.signal(signal.SIGINT, self._interrupt)  # its event loop had taken the signal
 
 
 def run(connection: Connection, options: Options) -> int:
@@ -113,4 +98,4 @@ def run(connection: Connection, options: Options) -> int:
         os._exit(128 + number)
 
     signal.signal(signal.SIGTERM, leave)
-    return Terminal(connection).serve()
+    return Terminal(connection, options).serve()

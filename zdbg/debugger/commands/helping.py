@@ -84,6 +84,14 @@ def _defined(session: Session, matches: Callable[[str], object] = bool) -> str:
     )
 
 
+@command("info", "i", "inf", usage="info SUBJECT")
+def info_command(session: Session, argument: str) -> None:
+    """Show something about the script or the debugger."""
+    if argument:
+        raise undefined_command("info", argument)
+    _describe(session, "info")
+
+
 @command("apropos", usage="apropos REGEXP")
 def apropos_command(session: Session, argument: str) -> None:
     """List the commands whose names or help match a pattern."""

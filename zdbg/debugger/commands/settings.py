@@ -72,7 +72,7 @@ _switch(
 
 
 @command(
-    "set logging enabled", "set logging", usage="set logging [enabled] on|off", complete="on|off"
+    "set logging", "set logging enabled", usage="set logging [enabled] on|off", complete="on|off"
 )
 def set_logging(session: Session, argument: str) -> None:
     """Start or stop copying what the debugger prints to a file."""
@@ -104,7 +104,7 @@ def show_logging_file(session: Session, argument: str) -> None:
     session.out(f'The current logfile is "{session.settings.logging_file}".\n')
 
 
-@command("show logging enabled", "show logging")
+@command("show logging", "show logging enabled")
 def show_logging(session: Session, argument: str) -> None:
     """Show whether logging is on."""
     session.out(f"Logging is {'enabled' if session.settings.logging else 'disabled'}.\n")

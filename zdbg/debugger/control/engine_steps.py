@@ -10,7 +10,9 @@ from zdbg.debugger.control.motions import SAME_FRAME, Cause, Motion
 from zdbg.target.formatting.values import print_value
 from zdbg.target.frames import CFrame, c_frames, is_visible, return_value
 from zdbg.vm.clock import clock
-from zdbg.vm.specialiser.probes import allow_fusion
+
+#: A call that runs more oplines than this is not one that the user wants to see into.
+_LONG_CALL = 1000
 
 
 class EngineStep(Motion):
@@ -21,9 +23,8 @@ class EngineStep(Motion):
         self.again = again
 
     def start(self) -> None:
-        allow_fusion(False)
-        self.inferior.at(clock.now, lambda _: None)  # fused code under way returns to the loop
         self.inferior.tracer.start([self.frame])
+        self.inferior.at(clock.now + _LONG_CALL, lambda _: self.inferior.allow_fusion(True))
 
     def ends_at(self, frame: FrameType) -> bool:
         return frame is self.frame

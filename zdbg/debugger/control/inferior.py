@@ -62,6 +62,7 @@ class Inferior:
         self.streams = Streams(self)
         self._alarm: Callable[[ExecuteData], None] | None = None
         self._stalled_at = -1
+        self._fusing = True
 
     def run(self, errand: tuple[Parcel, Motion]) -> None:
         """Never returns."""
@@ -131,9 +132,16 @@ class Inferior:
         self.watching.plant(table.enabled("watchpoint"))
         stops_on_error = state.settings.stop_on_error and motion.heeds_breakpoints
         self.catching.plant(table.enabled("catchpoint"), stops_on_error and not motion.scouting)
-        allow_fusion(not self.watching.armed)
+        self.allow_fusion(True)
         if frames := list(self.planting.unprobed_frames(sys._getframe())):
             self.tracer.start(frames)
+
+    def allow_fusion(self, allowed: bool) -> None:
+        """A watchpoint needs each opline to end by itself."""
+        allowed = allowed and not self.watching.armed
+        if allowed != self._fusing:
+            self._fusing = allowed
+            allow_fusion(allowed)
 
     def at(self, position: int, alarm: Callable[[ExecuteData | None], None]) -> None:
         """The motion's one alarm, for when so many oplines have run. Before any is -1."""

@@ -13,7 +13,7 @@ from zdbg.debugger.sources import engine_lines
 from zdbg.debugger.timeline import BEFORE, DISPATCH, INSIDE, Moment
 from zdbg.vm.clock import clock
 from zdbg.vm.globals import EG
-from zdbg.vm.specialiser.probes import allow_fusion, code_lines
+from zdbg.vm.specialiser.probes import code_lines
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray
 
@@ -114,7 +114,6 @@ class Arrival(Motion):
         self.cause = cause
 
     def start(self) -> None:
-        allow_fusion(False)
         self.inferior.tracer.start()
 
     def carried(self) -> Motion:

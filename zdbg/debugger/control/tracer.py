@@ -22,6 +22,7 @@ class Tracer:
 
     def start(self, frames: Iterable[FrameType] = ()) -> None:
         """Follows these frames, and those calls that the motion wants."""
+        self._inferior.allow_fusion(False)
         for frame in frames:
             self._statements[frame] = _statement(frame)
             frame.f_trace = self._event

@@ -13,7 +13,7 @@ from zdbg.debugger.breakpoints import WatchSpec
 from zdbg.debugger.php_code import call_chain, is_running, is_unfinished_generator
 from zdbg.target.errors import DebuggerError
 from zdbg.target.formatting.values import format_value
-from zdbg.target.php_values import php_text
+from zdbg.target.php_values import php_text, php_variable
 from zdbg.target.scope import Scope
 from zdbg.target.workspace import Workspace
 from zdbg.vm.clock import clock
@@ -58,7 +58,9 @@ class Watcher:
 
     def in_scope(self) -> bool:
         frame = self.frame
-        return frame is None or is_running(frame) or is_unfinished_generator(frame)
+        if frame is None or frame is EG.current_execute_data:
+            return True
+        return is_running(frame) or is_unfinished_generator(frame)
 
 
 class VariableWatcher(Watcher):
@@ -67,6 +69,7 @@ class VariableWatcher(Watcher):
     def __init__(self, name: bytes, frame: ExecuteData | None) -> None:
         """A global variable has no frame."""
         self._name, self.frame = name, frame
+        self._slot = php_variable(frame, name) if frame else None
         self.snapshot = None
         self._old: str | Zval = ""
         self._new: str | Zval = ""
@@ -91,14 +94,10 @@ class VariableWatcher(Watcher):
         return old, new
 
     def _cell(self) -> Zval:
-        frame, name = self.frame, self._name
+        frame, name, cell = self.frame, self._name, self._slot
         table = EG.symbol_table if frame is None else frame.symbol_table
-        cell = None
         if table is not None:
             cell = (table.index or {}).get(name)
-        elif frame is not None:
-            slots = zip(frame.func.vars, frame.slots, strict=False)
-            cell = next((slot for known, slot in slots if known.val == name), None)
         if cell is None:
             self.polled = table is None
             self.owners += [table] * (table is not None)

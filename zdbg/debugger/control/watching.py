@@ -27,6 +27,8 @@ class Watching:
         self._barrier = Barrier(self._written)
         self._watchers: dict[Breakpoint, Watcher] = {}
         self.armed: list[Breakpoint] = []
+        #: Those of them that have something to watch.
+        self._live: list[tuple[Breakpoint, Watcher]] = []
         #: The frame that has written since the last look, and its opline then.
         self._writer: tuple[ExecuteData, Op] | None = None
         self._waiting_since = self._last_try = 0
@@ -69,6 +71,7 @@ class Watching:
                 if clock.now > self._last_try + 1:
                     self.unseen = self._last_try, clock.now
         self._last_try = clock.now
+        self._live = [(b, self._watchers[b]) for b in self.armed if b in self._watchers]
         if specs := [
             found.watch for found in unbound if found.watch and found not in self._watchers
         ]:
@@ -84,20 +87,17 @@ class Watching:
         self._inferior.busy = False
 
     def _trap_exits(self) -> None:
-        frames = [watcher.frame for _, watcher in self._live() if watcher.frame]
+        frames = [watcher.frame for _, watcher in self._live if watcher.frame]
         traps: dict[Op, Trap] = {op: self._leaving for frame in frames for op in exits(frame.func)}
         self._inferior.traps.replace("watchpoints", traps)
 
     def _leaving(self, _: ExecuteData) -> None:
         self._written()
 
-    def _live(self) -> list[tuple[Breakpoint, Watcher]]:
-        return [(found, self._watchers[found]) for found in self.armed if found in self._watchers]
-
     def _guard(self, running: ExecuteData | None) -> None:
         owners: list[Any] = []
         polled = False
-        for _, watcher in self._live():
+        for _, watcher in self._live:
             owners += watcher.owners
             polled |= watcher.polled
         if not self._barrier.guard(owners) or polled:
@@ -106,8 +106,9 @@ class Watching:
             clock.at(clock.now + (running is not None), self.check)
 
     def _written(self) -> None:
-        if self._writer is None and (frame := innermost_php_frame()):
-            self._writer = frame, frame.opline
+        if self._writer is None:
+            if frame := innermost_php_frame():
+                self._writer = frame, frame.opline
             clock.at(0, self.check)
 
     def check(self, running: ExecuteData | None) -> None:
@@ -117,7 +118,7 @@ class Watching:
         inferior.busy = True
         writer, self._writer = self._writer, None
         changed, gone = [], []
-        for breakpoint, watcher in self._live():
+        for breakpoint, watcher in self._live:
             if not watcher.in_scope():
                 gone.append(breakpoint)
             elif watcher.look():
@@ -153,6 +154,7 @@ class Watching:
         return f"\n{hit.title}: {hit.what}\n\nOld value = {old}\nNew value = {new}\n"
 
     def _remove(self, breakpoint: Breakpoint) -> str:
+        self._live = [pair for pair in self._live if pair[0] is not breakpoint]
         del self._watchers[breakpoint]
         if self._inferior.motion.scouting:  # a later call may be the one that is watched
             self._waiting_since = self._last_try = clock.now
@@ -166,6 +168,6 @@ class Watching:
 
     def drop_local(self) -> None:
         """The script has ended, and with it every frame."""
-        for breakpoint, watcher in self._live():
+        for breakpoint, watcher in self._live:
             if not watcher.in_scope():
                 self._session.out(self._remove(breakpoint))

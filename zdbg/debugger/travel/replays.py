@@ -20,7 +20,6 @@ from zdbg.target.errors import DebuggerError
 from zdbg.target.frames import c_frames, is_visible
 from zdbg.vm.clock import clock
 from zdbg.vm.specialiser.binding import op_arrays
-from zdbg.vm.specialiser.probes import allow_fusion
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray
 
@@ -71,7 +70,6 @@ class Goto(Replay):
         if self.moment.phase == BEFORE:
             self.inferior.arrive(self.cause)
         else:
-            allow_fusion(False)
             self.inferior.tracer.start(_engine_frames())
             self.inferior.at(self.moment.tick, lambda _: self.inferior.arrive(self.cause))
 
@@ -172,7 +170,6 @@ class Scout(Replay):
         self.inferior.at(self.until.tick, self._finish)
 
     def _trace(self) -> None:
-        allow_fusion(False)
         frames = _engine_frames()
         self._depths = {frame: depth for depth, frame in enumerate(reversed(frames), 1)}
         self.inferior.tracer.start(frames)

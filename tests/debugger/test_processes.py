@@ -1,0 +1,106 @@
+"""Interrupts, faults, and leaving nothing behind."""
+
+import os
+import signal
+
+import pytest
+
+ENDLESS = "<?php\necho 'going';\n$i = 0;\nwhile (true) {\n $i++;\n}\n"
+SIGINT_MESSAGE = "\nProgram received signal SIGINT, Interrupt.\n"
+
+
+def running(client, code=ENDLESS):
+    zdbg = client(code)
+    zdbg.send("run")
+    zdbg.read(until=b"going")
+    return zdbg
+
+
+@pytest.mark.parametrize("wait", ["while (true);", "sleep(500);", "fgets(STDIN);"])
+def test_ctrl_c_stops_a_script_whatever_it_waits_for(client, wait):
+    zdbg = running(client, f"<?php\necho 'going'; {wait} echo 1;")
+    assert zdbg.interrupt().startswith(SIGINT_MESSAGE + "{main} () at test.php:2")
+    assert "killed" in zdbg("kill")
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["echo going", "while 1", "end"],
+        ["echo going", "while 1", "if 1", "loop_continue", "end", "end"],
+        ["start", "php echo 'going'; while (true);"],
+    ],
+)
+def test_ctrl_c_ends_an_endless_command(client, lines):
+    zdbg = client(ENDLESS)
+    for line in ("define spin", *lines):
+        zdbg.send(line)
+    zdbg("end")
+    zdbg.send("spin")
+    zdbg.read(until=b"going")
+    assert zdbg.interrupt().endswith("Quit\n")
+    assert zdbg("p 1") == "$1 = 1\n"
+
+
+def test_endless_recursion_of_commands_is_refused(client, tmp_path):
+    (tmp_path / "self").write_text("source self\n")
+    zdbg = client(ENDLESS)
+    zdbg.send("define again\nagain")
+    assert zdbg("end", "again") == "Max user call depth exceeded -- command aborted.\n"
+    assert "depth exceeded" in zdbg("source self")
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGHUP])
+def test_no_process_outlives_a_front_end_that_is_killed(client, number):
+    zdbg = running(client)
+    assert len(zdbg.processes()) >= 3
+    zdbg.process.send_signal(number)
+    zdbg.process.wait()
+    assert zdbg.has_gone()
+
+
+@pytest.mark.parametrize("last", ["quit", None])
+def test_no_process_is_left_after_going_back_and_leaving(client, last):
+    zdbg = running(client)
+    zdbg.interrupt()
+    zdbg("reverse-stepi", "reverse-next")
+    zdbg.send(last) if last else zdbg.process.stdin.close()
+    assert zdbg.process.wait() == 0
+    assert not zdbg.processes()
+
+
+def test_a_closed_pipe_ends_zdbg_quietly(client):
+    zdbg = client("<?php\nwhile (true) echo 'flood';")
+    zdbg.send("run")
+    zdbg.process.stdout.close()
+    assert zdbg.process.wait() == 141
+    assert zdbg.has_gone()
+
+
+def test_kill_and_a_new_run_end_the_old_processes(client):
+    zdbg = client(ENDLESS)
+    zdbg("start", "next", "reverse-next", "start", "kill")
+    assert len(zdbg.processes()) == 2
+    assert zdbg("info record") == "No recording is currently active.\n"
+
+
+def test_breakpoints_and_history_survive_the_death_of_the_engine(client):
+    zdbg = client(ENDLESS)
+    zdbg("start", "break 2", "p 42")
+    engine = int(zdbg("shell echo $PPID"))
+    assert engine in zdbg.processes()
+    zdbg.send("continue")
+    zdbg.read(until=b"going")
+    os.kill(engine, signal.SIGKILL)
+    assert "Program terminated with signal SIGKILL" in zdbg.read()
+    assert zdbg("p $1") == "$2 = 42\n"
+    assert "Breakpoint 2, " in zdbg("run")
+
+
+def test_an_inconsistent_engine_ends_the_run_with_a_message(client):
+    zdbg = client("<?php\n$a = 5;\necho count($a) . $a;\n")
+    zdbg("break 3", "run", "set var $a.u1.v.type = 7")
+    printed = zdbg("continue")
+    assert "Traceback" not in printed and "Inferior 1" in printed
+    assert "Breakpoint 1, " in zdbg("rc")
+    assert zdbg("php $a") == "5\n"
