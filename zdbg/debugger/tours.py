@@ -1,0 +1,29 @@
+"""The samples that come with zdbg: each is NAME.php with its guided tour, NAME.gdb."""
+
+from __future__ import annotations
+
+import os
+from typing import NamedTuple
+
+FOLDER = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "samples")
+
+
+class Sample(NamedTuple):
+    name: str
+    title: str
+    script: str
+    tour: str
+
+
+def samples() -> list[Sample]:
+    """In the order of teaching. A tour's first line is `# NUMBER. TITLE`."""
+    numbered = []
+    for file in os.listdir(FOLDER):
+        name, extension = os.path.splitext(file)
+        if extension == ".gdb":
+            tour = os.path.join(FOLDER, file)
+            with open(tour, encoding="utf-8") as text:
+                number, _, title = text.readline().strip("# \r\n").partition(". ")
+            script = os.path.join(FOLDER, f"{name}.php")
+            numbered.append((int(number), Sample(name, title, script, tour)))
+    return [sample for _, sample in sorted(numbered)]

@@ -1,0 +1,1 @@
+# 1. A variable is a zval
