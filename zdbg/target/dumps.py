@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from zdbg.target.datatypes.ctype import CHAR, INT, named
 from zdbg.target.errors import DebuggerError
@@ -62,12 +62,10 @@ class Dump:
         data, complete = read_c_string(string["val"].integer(), self.longest_text)
         return to_text(data) + "..." * (not complete)
 
-    def _capped(self, count: int, what: str) -> range:
+    def _capped(self, count: int, what: str) -> Iterator[int]:
+        yield from range(min(count, self.most_lines))
         if count > self.most_lines:
-            self.note(
-                f"the first {self.most_lines} {what} of {count}: `set print elements` allows more"
-            )
-        return range(min(count, self.most_lines))
+            self.note(f"{count - self.most_lines} more {what}: `set print elements` allows more")
 
     def zval(self, z: Value, expand: bool = True, depth: int = 0) -> None:
         self.write(f"{_at(z)} ")
@@ -187,7 +185,8 @@ class Dump:
         call = f"{owner}{self.text(name)}({arguments})" if name.integer() else f"{owner}(main)"
         if function["type"].integer() == c.ZEND_INTERNAL_FUNCTION:
             return f"{call} [internal function]"
-        return f"{call} {self.text(frame['func.op_array.filename'])}:{frame['opline.lineno'].integer()} "
+        file = self.text(frame["func.op_array.filename"])
+        return f"{call} {file}:{frame['opline.lineno'].integer()} "
 
     def variables(self, frame: Value) -> None:
         while frame["func.type"].integer() == c.ZEND_INTERNAL_FUNCTION:
@@ -250,7 +249,8 @@ class Dump:
     def property_info(self, info: Value) -> None:
         offset, flags, ce = info["offset"].integer(), info["flags"].integer(), info["ce"]
         self.write(
-            f"{_at(info)} {{\n    offset = {offset:#x}\n    ce = {_at(ce)} {self.text(ce['name'])}\n"
+            f"{_at(info)} {{\n    offset = {offset:#x}\n"
+            f"    ce = {_at(ce)} {self.text(ce['name'])}\n"
             f"    flags = {flags:#x} ({flags_text(flags, PROPERTY_FLAGS)})\n"
             f"    name  = {_escaped(info['name'])}\n    default value: "
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
+from functools import cache
 from types import CodeType, FrameType
 from typing import Any
 
@@ -96,6 +97,7 @@ class CFrame:
         return value
 
 
+@cache
 def variable_names(code: CodeType) -> list[str]:
     """Without those that inlining and Python itself bring in."""
     names = dict.fromkeys(code.co_varnames + code.co_cellvars)
@@ -109,7 +111,7 @@ def to_python(value: Value, type: CType) -> Any:
     if type.kind != "pointer":
         return type.wrap(value.integer())
     if type.target.is_char:
-        return value.c_string()
+        return value.c_string() if value.integer() else b""
     address, wanted = value.integer(), class_name_for(type)
     for thing in things_at(address):
         if any(kind.__name__ == wanted for kind in thing.__class__.__mro__):

@@ -7,7 +7,7 @@ from itertools import islice
 
 from zdbg.target.errors import DebuggerError
 from zdbg.target.models.strings import string_bytes
-from zdbg.target.models.zvals import is_consistent
+from zdbg.target.models.zvals import POINTEES, is_consistent
 from zdbg.target.syntax.tokens import to_bytes, to_text
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG
@@ -35,7 +35,7 @@ def php_scalar(z: Zval, containers: bool = False) -> int | float | bytes | None:
     z = plain(z)
     if z.type <= c.IS_DOUBLE:
         return z.value if z.type > c.IS_TRUE else (None, None, 0, 1)[z.type]
-    if not is_consistent(z):
+    if z.type not in POINTEES or not is_consistent(z):
         raise DebuggerError("The zval's value does not match its type.")
     if z.type == c.IS_STRING:
         return 0 if containers and z.value.val == b"0" else z.value.val
@@ -61,7 +61,7 @@ def _visible(character: str) -> str:
 
 
 def php_text(z: Zval, limit: int = 200) -> str:
-    """One line, such as `[1, "a" => Point#2 {x: 1.5}]`, of not much more than `limit` characters."""
+    """One line, such as `[1, "a" => Point#2 {x: 1.5}]`, of about `limit` characters at most."""
     return _Writer(limit).value(z)
 
 
@@ -73,11 +73,15 @@ class _Writer:
     def value(self, z: Zval) -> str:
         if z.type in _WORDS:
             return self._spend(_WORDS[z.type])
-        if not is_consistent(z):
+        if (
+            not is_consistent(z)
+            or z.type > c.IS_CONSTANT_AST
+            and z.type not in (c.IS_INDIRECT, c.IS_PTR)
+        ):
             return self._spend("<a value that does not match its type>")
         if z.type == c.IS_INDIRECT:
             return self.value(z.value)
-        if z.type > c.IS_DOUBLE and z.type != c.IS_PTR and not z.value.refcount:
+        if z.type in POINTEES and not z.value.refcount:
             return self._spend("<freed>")
         if z.type == c.IS_REFERENCE:
             return "&" + self._nested(z.value, lambda: self.value(z.value.val))

@@ -8,7 +8,7 @@ import sys
 import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import zdbg.vm
@@ -28,6 +28,7 @@ _PLUMBING = (
     "vm/syntax/lalr.py",
     "vm/syntax/tables.py",
 )
+#: Of these files, only the functions with Zend's names count.
 _NOT_PLUMBING = ("vm/specialiser/table.py", "vm/stdlib/builtin/parameters.py")
 
 #: C functions that the engine does without, but whose addresses its structs hold.
@@ -71,7 +72,7 @@ class EngineFunction:
         self.line = line
         self.address = address
 
-    @property
+    @cached_property
     def function(self) -> Any:
         if "_SPEC_" in self.name:
             return handler_by_name(self.name)
@@ -81,7 +82,8 @@ class EngineFunction:
             return builtin_body(self.name)
         module = "zdbg." + self.file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
         __import__(module)
-        return vars(sys.modules[module])[self.name]
+        function = vars(sys.modules[module])[self.name]
+        return getattr(function, "__wrapped__", function)
 
     def pc(self, line: int) -> int:
         """The address of the code of one of its lines."""
@@ -145,6 +147,8 @@ def _scan() -> tuple[list[str], list[str], list[int], list[int]]:
         with open(_PACKAGE_PREFIX + file, encoding="utf-8") as source:
             text = source.read()
         for name, line in _definitions(text):
+            if file in _NOT_PLUMBING and not name.lower().startswith("zend_"):
+                continue
             names.append(name)
             files.append(file)
             lines.append(line)

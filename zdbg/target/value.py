@@ -1,4 +1,4 @@
-"""A C value: a type, with an address or with bytes. What lies at the address is read when needed."""
+"""A C value: a type, with bytes or with an address that is read when needed."""
 
 from __future__ import annotations
 
@@ -19,6 +19,7 @@ from zdbg.vm.values.zval import Zval
 
 NOT_MODELLED = "not modelled"
 UNASSIGNED = "not yet assigned"
+ABSENCE_HINTS = {UNASSIGNED: "`next` runs the line that assigns it"}
 #: Whatever `max-value-size` allows.
 _LARGEST = 1 << 26
 #: Members of u2 that PHP 7.1 added, and that its tutorials print.
@@ -96,6 +97,8 @@ class Value:
 
     def select(self, name: str, what: str = "structure") -> Value:
         struct = self
+        if struct.unknown and struct.type.is_scalar:
+            struct.number()  # says why it is missing
         while struct.type.kind in ("pointer", "array") and struct.type.target.kind != "void":
             struct = struct.dereference()
         if not struct.type.has_members:
@@ -135,7 +138,7 @@ class Value:
         if self.type.kind == "function":
             return self
         if self.type.kind == "pointer":
-            if self.type.target.kind == "void":
+            if self.type.target.kind == "void" and not self.unknown:
                 raise DebuggerError("Attempt to dereference a generic pointer.")
             return Value(self.type.target, address=self.integer())
         if self.type.kind == "int":
@@ -164,7 +167,9 @@ class Value:
             raise DebuggerError("Value can't be converted to integer.")
         data = self.data
         if self.unknown:
-            raise DebuggerError(f"{self.member or 'The value'} is {self.absence}.")
+            raise DebuggerError(
+                f"{self.member or 'The value'} is {self.absence}.", ABSENCE_HINTS.get(self.absence)
+            )
         if self.type.kind == "float":
             return unpack("<d" if len(data) == 8 else "<f", data)[0]
         return int.from_bytes(data, "little", signed=self.type.signed)

@@ -31,6 +31,8 @@ class Watched:
         self._blocks: list[Block] = []
         self._steering: list[Leaf] = []
         self._result: Value | None = None
+        #: The frame whose variables the expression uses, if any.
+        self.frame: CFrame | None = None
         #: For a location: an expression for it that means the same in every frame.
         self.pinned_text = text
         if location:
@@ -40,28 +42,14 @@ class Watched:
         except MemoryFault:
             if location:
                 raise
-        #: The frame whose variables the expression uses, if any.
-        self.frame: CFrame | None = scope.frame if scope.used_frame and not location else None
+        if scope.used_frame and not location:
+            self.frame = scope.frame
         self._uses_variables = not location and (self.frame is not None or "$" in text)
         self._context = self._surroundings()
 
-    @property
-    def polled(self) -> bool:
-        """Whether it can change without a write to an attribute of one of its owners."""
-        fields = [field for _, _, field, _ in (*self._steering, *self._leaves)]
-        return (
-            self._result is None
-            or not all(field.stored for field in fields)
-            or bool(self.frame and not fields)
-        )
-
     def owners(self) -> list[object]:
         """The engine's objects whose attributes it reads."""
-        owners = [owner for _, _, field, owner in (*self._steering, *self._leaves) if field.stored]
-        owners += [block.ht for block in self._blocks if isinstance(block, Buckets)]
-        return list(
-            {id(owner): owner for owner in owners if type(owner).__module__ != "builtins"}.values()
-        )
+        return self._owners
 
     def _resolve(self) -> None:
         trail: list[tuple[Block, list[Leaf]]] = []
@@ -86,6 +74,12 @@ class Watched:
         self._steering = [leaf for _, found in trail[:steps] for leaf in found]
         self._leaves = [leaf for _, found in trail[steps:] for leaf in found]
         self._snapshot = self._reader()
+        found = [*self._steering, *self._leaves]
+        #: Whether it can change without a write to an attribute of one of its owners.
+        self.polled = result is None or not all(field.stored for _, _, field, _ in found)
+        owners = [owner for _, _, field, owner in found if field.stored]
+        owners += [block.ht for block in self._blocks if isinstance(block, Buckets)]
+        self._owners = list({id(o): o for o in owners if type(o).__module__ != "builtins"}.values())
 
     def _reader(self) -> Callable[[], object]:
         result = self._result
@@ -95,11 +89,8 @@ class Watched:
         if len(self._leaves) > 1 or not result.type.is_scalar or result.type.is_char:
             return lambda: self.value().data
         start, _, field, owner = self._leaves[0]
-        get, shift, mask = (
-            field.get,
-            8 * ((result.address or 0) - start),
-            (1 << 8 * result.type.size) - 1,
-        )
+        get, shift = field.get, 8 * ((result.address or 0) - start)
+        mask = (1 << 8 * result.type.size) - 1
 
         def read() -> int:
             try:

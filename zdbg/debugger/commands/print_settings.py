@@ -69,3 +69,13 @@ def _register(name: str, purpose: str, sentence: str) -> None:
 
 for _name, _texts in _SETTINGS.items():
     _register(_name, *_texts)
+
+
+def _for_cplusplus(session: Session, argument: str) -> None:
+    """Accepted for the sake of init files. As in gdb, it has no effect on C."""
+
+
+for _name in ("object", "vtbl", "static-members", "demangle", "asm-demangle"):
+    command(f"set print {_name}", usage=f"set print {_name} on|off", complete="on|off")(
+        _for_cplusplus
+    )

@@ -58,9 +58,11 @@ _LOCALS = {
     **dict.fromkeys(("ce", "scope", "called_scope"), "zend_class_entry *"),
     **dict.fromkeys(("call", "execute_data"), "zend_execute_data *"),
     **dict.fromkeys(("value", "retval", "return_value", "result", "variable_ptr"), "zval *"),
+    **dict.fromkeys(("z", "op1", "op2", "expr", "container", "dim"), "zval *"),
 }
 
 
+@cache
 def annotated_type(annotation: str) -> CType | None:
     """None where the annotation has no C counterpart."""
     annotation = annotation.strip("'\"").removesuffix(" | None")
@@ -71,6 +73,7 @@ def annotated_type(annotation: str) -> CType | None:
     return named(text) if text else None
 
 
+@cache
 def class_name_for(type: CType) -> str | None:
     """The engine's class that a pointer type stands for."""
     tag = type.target.tag if type.kind == "pointer" else None
@@ -87,6 +90,7 @@ def type_of_local(name: str, value: Any) -> CType | None:
     return next(filter(None, (annotated_type(kind.__name__) for kind in type(value).__mro__)), None)
 
 
+@cache
 def parameter_annotations(function: Any) -> dict[str, str]:
     code = function.__code__
     names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]

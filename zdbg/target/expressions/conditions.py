@@ -13,23 +13,26 @@ from typing import Any
 from zdbg.target.datatypes.ctype import INT
 from zdbg.target.errors import DebuggerError
 from zdbg.target.expressions.evaluator import Evaluator
+from zdbg.target.expressions.operands import (
+    Pointees,
+    Reader,
+    dollar_reader,
+    local_value,
+    register_value,
+)
 from zdbg.target.expressions.operators import COMPARISONS, INTEGER_OPERATORS, compare_scalars
 from zdbg.target.expressions.parsing import parse_expression
-from zdbg.target.expressions.shortcuts import GLOBAL_STRUCTS, MemberChain, TooHard, zval_at
-from zdbg.target.frames import each_c_frame, to_python
-from zdbg.target.memory.access import live_block
+from zdbg.target.expressions.shortcuts import GLOBAL_STRUCTS, MemberChain, TooHard, give_up, zval_at
+from zdbg.target.frames import each_c_frame
 from zdbg.target.memory.blocks import Block
 from zdbg.target.php_values import php_scalar
 from zdbg.target.scope import Scope
 from zdbg.target.syntax.parser import Node, Spec
-from zdbg.target.syntax.tokens import to_bytes, tokenize, unescape
+from zdbg.target.syntax.tokens import tokenize, unescape
 from zdbg.target.value import Value
 from zdbg.target.workspace import Workspace
 from zdbg.vm.structures.frame import ExecuteData
-from zdbg.vm.values.zval import Zval
 
-#: Takes the Python frame, the PHP frame and the workspace.
-Closure = Callable[[Any, Any, Any], Any]
 Condition = Callable[[FrameType | None, ExecuteData | None, Workspace], bool]
 
 _ZVAL_POINTER = ("pointer", ("typedef", "zval"))
@@ -69,9 +72,11 @@ class _Compiler:
         #: Negative numbers are safe until an unsigned member has been read.
         self.saw_unsigned = [False]
 
-    def truth(self, node: Node) -> Closure:
+    def truth(self, node: Node) -> Reader:
         if node[0] == "dollar":
-            return _variable(node[1], lambda z: bool(php_scalar(z, containers=True)), Value.truth)
+            return dollar_reader(
+                node[1], lambda z: bool(php_scalar(z, containers=True)), Value.truth
+            )
         operand = self.operand(node)
         if node[0] in ("logical_and", "logical_or") or (
             node[0] == "binary" and node[2] in COMPARISONS
@@ -79,7 +84,7 @@ class _Compiler:
             return operand
         return lambda f, x, w: (value := operand(f, x, w)) is not None and value != 0
 
-    def operand(self, node: Node) -> Closure:
+    def operand(self, node: Node) -> Reader:
         if (constant := _constant(node)) is not None:
             return lambda f, x, w: constant
         method = getattr(self, f"_{node[0]}", None)
@@ -87,32 +92,32 @@ class _Compiler:
             raise TooHard
         return method(*node[1:])
 
-    def _name(self, name: str) -> Closure:
+    def _name(self, name: str) -> Reader:
         if name in ("execute_data", "opline"):
-            return lambda f, x, w: _register(name, f, x)
-        return lambda f, x, w: _local(f.f_locals[name])
+            return lambda f, x, w: register_value(name, f, x)
+        return lambda f, x, w: local_value(f.f_locals[name])
 
-    def _dollar(self, text: str) -> Closure:
-        return _variable(text, php_scalar, _Pointees(self.saw_unsigned).convert)
+    def _dollar(self, text: str) -> Reader:
+        return dollar_reader(text, php_scalar, Pointees(self.saw_unsigned).convert)
 
-    def _dot(self, base: Node, name: str) -> Closure:
+    def _dot(self, base: Node, name: str) -> Reader:
         return self._members(base, [name])
 
     _arrow = _dot
 
-    def _members(self, base: Node, names: list[str]) -> Closure:
+    def _members(self, base: Node, names: list[str]) -> Reader:
         while base[0] in ("dot", "arrow", "dereference", "address_of"):
             base, names = base[1], [*base[2:], *names]
         follow = MemberChain(names, self.saw_unsigned).follow
         if base[0] == "name" and (struct := GLOBAL_STRUCTS.get(base[1])):
             return lambda f, x, w: follow(struct)
         if base[0] == "dollar":
-            start = _variable(base[1], lambda z: z, _Pointees(self.saw_unsigned).convert)
+            start = dollar_reader(base[1], lambda z: z, Pointees(self.saw_unsigned).convert)
         else:
             start = self.operand(base)
         return lambda f, x, w: follow(start(f, x, w))
 
-    def _cast(self, spec: Spec, operand: Node) -> Closure:
+    def _cast(self, spec: Spec, operand: Node) -> Reader:
         if spec == _ZVAL_POINTER and operand[0] == "binary" and operand[2] == "+":
             return self._cell(operand[1], _CHAR_POINTER, operand[3], 1)
         if spec == _CHAR_POINTER and operand[0] in ("dot", "arrow") and operand[2] == "val":
@@ -122,16 +127,18 @@ class _Compiler:
         value = self.operand(operand)
         return lambda f, x, w: INT.wrap(value(f, x, w))
 
-    def _cell(self, base: Node, base_type: Spec, distance: Node, stride: int) -> Closure:
+    def _cell(self, base: Node, base_type: Spec, distance: Node, stride: int) -> Reader:
         """What EX_VAR, ZEND_CALL_ARG and EX_CONSTANT expand to."""
         if base[:2] != ("cast", base_type):
             raise TooHard
         start, steps = self.operand(base[2]), self.operand(distance)
         return lambda f, x, w: zval_at(start(f, x, w), stride * steps(f, x, w))
 
-    def _call(self, callee: Node, arguments: tuple[Node, ...] = ()) -> Closure:
+    def _call(self, callee: Node, arguments: tuple[Node, ...] = ()) -> Reader:
         if callee == ("name", "zval_get_type") and len(arguments) == 1:
             return self._members(arguments[0], ["u1", "v", "type"])
+        if callee == ("name", "zval_refcount_p") and len(arguments) == 1:
+            return self._members(arguments[0], ["value", "counted", "gc", "refcount"])
         if callee != ("dollar", "$_streq") or len(arguments) != 2:
             raise TooHard
         left, right = map(self._text, arguments)
@@ -139,27 +146,27 @@ class _Compiler:
             left(f, x, w).partition(b"\0")[0] == right(f, x, w).partition(b"\0")[0]
         )
 
-    def _text(self, node: Node) -> Closure:
+    def _text(self, node: Node) -> Reader:
         if node[0] != "string":
             return self.operand(node)
         content = b"".join(unescape(piece[1:-1]) for piece in node[1]).partition(b"\0")[0]
         return lambda f, x, w: content
 
-    def _logical_and(self, first: Node, second: Node) -> Closure:
+    def _logical_and(self, first: Node, second: Node) -> Reader:
         left, right = self.truth(first), self.truth(second)
         return lambda f, x, w: left(f, x, w) and right(f, x, w)
 
-    def _logical_or(self, first: Node, second: Node) -> Closure:
+    def _logical_or(self, first: Node, second: Node) -> Reader:
         left, right = self.truth(first), self.truth(second)
         return lambda f, x, w: left(f, x, w) or right(f, x, w)
 
-    def _unary(self, symbol: str, operand: Node) -> Closure:
+    def _unary(self, symbol: str, operand: Node) -> Reader:
         if symbol != "!":
             raise TooHard
         value = self.truth(operand)
         return lambda f, x, w: not value(f, x, w)
 
-    def _binary(self, first: Node, symbol: str, second: Node) -> Closure:
+    def _binary(self, first: Node, symbol: str, second: Node) -> Reader:
         if symbol in COMPARISONS:
             return self._comparison(first, symbol, second)
         if symbol == "+" and first[0] == "cast" and first[1] != INT.spec:
@@ -182,10 +189,10 @@ class _Compiler:
 
         return arithmetic
 
-    def _comparison(self, first: Node, symbol: str, second: Node) -> Closure:
+    def _comparison(self, first: Node, symbol: str, second: Node) -> Reader:
         if {first[0], second[0]} == {"dollar", "string"}:
             left, right = (
-                _variable(n[1], php_scalar, _refuse) if n[0] == "dollar" else self._text(n)
+                dollar_reader(n[1], php_scalar, give_up) if n[0] == "dollar" else self._text(n)
                 for n in (first, second)
             )
             return lambda f, x, w: compare_scalars(symbol, left(f, x, w), right(f, x, w))
@@ -233,69 +240,3 @@ def _is_constant(node: Node) -> bool:
     if node[0] == "binary":
         return _is_constant(node[1]) and _is_constant(node[3])
     return node[0] in ("number", "character")
-
-
-def _refuse(_: Value) -> Any:
-    raise TooHard
-
-
-def _register(name: str, frame: FrameType | None, execute_data: Any) -> Any:
-    if frame is not None and name in frame.f_code.co_varnames:
-        if (held := frame.f_locals.get(name)) is not None:
-            return held
-    return (execute_data if name == "execute_data" else execute_data.opline) or _refuse(
-        execute_data
-    )
-
-
-def _local(held: Any) -> Any:
-    if isinstance(held, (list, tuple, dict, str)) or (type(held) is int and held < 0):
-        raise TooHard
-    return held
-
-
-def _variable(
-    text: str, of_zval: Callable[[Zval], Any], of_value: Callable[[Value], Any]
-) -> Closure:
-    """A convenience variable, or else the script's."""
-    name, php_name = text[1:], to_bytes(text[1:])
-    if not name.isidentifier():
-        raise TooHard
-    place: list[Any] = [None, 0]  # the function that was last seen, and the variable's slot in it
-
-    def read(f: Any, x: Any, w: Any) -> Any:
-        if name in w.variables:
-            return of_value(w.variables[name])
-        if x.func is not place[0]:
-            names = [variable.val for variable in x.func.vars]
-            if php_name not in names:
-                raise TooHard
-            place[:] = x.func, names.index(php_name)
-        return of_zval(x.slots[place[1]])
-
-    return read
-
-
-class _Pointees:
-    """What a convenience variable holds, worked out again only when it or its block changes."""
-
-    def __init__(self, saw_unsigned: list[bool]) -> None:
-        self.saw_unsigned = saw_unsigned
-        self.value: Value | None = None
-
-    def convert(self, value: Value) -> Any:
-        if value.type.kind != "pointer":
-            self.saw_unsigned[0] |= not value.type.signed
-            return value.number() if value.type.is_scalar else _refuse(value)
-        if (
-            value is not self.value
-            or self.block.shape() != self.shape
-            or self.block.gone(self.offset)
-        ):
-            self.block: Block = live_block(value.integer())
-            self.shape: object = self.block.shape()
-            self.offset: int = value.integer() - self.block.address
-            self.thing = to_python(value, value.type)
-            # Another frame may come to lie at a frame's address.
-            self.value = None if isinstance(self.thing, ExecuteData) else value
-        return self.thing

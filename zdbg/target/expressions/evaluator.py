@@ -16,6 +16,7 @@ from zdbg.target.scope import Scope, is_global
 from zdbg.target.syntax.parser import Node, Spec
 from zdbg.target.syntax.tokens import unescape
 from zdbg.target.value import Value, number, string
+from zdbg.vm.specialiser.probes import forget_fused_code
 
 #: The bytes of a zval that assigning one copies, as ZVAL_COPY_VALUE does: all but u2.
 _ZVAL_COPIED = 12
@@ -246,6 +247,7 @@ class Evaluator:
             raise MemoryFault(address, "the script is not running")
         self.workspace.before_write()
         write(address, data[:_ZVAL_COPIED] if place.is_zval else data)
+        forget_fused_code()  # it has literals and operands built in
 
     def _set_variable(self, name: str, value: Value) -> Value:
         if name not in self.workspace.variables and self.scope.php_variable(name) is not None:

@@ -94,9 +94,10 @@ def _static_text(text: str | None) -> Block | None:
 
 def _refcount(z: Value) -> int:
     if not z["u1.v.type_flags"].integer() & c.IS_TYPE_REFCOUNTED:
+        held = describe_zval(z.dereference().zval())
         raise DebuggerError(
             "Z_REFCOUNT needs a counted value.",
-            f"{describe_zval(z.dereference().zval())} has no count, and a debug build of PHP aborts here",
+            f"{held} has no count, and a debug build of PHP aborts here",
         )
     return z["value.counted.gc.refcount"].integer()
 

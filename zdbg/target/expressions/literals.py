@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from zdbg.target.datatypes.ctype import CHAR, DOUBLE, INT, LONG, UINT, ULONG, named
 from zdbg.target.errors import DebuggerError
 from zdbg.target.syntax.tokens import integer_literal, unescape
 from zdbg.target.value import Value, number
 
 
+@lru_cache(maxsize=1024)
 def number_literal(text: str) -> Value:
     if text[:2].lower() != "0x" and any(mark in text for mark in ".eE"):
         return _float_literal(text)

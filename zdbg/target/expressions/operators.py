@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from functools import cache
 from math import copysign, inf, nan
 from typing import Any
 
@@ -67,6 +68,7 @@ def php_operand(value: Value) -> Value:
     return number(DOUBLE if isinstance(scalar, float) else LONG, scalar or 0)
 
 
+@cache
 def promoted(*types: CType) -> CType:
     if any(type.kind == "float" for type in types):
         return max(

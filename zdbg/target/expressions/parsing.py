@@ -66,7 +66,7 @@ def _check(tokens: list[Token], local_names: list[str]) -> set[str]:
 def check_names(text: str, function: EngineFunction | Callable[..., Any] | None) -> set[str]:
     """Which of a function's variables the expression uses. An unknown name is an error."""
     python = function.function if isinstance(function, EngineFunction) else function
-    names = variable_names(python.__code__) if python else []
+    names = [*variable_names(python.__code__)] if python else []
     if python and (symbol := function_of(python)) and symbol.name.startswith(("zif_", "zim_")):
         names.append("return_value")
     parse_expression(text, lambda: names)

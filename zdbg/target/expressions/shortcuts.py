@@ -84,20 +84,20 @@ class MemberChain(dict[type, tuple[Getter, "MemberChain | None"]]):
         ):
             model = block.model
         if model is None or isinstance(thing, Ast):  # a node's struct depends on its kind
-            return _give_up, 0
+            return give_up, 0
         return self._of_struct(model, names)
 
     def _of_zval(self, names: list[str]) -> tuple[Getter, int]:
         if names[:3] == ["u1", "v", "type"]:
             return lambda z: z.type, 3
         if names[0] != "value":
-            return self._of_struct(ZVAL, names) if names[0] == "u1" else (_give_up, 0)
+            return self._of_struct(ZVAL, names) if names[0] == "u1" else (give_up, 0)
         if names[1:2] == ["lval"]:
             return _lval, 2
         wanted = (
             float if names[1:2] == ["dval"] else _POINTER_MEMBERS.get("".join(names[1:2]), TooHard)
         )
-        return lambda z: z.value if isinstance(z.value, wanted) else _give_up(z), 2
+        return lambda z: z.value if isinstance(z.value, wanted) else give_up(z), 2
 
     def _of_struct(self, model: Model, names: list[str]) -> tuple[Getter, int]:
         offset, member = 0, model.type
@@ -116,14 +116,14 @@ class MemberChain(dict[type, tuple[Getter, "MemberChain | None"]]):
             if (start, size) == (offset, member.size):
                 if member.kind == "pointer" or (nested and used < len(names)):
                     return _object(field.get), used
-        return _give_up, 0
+        return give_up, 0
 
 
 _GLOBALS: dict[type, Model] = {type(EG): EXECUTOR, type(CG): COMPILER, type(GC_G): COLLECTOR}
 GLOBAL_STRUCTS = {"executor_globals": EG, "compiler_globals": CG, "gc_globals": GC_G}
 
 
-def _give_up(_: Any) -> Any:
+def give_up(_: Any) -> Any:
     raise TooHard
 
 

@@ -16,7 +16,7 @@ from zdbg.target.models.registries import UNLOADED_NOTE, Unloaded
 from zdbg.target.models.strings import string_bytes
 from zdbg.target.models.zvals import is_consistent
 from zdbg.target.php_values import bare, class_name, php_text, quoted
-from zdbg.target.value import LATER_U2_MEMBERS, NOT_MODELLED, Value
+from zdbg.target.value import ABSENCE_HINTS, LATER_U2_MEMBERS, NOT_MODELLED, Value
 from zdbg.vm import constants as c
 from zdbg.vm.opcodes import OPCODE_NAMES
 from zdbg.vm.structures.class_entry import ClassEntry
@@ -60,7 +60,9 @@ def _notes(value: Value) -> Iterator[str | None]:
     struct, path = _origin(value)
     if struct is not None:
         yield _member_note(struct, path, value)
-    if value.is_zval and path != "This":
+    if path == "This":
+        yield "This.value.obj is $this or NULL; the rest holds the call's flags and argument count"
+    elif value.is_zval:
         yield describe_zval(value.zval())
     elif value.type.kind == "pointer" and value.type.target.has_members and value.integer():
         yield _pointee_note(value.dereference())
@@ -70,7 +72,7 @@ def _notes(value: Value) -> Iterator[str | None]:
 
 def _absence(value: Value) -> str | None:
     if value.absence != NOT_MODELLED:
-        return "`next` runs the line that assigns it"
+        return ABSENCE_HINTS.get(value.absence)
     block = space.known_block(value.address or 0)
     return UNLOADED_NOTE if block and isinstance(block.thing, Unloaded) else None
 
@@ -89,10 +91,11 @@ def describe_zval(z: Zval) -> str:
     name = flags.TYPE_NAMES.get(z.type, f"type {z.type}")
     if z.type <= c.IS_TRUE or z.type == c.IS_PTR:
         return name
-    if z.type <= c.IS_DOUBLE or z.type == c.IS_INDIRECT or not is_consistent(z):
+    if z.type <= c.IS_DOUBLE or z.type > c.IS_CONSTANT_AST or not is_consistent(z):
         return f"{name} {php_text(z, _LIMIT)}"
     interned = isinstance(z.value, ZendString) and z.value.interned
-    return f"{name} {php_text(z, _LIMIT)}, {'interned' if interned else f'refcount {z.value.refcount}'}"
+    count = "interned" if interned else f"refcount {z.value.refcount}"
+    return f"{name} {php_text(z, _LIMIT)}, {count}"
 
 
 def _pointee_note(struct: Value) -> str | None:
@@ -113,7 +116,7 @@ def _pointee_note(struct: Value) -> str | None:
 
 def _function_name(function: Function) -> str:
     if function.function_name is None:
-        return "the code of " + quoted(getattr(function, "filename", EMPTY_STRING).val, _LIMIT)
+        return bare(getattr(function, "filename", EMPTY_STRING).val.rpartition(b"/")[2])
     scope = f"{class_name(function.scope)}::" if function.scope else ""
     return f"{scope}{bare(function.function_name.val)}()"
 
@@ -226,7 +229,8 @@ def _member_note(struct: Value, path: str, value: Value) -> str | None:
         return note
     if path in ("val", "gc.refcount") and (string := thing_at(struct.address or 0, ZendString)):
         if path == "val":
-            return f"val is declared as char[1]; the whole string is {quoted(string_bytes(string), _LIMIT)}"
+            whole = quoted(string_bytes(string), _LIMIT)
+            return f"val is declared as char[1]; the whole string is {whole}"
         return "interned: its refcount means nothing" if string.interned else None
     decode = _DECODERS.get(struct.type.tag, {}).get(path)
     return decode(value.integer()) if decode else None

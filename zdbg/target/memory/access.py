@@ -60,7 +60,10 @@ def bits_of(thing: Any) -> int | None:
         return 0
     if isinstance(thing, float):
         return int.from_bytes(pack("<d", thing), "little")
-    return space.address_of(thing)
+    try:
+        return space.address_of(thing)
+    except AttributeError:  # the engine is still building it
+        return None
 
 
 def _encode(thing: Any, size: int) -> bytes | None:
@@ -84,6 +87,9 @@ def leaves_at(block: Block, address: int, size: int) -> list[Leaf]:
 
 
 def assemble(found: list[Leaf], address: int, size: int) -> tuple[bytes, int]:
+    if len(found) == 1 and found[0][:2] == (address, size):
+        content = _encode(ask(*found[0][2:]), size)
+        return (bytes(size), (1 << size) - 1) if content is None else (content, 0)
     data, known = bytearray(size), 0
     for start, length, field, owner in found:
         if (content := _encode(ask(field, owner), length)) is not None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
 from struct import unpack
@@ -106,7 +106,7 @@ class Model:
     def __init__(
         self,
         type_name: str,
-        fields: dict[str, Field | Callable[[Any], Any] | str | int | None],
+        fields: Mapping[str, Field | Callable[[Any], Any] | str | int | None],
         flexible: str | None = None,
     ) -> None:
         """A key is a member's path. Text names an attribute, and a number or None is constant.

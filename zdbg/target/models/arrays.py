@@ -20,7 +20,7 @@ from zdbg.target.memory.space import space
 from zdbg.target.models.chains import hash_chains, key_hash
 from zdbg.target.models.counted import GC_INFO, Counted, header
 from zdbg.target.models.strings import name_string
-from zdbg.target.models.zvals import ZVAL, zval_model
+from zdbg.target.models.zvals import ZVAL, CellWithU2
 from zdbg.target.symbols import code_address
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG
@@ -116,13 +116,14 @@ class BucketAt:
         cell = self.ht.data[self.position]
         if self.ht.keys is None:
             return Record(ZVAL, cell)
-        return Record(zval_model(Field(lambda _: hash_chains(self.ht).next[self.position])), cell)
+        return CellWithU2(cell, _NEXT, self)
 
     def key(self) -> ZendString | None:
         key = self.ht.key_at(self.position)
         return None if isinstance(key, int) else key
 
 
+_NEXT = Field(lambda at: hash_chains(at.ht).next[at.position])
 BUCKET = Model(
     "Bucket",
     {

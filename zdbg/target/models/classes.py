@@ -9,6 +9,7 @@ from zdbg.target.memory.blocks import UNKNOWN, Block, Model, Record, writable
 from zdbg.target.memory.space import space
 from zdbg.target.models.arrays import StandInTable
 from zdbg.target.models.functions import owned_row, property_offset
+from zdbg.target.models.strings import file_name
 from zdbg.target.symbols import code_address
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG
@@ -85,9 +86,10 @@ CLASS_ENTRY = Model(
         **dict.fromkeys(("serialize_func", "unserialize_func", "get_static_method")),
         **{
             f"info.user.{name}": _of_user_class(name)
-            for name in ("filename", "line_start", "line_end", "doc_comment")
+            for name in ("line_start", "line_end", "doc_comment")
         },
         "refcount": lambda ce: max(sum(entry is ce for entry in EG.class_table.values()), 1),
+        "info.user.filename": lambda ce: UNKNOWN if _is_internal(ce) else file_name(ce.filename),
         "ce_flags": writable("ce_flags"),
         "default_properties_count": lambda ce: len(ce.default_properties_table),
         "default_static_members_count": lambda ce: len(ce.static_members_table),

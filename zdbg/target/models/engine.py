@@ -20,6 +20,7 @@ from zdbg.target.memory.blocks import (
 from zdbg.target.memory.space import space
 from zdbg.target.models.arrays import StandInTable
 from zdbg.target.models.stack import stack_block
+from zdbg.target.models.strings import file_name
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG, EXECUTOR_GLOBALS_ADDRESS
 from zdbg.vm.runtime.ini import ini_int
@@ -169,9 +170,10 @@ EXECUTOR = Model(
 COMPILER = Model(
     "zend_compiler_globals",
     {
-        **{name: name for name in ("active_class_entry", "compiled_filename", "zend_lineno")},
+        **{name: name for name in ("active_class_entry", "zend_lineno")},
         **{name: name for name in ("active_op_array", "in_compilation", "short_tags", "ast")},
         **dict.fromkeys(("multibyte", "script_encoding_list", "script_encoding_list_size"), 0),
+        "compiled_filename": lambda globals: file_name(globals.compiled_filename),
         "unclean_shutdown": "unclean_shutdown",
         "function_table": lambda _: EG.function_table,
         "class_table": lambda _: EG.class_table,

@@ -10,6 +10,7 @@ from zdbg.target.memory.blocks import Block, Model, Record, Row, c_string, opaqu
 from zdbg.target.memory.space import space
 from zdbg.target.models.objects import CLOSURE, HEADER_SIZE, ObjectBlock
 from zdbg.target.models.oplines import Literals, Oplines
+from zdbg.target.models.strings import file_name
 from zdbg.target.symbols import code_address, function_of
 from zdbg.vm.structures.function import ArgInfo, Function, OpArray
 
@@ -51,9 +52,7 @@ def _arg_info(function: Function, type_name: str, model: Model) -> int:
 
 def _cached(entry: Any) -> Any:
     """A number is a property's slot, where C keeps its offset."""
-    if type(entry) is int:
-        return property_offset(entry) if entry >= 0 else entry & 0xFFFFFFFF
-    return entry
+    return property_offset(entry) if type(entry) is int and entry >= 0 else entry
 
 
 def run_time_cache(function: Function, cache: list[Any] | None) -> Block | None:
@@ -82,8 +81,9 @@ TRY_CATCH = Model(
 )
 
 _COMMON: dict[str, Any] = {
-    **_same("type", "function_name", "scope", "prototype", "num_args", "required_num_args"),
+    **_same("type", "function_name", "scope", "num_args", "required_num_args"),
     "arg_flags": _arg_flags,
+    "prototype": lambda function: function.closure or function.prototype,  # as Zend finds a closure
     "fn_flags": writable("fn_flags"),
     "reserved": 0,
 }
@@ -91,7 +91,7 @@ OP_ARRAY = Model(
     "zend_op_array",
     {
         **_COMMON,
-        **_same("this_var", "T", "static_variables", "filename", "line_start", "line_end"),
+        **_same("this_var", "T", "static_variables", "line_start", "line_end"),
         **_same("doc_comment", "cache_size"),
         "arg_info": lambda code: _arg_info(code, "zend_arg_info", ARG_INFO),
         "refcount": lambda code: opaque("refcount", _code_address(code)),
@@ -103,6 +103,7 @@ OP_ARRAY = Model(
         "last_try_catch": lambda code: len(code.try_catch_array),
         "brk_cont_array": _shared_row("brk_cont_array", "zend_brk_cont_element", BRK_CONT),
         "try_catch_array": _shared_row("try_catch_array", "zend_try_catch_element", TRY_CATCH),
+        "filename": lambda code: file_name(code.filename),
         "early_binding": -1,
         "last_literal": lambda code: len(code.literals),
         "literals": lambda code: Literals(code) if code.literals else None,

@@ -2,7 +2,18 @@
 
 from __future__ import annotations
 
-from zdbg.target.memory.blocks import Block, Model, Record, opaque, row_of, signed, writable
+from typing import Any
+
+from zdbg.target.memory.blocks import (
+    UNKNOWN,
+    Block,
+    Model,
+    Record,
+    opaque,
+    row_of,
+    signed,
+    writable,
+)
 from zdbg.target.memory.space import space
 from zdbg.target.models.counted import GC_INFO, Counted, header
 from zdbg.target.models.zvals import ZVAL_WITH_U2
@@ -55,10 +66,10 @@ CLOSURE = Model(
 )
 
 
-def _delegates(generator: Generator) -> int:
-    """How many generators are yielding from this one."""
+def _children(generator: Generator) -> Any:
+    """Zend's tree of the generators that yield from this one is known only if there are none."""
     objects = objects_store.object_buckets
-    return sum(isinstance(other, Generator) and other.parent is generator for other in objects)
+    return UNKNOWN if any(getattr(other, "parent", None) is generator for other in objects) else 0
 
 
 GENERATOR = Model(
@@ -74,7 +85,7 @@ GENERATOR = Model(
         "largest_used_integer_key": writable("largest_used_integer_key", signed),
         "values": lambda generator: Record(ZVAL_WITH_U2, generator.values),
         "node.parent": "parent",
-        "node.children": _delegates,
+        "node.children": _children,
         "flags": "generator_flags",
     },
 )

@@ -11,14 +11,19 @@ from zdbg.vm.constants import IS_CV, IS_TMP_VAR, IS_VAR
 from zdbg.vm.specialiser.binding import bind_opline
 from zdbg.vm.specialiser.table import handler_by_name, zend_vm_decode
 from zdbg.vm.structures.function import OpArray
-from zdbg.vm.structures.opline import Op
+from zdbg.vm.structures.opline import Handler, Op
+
+
+def _set_handler(op: Op, handler: Handler, old_handler: Handler, old_run: Handler) -> None:
+    """A breakpoint's trap stays in front of it."""
+    op.handler, op.run = handler, handler if old_run is old_handler else old_run
 
 
 def _put_handler(op: Op, bits: int) -> None:
     name, offset = code_symbol(bits) or ("", 0)
     if offset or (handler := handler_by_name(name)) is None:
         raise WriteRefused(f"no handler lies at {bits:#x}")
-    op.handler = op.run = handler
+    _set_handler(op, handler, op.handler, op.run)
 
 
 def _put_kind(name: str) -> Field:
@@ -33,7 +38,7 @@ def _put_kind(name: str) -> Field:
 OPLINE = Model(
     "zend_op",
     {
-        "handler": stored("handler", _put_handler),
+        "handler": Field(lambda op: getattr(op, "handler", None), _put_handler, stored=True),
         **{f"{name}.num": writable(name) for name in ("op1", "op2", "result")},
         **{name: writable(name) for name in ("extended_value", "lineno", "opcode", "result_type")},
         **{name: _put_kind(name) for name in ("op1_type", "op2_type")},
@@ -52,6 +57,7 @@ def _rebind(op_array: OpArray, op: Op) -> None:
     except IndexError:
         op.handler, op.run = handler, run
         raise WriteRefused("the opline would point outside its op array or its frame") from None
+    _set_handler(op, op.handler, handler, run)
     if op.handler is not handler:
         space.remarks.append(f"the opline's handler is now {op.handler.__name__}")
 

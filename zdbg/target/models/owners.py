@@ -14,7 +14,7 @@ from zdbg.target.models.functions import property_offset
 from zdbg.target.models.objects import ObjectBlock
 from zdbg.target.models.oplines import OPLINE, Literals, Oplines
 from zdbg.target.models.stack import frame_address
-from zdbg.target.models.strings import StringBlock
+from zdbg.target.models.strings import StringBlock, string_bytes
 from zdbg.target.models.walk import engine_locals, everything
 from zdbg.target.models.zvals import ZVAL
 from zdbg.vm import constants as c
@@ -174,7 +174,11 @@ def bytes_address(val: bytes) -> int:
     """A `char *` mostly points into a zend_string that a caller has at hand."""
     for local in engine_locals():
         string = getattr(local, "value", None) if isinstance(local, Zval) else local
-        if type(string) is ZendString and getattr(string, "val", None) is val:
+        if (
+            isinstance(string, ZendString)
+            and hasattr(string, "address")
+            and string_bytes(string) is val
+        ):
             return space.place(StringBlock(string)) + 24
     block = Bytes(val + b"\0")
     block.thing = val

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from zdbg.target.errors import WriteRefused
-from zdbg.target.memory.blocks import Block, Field, Model, Part
+from zdbg.target.memory.blocks import UNKNOWN, Block, Field, Model, Part, constant
 from zdbg.target.memory.space import space
 from zdbg.target.models.counted import Counted, header, put_refcount
 from zdbg.vm import constants as c
@@ -137,8 +137,8 @@ STRING = Model(
 
 
 class StringBlock(Counted):
-    def __init__(self, string: ZendString) -> None:
-        self.model, self.thing, self.address, self.noun = STRING, string, string.address, "string"
+    def __init__(self, string: ZendString, model: Model = STRING) -> None:
+        self.model, self.thing, self.address, self.noun = model, string, string.address, "string"
         self._size = ZSTR_SIZE(len(string_bytes(string)))
 
     @property
@@ -147,6 +147,19 @@ class StringBlock(Counted):
         if self.thing.address == self.address:
             self._size = ZSTR_SIZE(len(string_bytes(self.thing)))
         return self._size
+
+
+_FILE_NAME = Model(
+    "zend_string",
+    STRING.fields
+    | {"gc.refcount": constant(UNKNOWN), "h": Field(lambda name: string_hash(name.val))},
+    flexible="val",
+)
+
+
+def file_name(name: ZendString | None) -> Block | None:
+    """Zend counts it as the key of tables that the engine does without."""
+    return StringBlock(name, STRING if name.interned else _FILE_NAME) if name else None
 
 
 space.views[ZendString] = StringBlock

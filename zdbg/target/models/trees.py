@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from zdbg.target.memory.blocks import Block, Model, Record, constant, row_of, writable
+from zdbg.target.memory.blocks import Block, Model, Record, row_of, writable
 from zdbg.target.memory.space import space
-from zdbg.target.models.zvals import zval_model
+from zdbg.target.models.zvals import CellWithU2
 from zdbg.vm.syntax.kinds import ZEND_AST_IS_LIST_SHIFT
 from zdbg.vm.syntax.nodes import Ast, AstDecl, AstZval
 
@@ -21,7 +21,7 @@ AST_LIST = Model(
 )
 AST_ZVAL = Model(
     "zend_ast_zval",
-    _NODE | {"val": lambda node: Record(zval_model(constant(node.lineno)), node.val)},
+    _NODE | {"val": lambda node: CellWithU2(node.val, writable("lineno"), node)},
 )
 AST_DECL = Model(
     "zend_ast_decl",

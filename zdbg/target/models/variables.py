@@ -24,6 +24,7 @@ from zdbg.target.symbols import code_address, find_function
 from zdbg.vm.globals import CG, EG, EXECUTOR_GLOBALS_ADDRESS
 from zdbg.vm.runtime.object_handlers import std_object_handlers
 from zdbg.vm.specialiser.table import handler_name, zend_opcode_handlers, zend_vm_decode
+from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.object_handlers import ObjectHandlers
 from zdbg.vm.values.array import GlobalSymbolTable
 from zdbg.vm.values.object import objects_store
@@ -34,6 +35,10 @@ _LABELS_ADDRESS = 0x555555B1A120
 _STD_HANDLERS_ADDRESS = 0x555555B19F40
 _DECODE_ADDRESS = 0x555555A3D0A0
 
+_CORE_CLASSES = """Closure Generator Exception Error Throwable Traversable Iterator ArrayAccess
+    Serializable"""
+_SPL_CLASSES = """Countable ArrayObject ArrayIterator LogicException RuntimeException
+    InvalidArgumentException"""
 _CLASS_POINTERS = {
     "zend_standard_class_def": "stdClass",
     "zend_ce_aggregate": "IteratorAggregate",
@@ -43,14 +48,8 @@ _CLASS_POINTERS = {
     "zend_ce_arithmetic_error": "ArithmeticError",
     "zend_ce_division_by_zero_error": "DivisionByZeroError",
     "zend_ce_ClosedGeneratorException": "ClosedGeneratorException",
-    **{
-        f"zend_ce_{name.lower()}": name
-        for name in "Closure Generator Exception Error Throwable Traversable Iterator ArrayAccess Serializable".split()
-    },
-    **{
-        f"spl_ce_{name}": name
-        for name in "Countable ArrayObject ArrayIterator LogicException RuntimeException InvalidArgumentException".split()
-    },
+    **{f"zend_ce_{name.lower()}": name for name in _CORE_CLASSES.split()},
+    **{f"spl_ce_{name}": name for name in _SPL_CLASSES.split()},
 }
 _FUNCTION_POINTERS = {
     "zend_execute_ex": "execute_ex",
@@ -58,7 +57,12 @@ _FUNCTION_POINTERS = {
     "zend_compile_string": "compile_string",
     "gc_collect_cycles": "zend_gc_collect_cycles",
 }
-_HANDLER_TABLES = {b"Closure": "closure_handlers", b"Generator": "zend_generator_handlers"}
+_HANDLER_TABLES = {
+    b"Closure": "closure_handlers",
+    b"Generator": "zend_generator_handlers",
+    b"Exception": "default_exception_handlers",
+    b"Error": "default_exception_handlers",
+}
 
 
 class Variable:
@@ -133,13 +137,17 @@ def place_variable_at(address: int) -> None:
         global_variables()[name := max(below)[1]].place(name)
 
 
+def _ancestor(ce: ClassEntry) -> ClassEntry:
+    return _ancestor(ce.parent) if ce.parent else ce
+
+
 def _handlers_address(handlers: ObjectHandlers) -> int:
     if handlers is std_object_handlers:
         return _STD_HANDLERS_ADDRESS
     block = Record(HANDLERS, handlers)
     for obj in filter(None, objects_store.object_buckets):
         if obj.handlers is handlers:
-            block.symbol = _HANDLER_TABLES.get(obj.ce.name.val)
+            block.symbol = _HANDLER_TABLES.get(_ancestor(obj.ce).name.val)
             break
     return space.place(block)
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from zdbg.target.errors import WriteRefused
 from zdbg.target.memory.access import bits_of, thing_at
-from zdbg.target.memory.blocks import ZERO, Field, Model, Record, as_double, signed
+from zdbg.target.memory.blocks import Field, Model, Part, Record, as_double, signed
 from zdbg.target.memory.space import space
 from zdbg.vm import constants as c
 from zdbg.vm.structures.class_entry import ClassEntry
@@ -73,17 +74,24 @@ _FIELDS: dict[str, Any] = {
     "value.lval": Field(_value, lambda z, bits: _hold(z, z.type, bits), stored=True),
     "u1.type_info": Field(type_info, _put_type_info, stored=True),
 }
-
-
-def zval_model(u2: Field) -> Model:
-    return Model("zval", _FIELDS | {"u2.next": u2})
-
+_U2 = Field(lambda z: getattr(z, "u2", 0), lambda z, bits: setattr(z, "u2", signed(bits, 32)), True)
 
 #: Most zvals do not use u2.
-ZVAL = zval_model(ZERO)
-#: A literal's cache slot, a foreach's position or a node's line.
-ZVAL_WITH_U2 = zval_model(
-    Field(lambda z: getattr(z, "u2", 0), lambda z, bits: setattr(z, "u2", signed(bits, 32)), True)
-)
+ZVAL = Model("zval", _FIELDS | {"u2.next": 0})
+#: A literal's cache slot, or a foreach's position.
+ZVAL_WITH_U2 = Model("zval", _FIELDS | {"u2.next": _U2})
+_WITHOUT_U2 = Model("zval", _FIELDS)
+
+
+class CellWithU2(Record):
+    """A zval whose u2 follows from what holds it: a bucket's chain, or a node's line."""
+
+    def __init__(self, cell: Zval, u2: Field, holder: object) -> None:
+        super().__init__(_WITHOUT_U2, cell)
+        self._u2 = 12, 4, False, u2, holder
+
+    def parts(self, start: int, end: int) -> Iterable[Part]:
+        return [*super().parts(start, end), *[self._u2] * (end > 12)]
+
 
 space.views[Zval] = lambda z: Record(ZVAL, z)

@@ -177,6 +177,17 @@
 #define getThis() (Z_OBJ(EX(This)) ? &EX(This) : NULL)
 #define CE_STATIC_MEMBERS(ce) ((ce)->static_members_table)
 
+/* Zend/zend_ast.h */
+#define ZEND_AST_SPECIAL_SHIFT 6
+#define ZEND_AST_IS_LIST_SHIFT 7
+#define ZEND_AST_NUM_CHILDREN_SHIFT 8
+#define zend_ast_is_list(ast) ((zend_bool)(((ast)->kind >> ZEND_AST_IS_LIST_SHIFT) & 1))
+#define zend_ast_get_list(ast) ((zend_ast_list *)(ast))
+#define zend_ast_get_zval(ast) (&((zend_ast_zval *)(ast))->val)
+#define zend_ast_get_str(ast) Z_STR_P(zend_ast_get_zval(ast))
+#define zend_ast_get_num_children(ast) ((uint32_t)((ast)->kind >> ZEND_AST_NUM_CHILDREN_SHIFT))
+#define zend_ast_get_lineno(ast) ((ast)->kind == ZEND_AST_ZVAL ? zend_ast_get_zval(ast)->u2.lineno : (ast)->lineno)
+
 /* Zend/zend_objects_API.h */
 #define OBJ_BUCKET_INVALID (1<<0)
 #define IS_OBJ_VALID(o) (!(((zend_uintptr_t)(o)) & OBJ_BUCKET_INVALID))

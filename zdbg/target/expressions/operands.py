@@ -1,0 +1,81 @@
+"""How a compiled condition gets at a frame's locals and at `$name`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from zdbg.target.expressions.shortcuts import TooHard, give_up
+from zdbg.target.frames import to_python
+from zdbg.target.memory.access import live_block
+from zdbg.target.memory.blocks import Block
+from zdbg.target.syntax.tokens import to_bytes
+from zdbg.target.value import Value
+from zdbg.vm.structures.frame import ExecuteData
+from zdbg.vm.values.zval import Zval
+
+#: Takes the Python frame, the PHP frame and the workspace.
+Reader = Callable[[Any, Any, Any], Any]
+
+
+def register_value(name: str, frame: FrameType | None, execute_data: Any) -> Any:
+    if frame is not None and name in frame.f_code.co_varnames:
+        if (held := frame.f_locals.get(name)) is not None:
+            return held
+    return (execute_data if name == "execute_data" else execute_data.opline) or give_up(
+        execute_data
+    )
+
+
+def local_value(held: Any) -> Any:
+    if isinstance(held, (list, tuple, dict, str)) or (type(held) is int and held < 0):
+        raise TooHard
+    return held
+
+
+def dollar_reader(
+    text: str, of_zval: Callable[[Zval], Any], of_value: Callable[[Value], Any]
+) -> Reader:
+    """A convenience variable, or else the script's."""
+    name, php_name = text[1:], to_bytes(text[1:])
+    if not name.isidentifier():
+        raise TooHard
+    place: list[Any] = [None, 0]  # the function that was last seen, and the variable's slot in it
+
+    def read(f: Any, x: Any, w: Any) -> Any:
+        if name in w.variables:
+            return of_value(w.variables[name])
+        if x.func is not place[0]:
+            names = [variable.val for variable in x.func.vars]
+            if php_name not in names:
+                raise TooHard
+            place[:] = x.func, names.index(php_name)
+        return of_zval(x.slots[place[1]])
+
+    return read
+
+
+class Pointees:
+    """What a convenience variable holds, worked out again only when it or its block changes."""
+
+    def __init__(self, saw_unsigned: list[bool]) -> None:
+        self.saw_unsigned = saw_unsigned
+        self.value: Value | None = None
+
+    def convert(self, value: Value) -> Any:
+        if value.type.kind != "pointer":
+            self.saw_unsigned[0] |= not value.type.signed
+            return value.number() if value.type.is_scalar else give_up(value)
+        if (
+            value is not self.value
+            or self.block.shape() != self.shape
+            or self.block.gone(self.offset)
+        ):
+            self.block: Block = live_block(value.integer())
+            self.shape: object = self.block.shape()
+            self.offset: int = value.integer() - self.block.address
+            self.thing = to_python(value, value.type)
+            # Another frame may come to lie at a frame's address.
+            self.value = None if isinstance(self.thing, ExecuteData) else value
+        return self.thing
