@@ -78,7 +78,10 @@ class _Source:
 
     def between(self, low: int, high: int) -> int:
         """Scales one number, so a wide range has gaps."""
-        offset = (float(high) - low + 1.0) * (self.next() / (PHP_RAND_MAX + 1.0))
+        fraction = next(self.numbers or self.seed(None)) / 2147483648.0
+        if -PHP_RAND_MAX <= low <= high <= PHP_RAND_MAX:
+            return low + int((high - low + 1) * fraction)
+        offset = (float(high) - low + 1.0) * fraction
         if abs(offset) < 2**63 and ZEND_LONG_MIN <= (number := low + int(offset)) <= ZEND_LONG_MAX:
             return number
         return wrap_long(low + (int(offset) if abs(offset) < 2**63 else ZEND_LONG_MIN))

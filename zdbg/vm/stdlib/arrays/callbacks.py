@@ -11,6 +11,7 @@ from zdbg.vm.runtime.accessors import take_truth
 from zdbg.vm.runtime.calls import Callback
 from zdbg.vm.runtime.conversions import zend_is_true
 from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.stdlib.arrays.elements import (
     add_new,
     call_with_copies,
@@ -34,9 +35,17 @@ from zdbg.vm.stdlib.builtin import (
     builtin,
 )
 from zdbg.vm.values.array import ZendArray, release_elements, zend_new_array
-from zdbg.vm.values.native import Native, assign, to_element
+from zdbg.vm.values.native import Native, assign
 from zdbg.vm.values.separation import SEPARATE_ARRAY, SEPARATE_ZVAL_NOREF, ZVAL_DUP
-from zdbg.vm.values.zval import ZVAL_DEREF, ZVAL_UNREF, Zval, new_zval
+from zdbg.vm.values.zval import (
+    Z_TRY_ADDREF,
+    ZVAL_DEREF,
+    ZVAL_UNREF,
+    Zval,
+    new_zval,
+    zval_add_ref,
+    zval_ptr_dtor,
+)
 
 ARRAY_FILTER_USE_BOTH: IntConstant = 1
 ARRAY_FILTER_USE_KEY: IntConstant = 2
@@ -52,7 +61,7 @@ def zif_array_map(callback: Nullable[FastCallback], array: Zval, *others: Zval) 
         if callback is None:
             return array
         keys, cells = entries(array.value)
-        results = _call_for_each(callback, zip(cells, strict=True))
+        results = _call_for_each(callback, zip(cells))
         return None if results is None else keyed_array(keys, results, array.value.count)
     columns = [arg.value.values() for arg in (array, *others)]
     rows = itertools.zip_longest(*columns, fillvalue=new_zval(IS_NULL))
@@ -75,6 +84,7 @@ def _call_for_each(callback: Callback, rows: Iterable[Sequence[Zval]]) -> list[Z
 
 
 @builtin
+@hot
 def zif_array_filter(
     array: ZendArray, callback: Callback | None = None, use_type: int = 0
 ) -> ZendArray:
@@ -92,7 +102,9 @@ def zif_array_filter(
                 args = [cell, key_cell(key)]
             accepted = take_truth(call_with_copies(callback, args, by_reference))
         if accepted:
-            add_new(ht, key, to_element(cell))
+            element = new_zval(cell.type, cell.value)
+            zval_add_ref(element)
+            add_new(ht, key, element)
     return ht
 
 
@@ -157,13 +169,19 @@ def php_array_walk(ht: ZendArray, callback: Callback, extra: Zval | None, recurs
     release_elements(extras, None)
 
 
+@hot
 def _visit(ht: ZendArray, cell: Zval, callback: Callback, extras: list[Zval]) -> None:
     was_reference = cell.type == IS_REFERENCE
-    value, key = copy_cells((cell, key_cell(ht.key_at(ht.position))))
+    value, key = new_zval(cell.type, cell.value), key_cell(ht.key_at(ht.position))
+    Z_TRY_ADDREF(value)
+    Z_TRY_ADDREF(key)
     result = callback.call([value, key, *extras], False)
     # The callback may have removed the element, or the whole array.
     if value.type == IS_REFERENCE and not was_reference and cell.type and ht.refcount:
         unwrap_lone_references((value,))
         cell.type, value.type = value.type, cell.type
         cell.value, value.value = value.value, cell.value
-    release_elements([value, result, key] if result else [value, key], None)
+    zval_ptr_dtor(value)
+    if result is not None:
+        zval_ptr_dtor(result)
+    zval_ptr_dtor(key)

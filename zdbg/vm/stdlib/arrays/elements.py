@@ -13,10 +13,12 @@ from zdbg.vm.constants import (
     IS_STRING,
     ZEND_LONG_MAX,
 )
-from zdbg.vm.runtime.calls import Callback
+from zdbg.vm.globals import EG
+from zdbg.vm.runtime.calls import Callback, zend_call_function
 from zdbg.vm.runtime.conversions import zval_get_long, zval_get_string
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.stdlib.builtin import Refusal
-from zdbg.vm.values.array import Key, ZendArray, release_elements, zend_new_array
+from zdbg.vm.values.array import Key, ZendArray, zend_new_array
 from zdbg.vm.values.buckets import zend_hash_refill
 from zdbg.vm.values.hash import (
     zend_hash_add_new,
@@ -26,7 +28,7 @@ from zdbg.vm.values.hash import (
 )
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.string import ZendString, zend_string_release
-from zdbg.vm.values.zval import ZVAL_UNREF, Zval, zval_ptr_dtor
+from zdbg.vm.values.zval import ZVAL_UNREF, Zval, new_zval, zval_ptr_dtor
 
 
 def hash_of(z: Zval) -> ZendArray:
@@ -48,6 +50,21 @@ def key_cell(key: Key) -> Zval:
     cell.type = IS_LONG if type(key) is int else IS_STRING
     cell.value = key
     return cell
+
+
+def key_cells(keys: Iterable[Key]) -> list[Zval]:
+    """New holders of keys, as values."""
+    cells = []
+    for key in keys:
+        cell = Zval()
+        cell.value = key
+        if isinstance(key, int):
+            cell.type = IS_LONG
+        else:
+            cell.type = IS_STRING
+            key.refcount += 1
+        cells.append(cell)
+    return cells
 
 
 def copy_cells(cells: Iterable[Zval], keep_lone_references: bool = True) -> list[Zval]:
@@ -93,6 +110,7 @@ def require_buckets(count: int) -> None:
     heap.require((32 << (count - 1).bit_length()) + 8)
 
 
+@hot
 def packed_array(cells: list[Zval], size: int = 0) -> ZendArray:
     """A list that takes over `cells`."""
     ht = zend_new_array(size)
@@ -101,6 +119,7 @@ def packed_array(cells: list[Zval], size: int = 0) -> ZendArray:
     return ht
 
 
+@hot
 def keyed_array(keys: Sequence[Key], cells: list[Zval], size: int = 0) -> ZendArray:
     """An array that takes over `cells`, under keys that are borrowed and all different."""
     if keys == list(range(len(cells))):
@@ -150,6 +169,7 @@ def release_keys(keys: Iterable[Key]) -> None:
             zend_string_release(key)
 
 
+@hot
 def set_by_value(ht: ZendArray, key: Zval, value: Zval) -> None:
     """Moves `value` in under a key of any type, which counts as a string unless an integer."""
     if key.type == IS_LONG:
@@ -171,15 +191,25 @@ def takes_references(callback: Callback) -> bool:
     return any(info.pass_by_reference for info in callback.function.arg_info)
 
 
+@hot
 def call_with_copies(callback: Callback, cells: Sequence[Zval], by_reference: bool) -> Zval | None:
     """Each argument has one more holder during the call, and is not changed by reference."""
+    needs_copies = by_reference
     for cell in cells:
-        if by_reference or cell.type > IS_DOUBLE:
-            args = copy_cells(cells)
-            result = callback.call(args, False)
-            release_elements(args, None)
-            return result
-    return callback.call(cells)
+        if cell.type > IS_DOUBLE:
+            needs_copies = True
+    result = new_zval()
+    if needs_copies:
+        args = copy_cells(cells)
+        zend_call_function(callback, args, result, False)
+        for arg in args:
+            zval_ptr_dtor(arg)
+    else:
+        zend_call_function(callback, cells, result, True)
+    if EG.exception is None and result.type:
+        return result
+    zval_ptr_dtor(result)
+    return None
 
 
 def take_long(result: Zval | None) -> int:

@@ -42,11 +42,11 @@ def zif_array_merge(array: Zval, *others: Zval) -> ZendArray:
         packed &= source.keys is None
     if packed:
         return packed_array(share_cells(cells))
-    keys = renumber(key for ht in arrays for key in entries(ht)[0])
+    keys = renumber([key for ht in arrays for key in entries(ht)[0]])
     names = [key if isinstance(key, int) else key.val for key in keys]
     last_cells = dict(zip(names, cells, strict=True))
     first_keys = dict(zip(reversed(names), reversed(keys), strict=True))
-    size = max(ht.count for ht in arrays)
+    size = max([ht.count for ht in arrays])
     return keyed_array([first_keys[n] for n in last_cells], share_cells(last_cells.values()), size)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from zdbg.vm.constants import E_WARNING, IS_ARRAY, IS_INDIRECT, IS_OBJECT, IS_REFERENCE
+from zdbg.vm.constants import E_WARNING, IS_ARRAY, IS_INDIRECT, IS_OBJECT, IS_REFERENCE, IS_UNDEF
 from zdbg.vm.runtime.errors import zend_error
 from zdbg.vm.stdlib.arrays.elements import copy_cells, fill_hashed, hash_of, key_cell, release_keys
 from zdbg.vm.stdlib.builtin import ArrayOrObject, ArrayOrObjectRef, Ref, alias, builtin
@@ -30,13 +30,17 @@ def advance_pointer(ht: ZendArray) -> None:
 
 def settle_pointer(ht: ZendArray) -> Zval | None:
     """The current element, after moving past variables that are unset."""
+    if ht.position < len(ht.data) and IS_UNDEF < (cell := ht.data[ht.position]).type < IS_INDIRECT:
+        return cell
     ht.position = ht.element_from(ht.position)
-    while (cell := element_at(ht, ht.position)) is not None and not cell.type:
+    while (element := element_at(ht, ht.position)) is not None and not element.type:
         advance_pointer(ht)
-    return cell
+    return element
 
 
 def _current(ht: ZendArray) -> Zval | bool | None:
+    if ht.position < len(ht.data) and IS_UNDEF < ht.data[ht.position].type < IS_REFERENCE:
+        return ht.data[ht.position]
     ht.position = ht.element_from(ht.position)
     cell = element_at(ht, ht.position)
     if cell is None:

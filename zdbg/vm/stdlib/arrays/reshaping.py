@@ -14,6 +14,7 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.runtime.conversions import convert_to_long, convert_to_string
 from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.stdlib.arrays.elements import (
     cells_of_type,
     entries,
@@ -62,6 +63,7 @@ def zif_array_reverse(array: ZendArray, preserve_keys: bool = False) -> ZendArra
     return keyed_array(keys, share_cells(reversed(cells)), array.count)
 
 
+@hot
 def _as_key(cell: Zval, verb: str) -> Key | None:
     cell = ZVAL_DEREF(cell)
     if cell.type == IS_LONG:
@@ -73,6 +75,7 @@ def _as_key(cell: Zval, verb: str) -> Key | None:
 
 
 @builtin
+@hot
 def zif_array_flip(array: ZendArray) -> ZendArray:
     """Makes keys of the values, and values of the keys."""
     ht = zend_new_array(array.count)
@@ -85,6 +88,7 @@ def zif_array_flip(array: ZendArray) -> ZendArray:
 
 
 @builtin
+@hot
 def zif_array_count_values(array: ZendArray) -> ZendArray:
     """How often each value occurs."""
     ht = zend_new_array()

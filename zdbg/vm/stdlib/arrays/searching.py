@@ -4,31 +4,44 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from zdbg.vm.constants import IS_INDIRECT, IS_LONG, IS_NULL, IS_STRING
+from zdbg.vm.constants import IS_ARRAY, IS_INDIRECT, IS_LONG, IS_NULL, IS_STRING
 from zdbg.vm.runtime.comparison import loose_equals, zend_is_identical
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.numeric import parse_number
-from zdbg.vm.stdlib.arrays.elements import copy_cells, entries, hash_of, key_cell, packed_array
+from zdbg.vm.stdlib.arrays.elements import (
+    copy_cells,
+    entries,
+    hash_of,
+    key_cell,
+    key_cells,
+    packed_array,
+)
 from zdbg.vm.stdlib.builtin import ArrayOrObject, Refusal, alias, builtin
 from zdbg.vm.stdlib.random import php_rand
 from zdbg.vm.values.array import Key, ZendArray
-from zdbg.vm.values.hash import zend_hash_index_find, zend_hash_key_find, zend_symtable_find
+from zdbg.vm.values.hash import (
+    symtable_key,
+    zend_hash_index_find,
+    zend_hash_key_find,
+)
 from zdbg.vm.values.string import EMPTY_STRING
 from zdbg.vm.values.zval import ZVAL_DEREF, Zval
 
 
+@hot
 def _keys_of_value(ht: ZendArray, needle: Zval, strict: bool) -> Iterator[Key]:
     """The keys of the elements that equal `needle`."""
     equals = zend_is_identical if strict else loose_equals
     kind = needle.type
     # Two numeric strings may be loosely equal though their bytes differ.
-    by_bytes = kind == IS_STRING and (strict or parse_number(needle.value.val, 0) is None)
+    by_bytes = kind == IS_STRING and (
+        strict or needle.value.val >= b":" or parse_number(needle.value.val, 0) is None
+    )
     wanted = needle.value.val if by_bytes else needle.value
+    plain_type = kind if by_bytes or kind == IS_LONG else -1
     for position, cell in enumerate(ht.data):
-        if cell.type == IS_LONG == kind:
-            if cell.value != wanted:
-                continue
-        elif by_bytes and cell.type == IS_STRING:
-            if cell.value.val != wanted:
+        if cell.type == plain_type:
+            if (cell.value.val if by_bytes else cell.value) != wanted:
                 continue
         else:
             cell = ZVAL_DEREF(cell.value if cell.type == IS_INDIRECT else cell)
@@ -56,16 +69,18 @@ def zif_array_keys(
 ) -> ZendArray:
     """All keys, or those of the elements that equal `search_value`."""
     if search_value is not None:
-        return packed_array(copy_cells(map(key_cell, _keys_of_value(array, search_value, strict))))
-    return packed_array(copy_cells(map(key_cell, entries(array)[0])), array.count)
+        return packed_array(key_cells(_keys_of_value(array, search_value, strict)))
+    return packed_array(key_cells(entries(array)[0]), array.count)
 
 
 @builtin
+@hot
 def zif_array_key_exists(key: Zval, search: ArrayOrObject) -> bool:
     """Whether the key is there, even if its value is null."""
-    ht = hash_of(search)
+    ht = search.value if search.type == IS_ARRAY else hash_of(search)
     if key.type == IS_STRING:
-        return zend_symtable_find(ht, key.value) is not None
+        name = key.value if key.value.val >= b":" else symtable_key(key.value)
+        return zend_hash_key_find(ht, name) is not None
     if key.type == IS_LONG:
         return zend_hash_index_find(ht, key.value) is not None
     if key.type == IS_NULL:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from bisect import bisect_left
 
 from zdbg.vm.constants import (
@@ -10,9 +11,12 @@ from zdbg.vm.constants import (
     IS_DOUBLE,
     IS_NULL,
     IS_REFERENCE,
+    IS_STRING,
     IS_UNDEF,
 )
+from zdbg.vm.macro import macro
 from zdbg.vm.runtime.conversions import convert_to_array, zval_get_long
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.stdlib.arrays.elements import (
     copy_cells,
     entries,
@@ -30,12 +34,20 @@ from zdbg.vm.values.buckets import zend_hash_refill, zend_hash_rehash
 from zdbg.vm.values.hash import zend_hash_key_del, zend_hash_next_index_insert
 from zdbg.vm.values.heap import efree
 from zdbg.vm.values.separation import SEPARATE_ZVAL_NOREF
-from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_DEREF, ZVAL_UNREF, Zval
+from zdbg.vm.values.zval import (
+    ZVAL_COPY,
+    ZVAL_COPY_VALUE,
+    ZVAL_DEREF,
+    ZVAL_UNREF,
+    Zval,
+    gc_check_possible_root,
+)
 
 NEXT_ELEMENT_OCCUPIED = "Cannot add element to the array as the next element is already occupied"
 
 
 @builtin
+@hot
 def zif_array_push(stack: ArrayRef, value: Zval, *values: Zval) -> int:
     """Appends values, and gives the new count."""
     for cell in (value, *values):
@@ -47,20 +59,28 @@ def zif_array_push(stack: ArrayRef, value: Zval, *values: Zval) -> int:
 
 
 @builtin
+@hot
 def zif_array_pop(stack: ArrayRef, *, return_value: Zval) -> None:
     """Removes the last element. If it had the highest index, that index is free again."""
     data = stack.data
     if stack.keys is None and not stack.iterators and 0 < len(data) == stack.count:
-        cell = data.pop()
-        return_value.type, return_value.value = cell.type, cell.value
-        if cell.type == IS_REFERENCE:
-            ZVAL_UNREF(return_value)
-        stack.count -= 1
+        _take_out(stack, data.pop(), return_value)
         stack.next_free -= stack.next_free == stack.count + 1
-        stack.position = 0
-        cell.type = IS_UNDEF
     else:
         _pop_last_element(stack, return_value)
+
+
+@macro
+def _take_out(stack: ZendArray, cell: Zval, return_value: Zval) -> None:
+    """Moves the value out of a cell that has just left a list."""
+    ZVAL_COPY_VALUE(return_value, cell)
+    if cell.type == IS_REFERENCE:
+        ZVAL_UNREF(return_value)
+    stack.count -= 1
+    stack.position = 0
+    cell.type = IS_UNDEF
+    if return_value.type > IS_STRING:  # PHP copies the value and then releases the element
+        gc_check_possible_root(return_value)
 
 
 def _pop_last_element(stack: ZendArray, return_value: Zval) -> None:
@@ -77,8 +97,13 @@ def _pop_last_element(stack: ZendArray, return_value: Zval) -> None:
 
 
 @builtin
+@hot
 def zif_array_shift(stack: ArrayRef, *, return_value: Zval) -> None:
     """Removes the first element, and numbers the integer keys from zero again."""
+    if stack.keys is None and not stack.iterators and 0 < len(stack.data) == stack.count:
+        _take_out(stack, stack.data.pop(0), return_value)
+        stack.next_free = stack.count
+        return
     for key, cell in stack.items():
         ZVAL_COPY(return_value, ZVAL_DEREF(cell))
         zend_hash_key_del(stack, key)
@@ -93,10 +118,7 @@ def zif_array_shift(stack: ArrayRef, *, return_value: Zval) -> None:
 def _close_holes(ht: ZendArray) -> None:
     if ht.iterators:
         move_iterators(ht, 0, 0)
-    if len(ht.data) == ht.count + 1 and not ht.data[0].type:
-        del ht.data[0]
-    else:
-        ht.data = ht.values()
+    ht.data = ht.values()
     ht.next_free = ht.count
 
 
@@ -197,9 +219,9 @@ def zif_array_slice(
     if array.keys is None and not preserve_keys:
         cells = (array.data if array.count == len(array.data) else array.values())[span]
         return packed_array(_take_lone_references(cells))
-    keys, cells = entries(array)
-    keys = keys[span] if preserve_keys else renumber(keys[span])
-    return keyed_array(keys, share_cells(cells[span]), len(keys))
+    items = list(itertools.islice(array.items(), span.start, span.stop))
+    keys, cells = [key for key, _ in items], share_cells([cell for _, cell in items])
+    return keyed_array(keys if preserve_keys else renumber(keys), cells, len(keys))
 
 
 def _take_lone_references(cells: list[Zval]) -> list[Zval]:

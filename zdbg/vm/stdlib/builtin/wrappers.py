@@ -30,6 +30,7 @@ from zdbg.vm.values.zval import ZVAL_STRING, Zval
 
 _REFERENCE = f"arg.type == {IS_REFERENCE} and (val := arg.value.val).type"
 _UNSHARED_ARRAY = f"{_REFERENCE} == {IS_ARRAY} and val.value.refcount == 1"
+_UNSHARED = f"{_REFERENCE} and (val.type <= {IS_DOUBLE} or val.value.refcount == 1)"
 
 #: By annotation: the test that an argument is plainly of that type, and how it is then read.
 _FAST_ARGUMENTS = {
@@ -45,6 +46,7 @@ _FAST_ARGUMENTS = {
     "SharedArrayRef": (f"{_REFERENCE} == {IS_ARRAY}", "val"),
     "ArrayRef": (_UNSHARED_ARRAY, "val.value"),
     "ArrayOrObjectRef": (_UNSHARED_ARRAY, "val"),
+    "Ref": (_UNSHARED, "val"),
     "Resource": (f"arg.type == {IS_RESOURCE}", "arg.value"),
     "Zval": (f"arg.type != {IS_REFERENCE}", "arg"),
 }
@@ -57,6 +59,10 @@ _FAST_RESULTS = {
     "bool": f"return_value.type = {IS_TRUE} if result else {IS_FALSE}",
     "ZendString": f"return_value.value = result; return_value.type = {IS_STRING}",
     "ZendArray": f"return_value.value = result; return_value.type = {IS_ARRAY}",
+    "Zval": (
+        "return_value.value = result.value; return_value.type = result.type\n"
+        f"        if result.type > {IS_DOUBLE}: result.value.refcount += 1"
+    ),
 }
 
 
@@ -70,6 +76,7 @@ _HELPERS = {
     "Refusal": Refusal,
     "ZendArray": ZendArray,
     "ZendString": ZendString,
+    "Zval": Zval,
     "parse": zend_parse_arg,
     "store": store,
     "wrong_count": zend_wrong_parameters_count_error,
@@ -128,12 +135,19 @@ def _call(signature: Signature) -> Iterator[str]:
             yield f"if count > {position}: {read}"
             yield f"else: a{position} = default{position - signature.required}"
     arguments = ["execute_data.this"] * signature.takes_this + [f"a{n}" for n in range(fixed)]
-    if variadic and variadic.kind in ("Zval", "PreferRef"):
-        arguments += [f"*slots[{fixed}:count]"] if variadic.name else []
-    elif variadic:
-        arguments.append(f"*[parse(signature, n, slots[n]) for n in range({fixed}, count)]")
-    arguments += [f"{name}={name}" for name in signature.keywords]
-    yield f"result = body({', '.join(arguments)})"
+    keywords = [f"{name}={name}" for name in signature.keywords]
+
+    def call(*rest: str) -> str:
+        return f"result = body({', '.join([*arguments, *rest, *keywords])})"
+
+    if variadic and variadic.kind not in ("Zval", "PreferRef"):
+        yield call(f"*[parse(signature, n, slots[n]) for n in range({fixed}, count)]")
+    elif variadic and variadic.name:  # a call with a star is slower
+        yield f"if count <= {fixed}: {call()}"
+        yield f"elif count == {fixed + 1}: {call(f'slots[{fixed}]')}"
+        yield f"else: {call(f'*slots[{fixed}:count]')}"
+    else:
+        yield call()
 
 
 def _argument(parameter: Parameter, position: int) -> str:
@@ -149,8 +163,8 @@ def _argument(parameter: Parameter, position: int) -> str:
 
 
 def _result(signature: Signature) -> Iterator[str]:
-    for kind in signature.result.split(" | "):
+    for kind in signature.result.replace("Native", "ZendString | ZendArray").split(" | "):
         if kind in _FAST_RESULTS:
-            yield f"if type(result) is {kind}: {_FAST_RESULTS[kind]}; return"
+            yield from (f"if type(result) is {kind}:", f"    {_FAST_RESULTS[kind]}", "    return")
     guard = "if result is not None: " if "return_value" in signature.keywords else ""
     yield f"{guard}store(return_value, result)"

@@ -16,6 +16,7 @@ from zdbg.vm.constants import (
     ZEND_LONG_MAX,
     ZEND_LONG_MIN,
 )
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.objects import object_init
 from zdbg.vm.stdlib.arrays.elements import hash_of, packed_array
 from zdbg.vm.stdlib.builtin import IntConstant, Refusal, builtin
@@ -111,6 +112,7 @@ class _Decoder:
             raise _JsonError(JSON_ERROR_SYNTAX)
         return self.stack.pop()
 
+    @hot
     def _next(self) -> bytes | None:
         """Punctuation, b"" at the end, or None for a scalar, which is then on the stack."""
         token = next(self.tokens)
@@ -136,6 +138,7 @@ class _Decoder:
         surrogate = in_string and _is_unicode_escape(rest)
         raise _JsonError(JSON_ERROR_UTF16 if surrogate else JSON_ERROR_SYNTAX)
 
+    @hot
     def _string(self, val: bytes) -> ZendString:
         if not val.isascii():
             _check_utf8(val)
@@ -143,6 +146,7 @@ class _Decoder:
             val = _ESCAPES.sub(_unescape, val)
         return zend_string_init(val) if val else zend_string_copy(EMPTY_STRING)
 
+    @hot
     def _number(self, whole: bytes, fraction: bytes) -> Zval:
         if not fraction:
             if len(whole) <= 20 and ZEND_LONG_MIN <= (number := int(whole)) <= ZEND_LONG_MAX:
@@ -171,11 +175,14 @@ class _Decoder:
         return token
 
     def _more(self, closer: bytes) -> bool:
-        token = self._first_item(closer)
-        if token not in (b",", closer):
-            raise _JsonError(JSON_ERROR_SYNTAX)
+        token = self._next()
+        if token != b"," and token != closer:
+            raise _JsonError(
+                JSON_ERROR_STATE_MISMATCH if token in (b"]", b"}") else JSON_ERROR_SYNTAX
+            )
         return token == b","
 
+    @hot
     def _array(self, room: int) -> None:
         stack, first = self.stack, len(self.stack)
         if (token := self._first_item(b"]")) != b"]":
@@ -184,6 +191,7 @@ class _Decoder:
                 self._value(self._next(), room)
         stack[first:] = [new_zval(IS_ARRAY, packed_array(stack[first:]))]
 
+    @hot
     def _object(self, room: int) -> None:
         """The object is made after its first member, so inner objects may get lower handles."""
         stack, first = self.stack, len(self.stack)
@@ -206,6 +214,7 @@ class _Decoder:
             raise _JsonError(JSON_ERROR_SYNTAX)
         self._value(self._next(), room)
 
+    @hot
     def _add_pair(self, container: Zval) -> None:
         key, value = self.stack[-2:]
         if self.assoc:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from zdbg.vm.constants import IS_STRING
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.stdlib.pcre.patterns import Pattern, Span
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.buckets import zend_hash_refill
@@ -18,12 +19,21 @@ def capture(subject: bytes, span: Span, with_offset: bool) -> bytes | ZendArray:
     return new_list([text, span[0]]) if with_offset else text
 
 
+@hot
+def substrings(subject: bytes, spans: list[Span]) -> ZendArray:
+    """A list of parts of the subject."""
+    cells = []
+    for start, end in spans:
+        cells.append(new_zval(IS_STRING, zend_string_init(subject[start:end])))
+    parts = zend_new_array()
+    if cells:
+        zend_hash_refill(parts, cells)
+    return parts
+
+
 def captures(pattern: Pattern, subject: bytes, spans: list[Span], with_offsets: bool) -> ZendArray:
     if pattern.is_plain and not with_offsets:
-        groups = zend_new_array()
-        cells = [new_zval(IS_STRING, zend_string_init(subject[start:end])) for start, end in spans]
-        zend_hash_refill(groups, cells)
-        return groups
+        return substrings(subject, spans)
     groups = by_name_and_number(pattern, [capture(subject, span, with_offsets) for span in spans])
     if pattern.mark is not None:
         array_set(groups, b"MARK", pattern.mark)

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import NoReturn
 
 from zdbg.vm.runtime.conversions import zval_get_bytes
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.stdlib.builtin import IntConstant, Ref, Refusal, builtin
-from zdbg.vm.stdlib.pcre.captures import by_name_and_number, capture, captures
+from zdbg.vm.stdlib.pcre.captures import by_name_and_number, capture, captures, substrings
 from zdbg.vm.stdlib.pcre.patterns import PCRE_G, PREG_NO_ERROR, Pattern, Span, compiled_pattern
 from zdbg.vm.stdlib.strings.common import byte_class, c_int, empty_string
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.hash import zend_hash_key_update
-from zdbg.vm.values.native import array_append, array_set, assign, new_list, new_map, to_zval
+from zdbg.vm.values.native import array_set, assign, new_list, new_map, to_zval
 from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import Zval
 
@@ -41,6 +42,7 @@ def _refuse_flags(subpatterns: Zval | None) -> NoReturn:
 
 
 @builtin(failure=False)
+@hot
 def zif_preg_match(
     pattern: bytes, subject: bytes, subpatterns: Ref | None = None, flags: int = 0, offset: int = 0
 ) -> int | bool:
@@ -81,18 +83,25 @@ def zif_preg_match_all(
 def _in_pattern_order(
     pattern: Pattern, subject: bytes, matches: Iterator[list[Span]], with_offsets: bool
 ) -> tuple[int, ZendArray]:
-    columns = [zend_new_array() for _ in pattern.groups]
+    rows: list[list[Span]] = []
     marks = {}
     for spans in matches:
         if pattern.mark is not None:
-            marks[b"%d" % columns[0].count] = pattern.mark
-        for number, column in enumerate(columns):
-            is_set = number < len(spans)
-            array_append(column, capture(subject, spans[number], with_offsets) if is_set else b"")
-    groups = by_name_and_number(pattern, columns)
+            marks[b"%d" % len(rows)] = pattern.mark
+        rows.append(spans)
+    groups = by_name_and_number(
+        pattern, [_column(subject, rows, number, with_offsets) for number in pattern.groups]
+    )
     if marks:
         array_set(groups, b"MARK", new_map(marks))
-    return columns[0].count, groups
+    return len(rows), groups
+
+
+def _column(subject: bytes, rows: list[list[Span]], number: int, with_offsets: bool) -> ZendArray:
+    """One group of every match. Past the last that took part it is "", even with offsets."""
+    if not with_offsets:
+        return substrings(subject, [row[number] if number < len(row) else (0, 0) for row in rows])
+    return new_list([capture(subject, r[number], True) if number < len(r) else b"" for r in rows])
 
 
 @builtin(failure=False)
@@ -111,8 +120,9 @@ def zif_preg_split(pattern: bytes, subject: bytes, limit: int = -1, flags: int =
             pieces += [span for span in spans[1:] if keeps_empty or span[1] > span[0]]
     if keeps_empty or at < len(subject):
         pieces.append((at, len(subject)))
-    with_offsets = flags & PREG_SPLIT_OFFSET_CAPTURE != 0
-    return new_list([capture(subject, span, with_offsets) for span in pieces])
+    if flags & PREG_SPLIT_OFFSET_CAPTURE:
+        return new_list([capture(subject, span, True) for span in pieces])
+    return substrings(subject, pieces)
 
 
 @builtin

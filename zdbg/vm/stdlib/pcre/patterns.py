@@ -103,9 +103,12 @@ class Pattern:
         except _cy.LibraryError as error:
             return self._fail(error.code, subject, offset, options)
         if data is None:
-            self._marks_passed.clear()
+            if self._marks:
+                self._marks_passed.clear()
             return None
-        spans = [_span(data, subject, group) for group in self.groups]
+        spans = []
+        for group in self.groups:
+            spans.append(_span(data, subject, group))
         while spans[-1][0] < 0:
             spans.pop()
         if self._marks:

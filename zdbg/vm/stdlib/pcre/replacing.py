@@ -9,8 +9,10 @@ from functools import lru_cache
 from zdbg.vm.constants import E_WARNING, IS_ARRAY, IS_NULL, IS_OBJECT, IS_STRING
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.callables import callable_name, callback_for_engine, zend_is_callable
+from zdbg.vm.runtime.calls import Callback
 from zdbg.vm.runtime.conversions import convert_to_string, zval_get_bytes, zval_get_string
 from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.stdlib.builtin import Ref, Refusal, builtin
 from zdbg.vm.stdlib.pcre.captures import captures
 from zdbg.vm.stdlib.pcre.patterns import PCRE_G, PREG_NO_ERROR, Pattern, Span, compiled_pattern
@@ -23,6 +25,8 @@ from zdbg.vm.values.zval import Zval, new_zval, zval_ptr_dtor
 
 #: Gives the text for one match.
 Replacer = Callable[[Pattern, bytes, list[Span]], bytes]
+#: Below this length, making the result's string checks the memory limit soon enough.
+_LONG_RESULT = 1 << 16
 
 
 @lru_cache(256)
@@ -45,30 +49,36 @@ def _template(text: bytes) -> Replacer:
 
 
 def _calling(function: Zval) -> Replacer:
-    def call(pattern: Pattern, subject: bytes, spans: list[Span]) -> bytes:
-        groups = new_zval(IS_ARRAY, captures(pattern, subject, spans, False))
-        callback = callback_for_engine(function) if closure is None else closure
-        result = None if EG.exception or callback is None else callback.call([groups], False)
-        if result is not None:
-            text = zval_get_bytes(result)
-            zval_ptr_dtor(result)
-        else:
-            if EG.exception is None:
-                php_error_docref(E_WARNING, "Unable to call custom replacement function")
-            text = subject[spans[0][0] : spans[0][1]]
-        zval_ptr_dtor(groups)
-        return text
-
-    # A name is looked up for each match, as any complaint about it is repeated.
+    """A name is looked up for each match, as any complaint about it is repeated."""
     closure = callback_for_engine(function) if function.type == IS_OBJECT else None
-    return call
+    return lambda pattern, subject, spans: preg_do_repl_func(
+        closure or callback_for_engine(function), pattern, subject, spans
+    )
+
+
+@hot
+def preg_do_repl_func(
+    callback: Callback | None, pattern: Pattern, subject: bytes, spans: list[Span]
+) -> bytes:
+    """What the callback gives for a match. If the call fails, the match stays as it is."""
+    groups = new_zval(IS_ARRAY, captures(pattern, subject, spans, False))
+    result = None if EG.exception or callback is None else callback.call([groups], False)
+    if result is not None:
+        text = zval_get_bytes(result)
+        zval_ptr_dtor(result)
+    else:
+        if EG.exception is None:
+            php_error_docref(E_WARNING, "Unable to call custom replacement function")
+        text = subject[spans[0][0] : spans[0][1]]
+    zval_ptr_dtor(groups)
+    return text
 
 
 class Replacement:
     """One call's work, in which each pattern is applied in turn to each subject."""
 
     def __init__(self, limit: int, filters: bool = False) -> None:
-        self._limit = c_int(limit)
+        self._limit = limit if limit == -1 else c_int(limit)
         self._filters = filters
         self.count = 0
 
@@ -87,13 +97,18 @@ class Replacement:
         if count is not None:
             assign(count, self.count)
 
+    @hot
     def _in_subject(self, regex: Zval, replace: Zval | Replacer, entry: Zval) -> ZendString | None:
         """The subject itself if nothing matches."""
         subject, count_before = zval_get_string(entry), self.count
         text: bytes | None = subject.val
-        for pattern, replacer in _pairs(regex, replace):
-            if text is None or (text := self._replace(pattern, replacer, text)) is None:
-                break
+        if regex.type == IS_STRING:
+            replacer = _template(replace.value.val) if isinstance(replace, Zval) else replace
+            text = self._replace(regex.value.val, replacer, subject.val)
+        else:
+            for pattern, replacer in _pairs(regex.value, replace):
+                if text is None or (text := self._replace(pattern, replacer, text)) is None:
+                    break
         if text is not None and self.count == count_before and not self._filters:
             return subject
         zend_string_release(subject)
@@ -112,7 +127,8 @@ class Replacement:
             self.count += 1
             result += subject[at : spans[0][0]]
             result += replacer(pattern, subject, spans)
-            heap.require(len(result))
+            if len(result) > _LONG_RESULT:
+                heap.require(len(result))
             # A callback's own failed match is not this one's.
             inner_error, PCRE_G.error_code = PCRE_G.error_code, PREG_NO_ERROR
             at, left = spans[0][1], left - 1
@@ -124,11 +140,11 @@ class Replacement:
         return bytes(result) + subject[at:]
 
 
-def _pairs(regex: Zval, replace: Zval | Replacer) -> Iterator[tuple[bytes, Replacer]]:
+def _pairs(regexes: ZendArray, replace: Zval | Replacer) -> Iterator[tuple[bytes, Replacer]]:
     """Patterns beyond the end of an array of templates get an empty one."""
     is_array = isinstance(replace, Zval) and replace.type == IS_ARRAY
     templates = iter(replace.value.values() if isinstance(replace, Zval) and is_array else ())
-    for entry in regex.value.values() if regex.type == IS_ARRAY else (regex,):
+    for entry in regexes.values():
         pattern = zval_get_bytes(entry)
         template = next(templates, EG.uninitialized_zval) if is_array else replace
         yield (

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 
 from zdbg.vm.constants import IS_DOUBLE
 from zdbg.vm.globals import CG
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.values.array import release_elements
-from zdbg.vm.values.native import to_zval
-from zdbg.vm.values.zval import Zval
+from zdbg.vm.values.zval import Zval, new_zval
 
 
 class Numbering:
@@ -25,10 +25,12 @@ class Numbering:
         self.cells: list[Zval | None] = []
         self._held: list[Zval] = []
 
+    @hot
     def hold(self, z: Zval) -> None:
         """Keeps a value alive for as long as something may refer back to it."""
         if z.type > IS_DOUBLE:
-            self.own(to_zval(z))
+            z.value.refcount += 1
+            self._held.append(new_zval(z.type, z.value))
 
     def own(self, z: Zval) -> None:
         self._held.append(z)

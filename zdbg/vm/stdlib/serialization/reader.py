@@ -11,6 +11,7 @@ from zdbg.vm.constants import (
     E_NOTICE,
     E_WARNING,
     IS_ARRAY,
+    IS_DOUBLE,
     IS_LONG,
     IS_OBJ_DESTRUCTOR_CALLED,
     IS_REFERENCE,
@@ -24,6 +25,7 @@ from zdbg.vm.runtime.calls import call_method
 from zdbg.vm.runtime.class_lookup import builtin_class_entry, zend_lookup_class
 from zdbg.vm.runtime.conversions import convert_to_string, zend_is_true, zval_get_bytes
 from zdbg.vm.runtime.errors import php_error_docref, zend_error, zend_throw_exception
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.ini import ini_get
 from zdbg.vm.runtime.instanceof import instance_of
 from zdbg.vm.runtime.numeric import wrap_long, zend_strtod
@@ -43,7 +45,7 @@ from zdbg.vm.values.hash import (
     zend_hash_str_find,
 )
 from zdbg.vm.values.native import array_set, store, to_zval
-from zdbg.vm.values.string import cstr
+from zdbg.vm.values.string import cstr, zend_string_init, zend_string_release
 from zdbg.vm.values.zval import (
     ZVAL_ARR,
     ZVAL_COPY,
@@ -64,6 +66,7 @@ _TOKEN = re.compile(
     | d:(NAN | -?INF | [+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]{0,2}\d+)?);""",
     re.VERBOSE,
 ).match
+_PLAIN_TOKEN = re.compile(rb'i:(-?\d{1,18});|s:(\d{1,18}):"').match
 _COUNT = re.compile(rb"[+-]?\d*").match
 _CLASS_NAME = re.compile(rb"[\w\x7f-\xff\\]*").match
 _ESCAPED_CHARACTER = re.compile(rb"\\([0-9a-fA-F]{2})|[^\\]").match
@@ -151,6 +154,7 @@ class Reader:
         self.position = position
         raise _Malformed
 
+    @hot
     def _value(self, z: Zval, is_key: bool = False) -> None:
         start = self.position
         kind = self.data[start : start + 1]
@@ -214,6 +218,7 @@ class Reader:
         else:  # __wakeup has unset it
             z.type = IS_UNDEF
 
+    @hot
     def _array(self, z: Zval, count: int) -> None:
         if count < 0:
             raise _Malformed
@@ -231,28 +236,62 @@ class Reader:
         if self.data[self.position - 1 : self.position] != b"}":
             raise _Malformed
 
+    @hot
     def _elements(self, ht: ZendArray, count: int, are_properties: bool) -> None:
         for _ in range(count):
-            key = new_zval()
-            self._value(key, is_key=True)
-            if key.type not in (IS_LONG, IS_STRING):
-                raise _Malformed
-            if are_properties:
-                convert_to_string(key)
-            name = key.value if key.type == IS_LONG or are_properties else symtable_key(key.value)
+            key = self._key(are_properties)
             try:
-                self._element(ht, name)
+                self._element(
+                    ht, key if are_properties or isinstance(key, int) else symtable_key(key)
+                )
             finally:
-                zval_ptr_dtor(key)
+                if not isinstance(key, int):
+                    zend_string_release(key)
 
+    @hot
+    def _key(self, is_property: bool) -> Key:
+        """The caller owns it."""
+        if (plain := self._plain_scalar()) is not None:
+            if isinstance(plain, bytes):
+                return zend_string_init(plain)
+            return zend_string_init(b"%d" % plain) if is_property else plain
+        key = new_zval()
+        self._value(key, is_key=True)
+        if key.type not in (IS_LONG, IS_STRING):
+            raise _Malformed
+        if is_property:
+            convert_to_string(key)
+        return key.value
+
+    def _plain_scalar(self) -> int | bytes | None:
+        """Most keys and values are integers or strings as serialize writes them."""
+        token = _PLAIN_TOKEN(self.data, self.position)
+        if token is None:
+            return None
+        start = token.end()
+        if token[1]:
+            self.position = start
+            return int(token[1])
+        end = start + int(token[2])
+        if self.data[end : end + 2] != b'";':
+            return None
+        self.position = end + 2
+        return self.data[start:end]
+
+    @hot
     def _element(self, ht: ZendArray, key: Key) -> None:
         if old := zend_hash_key_find(ht, key):
             self.numbering.hold(old)
         # Null stands in until the value is read: an undefined cell would pass for a hole.
         cell = zend_hash_key_update(ht, key, EG.uninitialized_zval)
-        self._value(cell)
-        self.numbering.hold(cell)
-        if not cell.type:
+        if (plain := self._plain_scalar()) is not None:
+            self.numbering.cells.append(cell)
+            store(cell, plain)
+        else:
+            self._value(cell)
+        if cell.type > IS_DOUBLE:
+            self.numbering.hold(cell)
+        elif not cell.type:
             ZVAL_NULL(cell)
             zend_hash_key_del(ht, key)
 

@@ -48,7 +48,7 @@ from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.object_iterator import ObjectIterator
 from zdbg.vm.values.array import ZendArray
-from zdbg.vm.values.native import Native, to_zval
+from zdbg.vm.values.native import Native, assign, to_zval
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.separation import zend_array_dup
 from zdbg.vm.values.string import ZendString, zend_string_copy
@@ -231,7 +231,11 @@ class ArrayObjectMethods:
             else:
                 raise malformed(reader)
             this.ar_flags = flags & PUBLIC_FLAGS
-            _wrap(this, source)
+            if source.type == IS_ARRAY:  # not a copy: it may be an array that is still being read
+                this.forget_place()
+                assign(this.array, source)
+            else:
+                _wrap(this, source)
             read_members(reader, this)
 
     @method

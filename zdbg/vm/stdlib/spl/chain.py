@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Generic, Self, TypeVar
 
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.values.heap import efree, emalloc
 from zdbg.vm.values.zval import Z_TRY_ADDREF, Zval, new_zval
 
@@ -37,6 +38,7 @@ class Chain(Generic[N]):
             yield node
             node = node.next
 
+    @hot
     def insert(self, node: N, before: N | None) -> None:
         """Without `before`, the node goes at the end."""
         emalloc(_NODE_SIZE)
@@ -45,6 +47,7 @@ class Chain(Generic[N]):
         self._link(node, before)
         self.count += 1
 
+    @hot
     def remove(self, node: N) -> None:
         """The node keeps its links, so that a cursor can move on from it."""
         efree(_NODE_SIZE)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Self
 
 from zdbg.vm.constants import IS_LONG, IS_NULL, IS_UNDEF
+from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.instanceof import instance_of
 from zdbg.vm.runtime.iterators import new_iterator
 from zdbg.vm.stdlib.arrays.elements import copy_cells, packed_array
@@ -101,6 +102,7 @@ class LinkedList(Container):
     def size(self) -> int:
         return self.chain.count
 
+    @hot
     def take(self, node: Node) -> Zval:
         """Removes a node. The caller owns its value."""
         self.chain.remove(node)

@@ -40,6 +40,7 @@ def zif_str_ireplace(
     return _replace(search, replace, subject, replace_count, True)
 
 
+@hot
 def _replace(
     search: Zval, replace: Zval, subject: Zval, replace_count: Zval | None, fold_case: bool
 ) -> ZendString | ZendArray:

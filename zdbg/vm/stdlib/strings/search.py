@@ -136,7 +136,11 @@ def zif_strcspn(str: bytes, mask: bytes, start: int = 0, len: int = ZEND_LONG_MA
 def _span(val: bytes, run: re.Pattern[bytes], start: int, length: int) -> int | bool:
     if start > len(val):
         return False
-    start, end = clamp_range(len(val), start, length)
+    start, end = (
+        (start, len(val))
+        if start >= 0 and length >= len(val)
+        else clamp_range(len(val), start, length)
+    )
     match = run.match(val, start, end)
     return match.end() - start if match else 0
 

@@ -18,6 +18,9 @@ from zdbg.vm.values.native import array_set, new_list
 from zdbg.vm.values.string import ZendString, zend_string_copy, zend_string_init
 from zdbg.vm.values.zval import Zval, new_zval
 
+#: The parts of a string up to this length are simply made: allocating them checks the limit.
+_SHORT = 4096
+
 
 @hot
 def string_list(parts: list[bytes]) -> ZendArray:
@@ -37,7 +40,8 @@ def zif_explode(separator: bytes, str: ZendString, limit: int = ZEND_LONG_MAX) -
     if not separator:
         raise Refusal("Empty delimiter")
     val = str.val
-    heap.require(32 * min(val.count(separator), limit if limit >= 0 else len(val)))
+    if len(val) > _SHORT:
+        heap.require(32 * min(val.count(separator), limit if limit >= 0 else len(val)))
     if limit < 0:
         return string_list(val.split(separator)[:limit])
     parts = val.split(separator, max(limit - 1, 0))
