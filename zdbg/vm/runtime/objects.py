@@ -21,10 +21,6 @@ from zdbg.vm.runtime.errors import zend_throw_error
 from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.object_handlers import std_object_handlers
 from zdbg.vm.runtime.object_lifetime import zend_object_std_dtor as zend_object_std_dtor
-from zdbg.vm.runtime.object_lifetime import zend_objects_clone_members as zend_objects_clone_members
-from zdbg.vm.runtime.object_lifetime import (
-    zend_objects_destroy_object as zend_objects_destroy_object,
-)
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.native import Native, to_zval
 from zdbg.vm.values.object import ZendObject, objects_store, zend_object_std_init

@@ -187,9 +187,8 @@ def zif_spl_autoload_extensions(file_extensions: bytes | None = None) -> bytes:
 def zif_spl_autoload(class_name: bytes, file_extensions: bytes | None = None) -> None:
     """Includes the file that is named after the class, in lower case."""
     key = class_name.lower()
-    for extension in (_stack.extensions if file_extensions is None else file_extensions).split(
-        b","
-    ):
+    extensions = _stack.extensions if file_extensions is None else file_extensions
+    for extension in extensions.removesuffix(b",").split(b",") if extensions else ():
         path = zend_resolve_path(key.replace(b"\\", b"/") + extension)
         if path is not None and path not in EG.included_files:
             if (op_array := upcalls.compile_file(path, ZEND_REQUIRE)) is not None:
