@@ -11,7 +11,7 @@ from zdbg.vm.globals import EG
 from zdbg.vm.macro import macro
 from zdbg.vm.runtime.calls import Callback
 from zdbg.vm.runtime.conversions import zend_is_true
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.function import Function
 from zdbg.vm.values.array import zend_new_array
 from zdbg.vm.values.hash import zend_hash_add_new, zend_hash_find

@@ -8,8 +8,8 @@ from zdbg.vm.macro import macro
 from zdbg.vm.runtime.accessors import discard, take_truth
 from zdbg.vm.runtime.calls import call_method
 from zdbg.vm.runtime.errors import zend_throw_error
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.instanceof import instance_of
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_COPY_VALUE, ZVAL_DEREF, Zval, zval_ptr_dtor
 

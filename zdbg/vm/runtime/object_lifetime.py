@@ -15,8 +15,8 @@ from zdbg.vm.runtime.accessors import discard
 from zdbg.vm.runtime.calls import call_method
 from zdbg.vm.runtime.errors import zend_error, zend_error_noreturn, zend_throw_error
 from zdbg.vm.runtime.exceptions import zend_exception_set_previous
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.methods import class_name_or_empty, may_call_protected, zend_visibility_string
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.function import Function
 from zdbg.vm.values.array import ZendArray, zend_new_array

@@ -18,9 +18,9 @@ from zdbg.vm.macro import macro
 from zdbg.vm.runtime.class_lookup import builtin_class_entry
 from zdbg.vm.runtime.constant_expressions import zend_update_class_constants
 from zdbg.vm.runtime.errors import zend_throw_error
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.object_handlers import std_object_handlers
 from zdbg.vm.runtime.object_lifetime import zend_object_std_dtor as zend_object_std_dtor
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.native import Native, to_zval
 from zdbg.vm.values.object import ZendObject, objects_store, zend_object_std_init

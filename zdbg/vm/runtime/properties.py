@@ -39,7 +39,6 @@ from zdbg.vm.runtime.assignment import zend_assign_to_variable
 from zdbg.vm.runtime.constant_expressions import zend_update_class_constants
 from zdbg.vm.runtime.conversions import zend_is_true, zval_get_string
 from zdbg.vm.runtime.errors import zend_error, zend_throw_error
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.mangling import unmangle_property_name
 from zdbg.vm.runtime.property_lookup import (
     WRONG_PROPERTY,
@@ -49,6 +48,7 @@ from zdbg.vm.runtime.property_lookup import (
     zend_get_property_offset,
     zend_verify_property_access,
 )
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.object_handlers import DYNAMIC_PROPERTY, CacheSlot
 from zdbg.vm.values.array import ZendArray, zend_new_array
