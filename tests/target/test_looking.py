@@ -192,3 +192,31 @@ def test_types_and_macros_work_before_run(tmp_path):
     assert printed[0] == "$1 = 1\n"
     assert printed[1].endswith("#define Z_LVAL(zval) (zval).value.lval\n")
     assert printed[2].startswith('No symbol "execute_data" in current context.')
+
+
+def test_a_syntax_tree_can_be_walked(tmp_path):
+    *_, kind, name, line = debug(
+        tmp_path,
+        "<?php\n\nfunction area($side) {}",
+        "set notes off",
+        "tbreak zend_compile_top_stmt",
+        "r",
+        "set $function = (zend_ast_decl *)zend_ast_get_list(ast)->child[0]",
+        "set $side = zend_ast_get_list($function->child[0])->child[0]->child[1]",
+        "output (enum _zend_ast_kind)$function->kind",
+        'printf "%s(%s)", $function->name->val, zend_ast_get_str($side)->val',
+        "output zend_ast_get_lineno($side)",
+    )
+    assert (kind, name, line) == ("ZEND_AST_FUNC_DECL", "area(side)", "3")
+
+
+def test_calls_that_the_engine_makes_have_their_frames(tmp_path):
+    script = """<?php
+class Magic { function __get($name) { echo $name; } function __call($name, $arguments) {} }
+$magic = new Magic; $magic->colour; $magic->paint();
+"""
+    backtrace, _, _, function = at_echo(
+        tmp_path, script, "zbacktrace", "b ZEND_CALL_TRAMPOLINE", "c", "output EX(func)"
+    )
+    assert backtrace == '[@] Magic->__get("colour") test.php:2 \n[@] ??? \n[@] (main) test.php:3 '
+    assert function == "(zend_function *) @ <executor_globals+1272>"

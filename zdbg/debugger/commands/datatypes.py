@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import command
-from zdbg.debugger.session import Session
 from zdbg.target.datatypes.layout import Layout
 from zdbg.target.errors import DebuggerError
 from zdbg.target.expressions.evaluator import type_of
+
+if TYPE_CHECKING:
+    from zdbg.debugger.session import Session
 
 
 def _split_flags(argument: str) -> tuple[str, str]:

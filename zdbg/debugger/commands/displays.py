@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.printing import show_notes
 from zdbg.debugger.commands.registry import command
-from zdbg.debugger.session import Session
 from zdbg.target.errors import DebuggerError
 from zdbg.target.examining import Format, examine
 from zdbg.target.expressions.parsing import check_names
 from zdbg.target.formatting.values import format_value
 from zdbg.target.scope import Scope
 from zdbg.target.value import Value
+
+if TYPE_CHECKING:
+    from zdbg.debugger.session import Session
 
 
 class Display:
@@ -110,10 +113,7 @@ def display_command(session: Session, argument: str) -> None:
 @command("undisplay", "delete display", usage="undisplay [NUMBER...]")
 def undisplay_command(session: Session, argument: str) -> None:
     """Stop printing some expressions at every stop, or all of them."""
-    question = "Delete all auto-display expressions?"
-    if not argument and not session.from_tty:  # gdb puts this one question to scripts too
-        session.out(f"{question} (y or n) [answered Y; input not from terminal]\n")
-    if argument or session.confirm(question):
+    if argument or session.confirm("Delete all auto-display expressions?"):
         for display in _chosen(session, argument):
             session.displays.entries.pop(display.number, None)
 

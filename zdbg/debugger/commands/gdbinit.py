@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import NO_STACK, command
-from zdbg.debugger.session import Session
 from zdbg.target.datatypes.ctype import named
 from zdbg.target.dumps import Dump, pointer_to
 from zdbg.target.errors import DebuggerError
@@ -16,6 +16,9 @@ from zdbg.target.value import Value, from_python
 from zdbg.vm.constants import IS_ARRAY, IS_OBJECT
 from zdbg.vm.values.roots import GC_G
 from zdbg.vm.values.string import ZendString
+
+if TYPE_CHECKING:
+    from zdbg.debugger.session import Session
 
 
 def _dump(session: Session) -> Dump:

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from zdbg.debugger.commands.registry import command
-from zdbg.debugger.session import Session
 from zdbg.target.workspace import Options
+
+if TYPE_CHECKING:
+    from zdbg.debugger.session import Session
 
 #: Each setting's name, what it does, and the sentence that `show` makes of its value.
 _SETTINGS = {

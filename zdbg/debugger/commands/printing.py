@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import command
-from zdbg.debugger.session import Session
 from zdbg.target.errors import DebuggerError
 from zdbg.target.examining import Format, examine
 from zdbg.target.expressions.operators import php_operand
@@ -17,6 +17,9 @@ from zdbg.target.memory.space import space
 from zdbg.target.syntax.tokens import to_text, unescape
 from zdbg.target.value import Value
 from zdbg.target.workspace import Options
+
+if TYPE_CHECKING:
+    from zdbg.debugger.session import Session
 
 _OPTION = r"-([a-z][-a-z]*)(?:\s+(on|off|\d+|unlimited)(?=\s))?\s+"
 

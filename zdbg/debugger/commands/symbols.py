@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import command
-from zdbg.debugger.session import Session
 from zdbg.target.datatypes.ctype import named
 from zdbg.target.datatypes.declarations import declarations
 from zdbg.target.datatypes.signatures import signature_of
@@ -18,6 +18,9 @@ from zdbg.target.models.variables import global_variables
 from zdbg.target.symbols import all_functions, code_symbol
 from zdbg.target.syntax.macros import expand, find_macro, macro_names
 from zdbg.target.syntax.tokens import spelling
+
+if TYPE_CHECKING:
+    from zdbg.debugger.session import Session
 
 
 def _matcher(pattern: str) -> Callable[[str], object]:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from zdbg.debugger.commands.printing import evaluate_and_remark
 from zdbg.debugger.commands.registry import command
-from zdbg.debugger.session import Session
 from zdbg.target.errors import DebuggerError
 from zdbg.target.formatting.values import format_value
 from zdbg.target.models.zvals import is_consistent
 from zdbg.target.value import Value
+
+if TYPE_CHECKING:
+    from zdbg.debugger.session import Session
 
 _VALUES_SHOWN = 10
 

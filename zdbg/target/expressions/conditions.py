@@ -66,7 +66,7 @@ def compile_condition(text: str) -> Condition:
 
 
 class _Compiler:
-    """A closure gives a number, a string's bytes, None, or the object that a pointer points to."""
+    """A reader gives a number, a string's bytes, None, or the object that a pointer points to."""
 
     def __init__(self) -> None:
         #: Negative numbers are safe until an unsigned member has been read.
@@ -171,11 +171,8 @@ class _Compiler:
             return self._comparison(first, symbol, second)
         if symbol == "+" and first[0] == "cast" and first[1] != INT.spec:
             return self._cell(first, _ZVAL_POINTER, second, 16)
-        left, right, calculate = (
-            self.operand(first),
-            self.operand(second),
-            INTEGER_OPERATORS[symbol],
-        )
+        left, right = self.operand(first), self.operand(second)
+        calculate = INTEGER_OPERATORS[symbol]
 
         def arithmetic(f: Any, x: Any, w: Any) -> int:
             a, b = left(f, x, w), right(f, x, w)

@@ -185,9 +185,6 @@ class Row(Block):
         self._field = Field(item)
         self.size = self._stride * (capacity or count())
 
-    def item(self, index: int) -> Any:
-        return self._field.get(index) if 0 <= index < self._count() else UNKNOWN
-
     def parts(self, start: int, end: int) -> Iterable[Part]:
         stride = self._stride
         indexes = range(max(start, 0) // stride, min(-(-end // stride), self._count()))

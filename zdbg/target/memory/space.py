@@ -15,7 +15,7 @@ _SIDE_START = 0x555555C00010
 #: The C stack: temporaries that lie in no frame, array or object take its places in turn.
 _STACK_TOP = 0x7FFFFFFFA780
 _STACK_PLACES = 4096
-_STACK_STRIDE = 32
+_STACK_STRIDE = 96
 
 
 class ByClass(dict[type, T]):

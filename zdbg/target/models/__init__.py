@@ -1,5 +1,5 @@
 """Where the members of Zend's structs come from. Each module enters its kinds in `space`."""
 
-from zdbg.target.models import discovery
+from zdbg.target.models import discovery, owners, trees
 
-__all__ = ["discovery"]
+__all__ = ["discovery", "owners", "trees"]

@@ -9,7 +9,6 @@ from typing import Any
 from zdbg.target.errors import DebuggerError
 from zdbg.target.memory.access import live_block, read
 from zdbg.target.memory.space import space
-from zdbg.target.models import owners, trees
 from zdbg.target.models.arrays import Buckets, bucket_address
 from zdbg.target.models.oplines import Literals, Oplines
 from zdbg.target.models.stack import live_frames, stack_block
@@ -20,8 +19,6 @@ from zdbg.vm.structures.frame import VmStack
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.heap import HEAP_START, heap
-
-__all__ = ["discover", "owners", "trees"]
 
 _STATICS = range(0x555555A20000, 0x555555C00000)
 

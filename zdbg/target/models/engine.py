@@ -18,13 +18,16 @@ from zdbg.target.memory.blocks import (
     writable,
 )
 from zdbg.target.memory.space import space
-from zdbg.target.models.arrays import StandInTable
-from zdbg.target.models.stack import stack_block
+from zdbg.target.models.arrays import ARRAY, StandInTable
+from zdbg.target.models.functions import is_trampoline
+from zdbg.target.models.stack import live_frames, stack_block
 from zdbg.target.models.strings import file_name
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG, EXECUTOR_GLOBALS_ADDRESS
+from zdbg.vm.runtime.class_lookup import autoloader
 from zdbg.vm.runtime.ini import ini_int
 from zdbg.vm.structures.frame import VmStack
+from zdbg.vm.structures.function import Function
 from zdbg.vm.values.array import HashIterator
 from zdbg.vm.values.heap import HEAP_START
 from zdbg.vm.values.iterators import ht_iterators
@@ -119,6 +122,21 @@ def _handler_stack(name: str, size: int, source: str) -> dict[str, Any]:
     return {f"{name}.size": size, f"{name}.top": lambda globals: len(getattr(globals, source))}
 
 
+def _in_autoload(globals: object) -> Any:
+    """Zend makes the table for the first class that it autoloads, and keeps it."""
+    if not autoloader.loading:
+        return autoloader.func and UNKNOWN
+    names = _own_table(
+        "in_autoload", lambda: dict.fromkeys(autoloader.loading, EG.uninitialized_zval), None
+    )
+    return Record(ARRAY, names(globals)).keyed("in_autoload table", EXECUTOR_GLOBALS_ADDRESS)
+
+
+def static_trampoline() -> Function | None:
+    """Zend allocates a trampoline only while its own is in use."""
+    return ([None] + [frame.func for frame in live_frames() if is_trampoline(frame.func)])[-1]
+
+
 def _int32(bits: int) -> int:
     return signed(bits, 32)
 
@@ -159,6 +177,9 @@ EXECUTOR = Model(
         "objects_store.free_list_head": lambda _: (objects_store.free_handles or [-1])[-1],
         "exception_op": lambda globals: row_of("zend_op", [globals.exception_op] * 3),
         "valid_symbol_table": "active",
+        "in_autoload": _in_autoload,
+        "autoload_func": lambda _: autoloader.func,
+        "trampoline": lambda _: static_trampoline(),
         "bailout": lambda globals: globals.current_execute_data and opaque("bailout", 0),
         "ht_iterators_count": _iterator_count,
         "ht_iterators_used": lambda _: len(ht_iterators),

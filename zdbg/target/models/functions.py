@@ -12,6 +12,7 @@ from zdbg.target.models.objects import CLOSURE, HEADER_SIZE, ObjectBlock
 from zdbg.target.models.oplines import Literals, Oplines
 from zdbg.target.models.strings import file_name
 from zdbg.target.symbols import code_address, function_of
+from zdbg.vm.constants import ZEND_ACC_CALL_VIA_TRAMPOLINE
 from zdbg.vm.structures.function import ArgInfo, Function, OpArray
 
 _QUICK_ARGUMENTS = 12
@@ -27,6 +28,11 @@ def owned_row(
 ) -> Block | None:
     """An array that a struct points to. C has NULL for an empty one."""
     return row_of(element, items, model).keyed(name, owner) if items else None
+
+
+def is_trampoline(function: Function | None) -> bool:
+    """Whether it stands for a method that `__call` or `__callStatic` will answer."""
+    return isinstance(function, OpArray) and bool(function.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE)
 
 
 def _code_address(function: Function) -> int:
@@ -96,7 +102,7 @@ OP_ARRAY = Model(
         "arg_info": lambda code: _arg_info(code, "zend_arg_info", ARG_INFO),
         "refcount": lambda code: opaque("refcount", _code_address(code)),
         "last": lambda code: len(code.opcodes),
-        "opcodes": Oplines,
+        "opcodes": lambda code: code.opcodes[0] if is_trampoline(code) else Oplines(code),
         "last_var": lambda code: len(code.vars),
         "vars": _shared_row("vars", "zend_string *"),
         "last_brk_cont": lambda code: len(code.brk_cont_array),
@@ -129,7 +135,7 @@ def _function_block(function: Function) -> Block:
     return block
 
 
-def _function_address(function: Function) -> int:
+def function_address(function: Function) -> int:
     closure: Any = function.closure
     if closure is not None and getattr(closure, "func", None) is function:
         return space.place(ObjectBlock(closure, CLOSURE)) + _CLOSURE_FUNC_OFFSET
@@ -145,5 +151,5 @@ def _code_pointer(function: Callable[..., Any]) -> int:
 
 
 space.views[Function] = _function_block
-space.locators[Function] = _function_address
+space.locators[Function] = function_address
 space.locators[FunctionType] = space.locators[MethodType] = _code_pointer

@@ -9,8 +9,8 @@ from zdbg.target.memory.blocks import Block, Bytes, Field, Record, Scalar, as_do
 from zdbg.target.memory.space import ByClass, space
 from zdbg.target.models.arrays import bucket_address
 from zdbg.target.models.classes import class_row, class_table
-from zdbg.target.models.engine import executor_member
-from zdbg.target.models.functions import property_offset
+from zdbg.target.models.engine import executor_member, static_trampoline
+from zdbg.target.models.functions import function_address, is_trampoline, property_offset
 from zdbg.target.models.objects import ObjectBlock
 from zdbg.target.models.oplines import OPLINE, Literals, Oplines
 from zdbg.target.models.stack import frame_address
@@ -170,6 +170,12 @@ def opline_address(op: Op) -> int:
     return space.place(Oplines(code)) + 32 * index
 
 
+def _op_array_address(code: OpArray) -> int:
+    if is_trampoline(code) and code is static_trampoline():
+        return executor_member("trampoline")
+    return function_address(code)
+
+
 def bytes_address(val: bytes) -> int:
     """A `char *` mostly points into a zend_string that a caller has at hand."""
     for local in engine_locals():
@@ -195,5 +201,6 @@ def _put_out(out: Out[Any], bits: int) -> None:
 
 
 space.locators[Zval] = cell_address
+space.locators[OpArray] = _op_array_address
 space.locators[Op] = opline_address
 space.locators[Out] = lambda out: space.place_temporary(_out_block(out))

@@ -8,7 +8,7 @@ from typing import Any
 
 from zdbg.target.errors import WriteRefused
 from zdbg.target.memory.access import thing_at
-from zdbg.target.memory.blocks import ITSELF, Block, Field, Model, Part, Record, row_of, stored
+from zdbg.target.memory.blocks import ITSELF, Block, Field, Model, Part, Record, row_of
 from zdbg.target.memory.space import space
 from zdbg.target.models.functions import run_time_cache
 from zdbg.target.models.oplines import Literals
@@ -41,7 +41,7 @@ FRAME = Model(
     {
         **{name: name for name in ("call", "return_value", "func", "called_scope")},
         **{name: name for name in ("prev_execute_data", "symbol_table")},
-        "opline": stored("opline", _put_opline),
+        "opline": Field(lambda frame: frame.func and frame.opline, _put_opline, stored=True),
         "This.value.obj": "this",
         "This.u1.type_info": Field(
             lambda frame: c.IS_OBJECT_EX | frame.call_info << 24, stored=True
@@ -65,8 +65,7 @@ def with_pending_calls(frame: ExecuteData) -> Iterator[ExecuteData]:
 def live_frames() -> Iterator[ExecuteData]:
     frame = EG.current_execute_data
     while frame is not None:
-        if frame.func is not None or frame.this is None:  # else it only stands for generators
-            yield from with_pending_calls(frame)
+        yield from (call for call in with_pending_calls(frame) if call.func is not None)
         frame = getattr(frame, "prev_execute_data", None)
 
 
@@ -167,6 +166,8 @@ def stack_block(stack: VmStack) -> Stack:
 
 
 def frame_address(frame: ExecuteData) -> int:
+    if frame.func is None:  # a marker of a call from the engine, or of delegating generators
+        return space.place_temporary(Record(FRAME, frame))
     block = stack_block(frame.stack)
     if frame.stack.address >= HEAP_START or not block.recent or frame.base <= block.recent[0].base:
         block.recent = frame, clock.now
