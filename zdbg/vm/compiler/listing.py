@@ -23,7 +23,7 @@ from zdbg.vm.constants import (
     IS_VAR,
 )
 from zdbg.vm.opcodes import OPCODE_NAMES, ZEND_CATCH
-from zdbg.vm.specialiser.binding import JUMP_FIELDS
+from zdbg.vm.specialiser.jumps import JUMP_FIELDS
 from zdbg.vm.structures.function import OpArray, TryCatch
 from zdbg.vm.structures.opline import EX_VAR_TO_NUM, Op
 from zdbg.vm.values.zval import Zval

@@ -36,7 +36,8 @@ from zdbg.vm.opcodes import (
     ZEND_RETURN_BY_REF,
     ZEND_VERIFY_RETURN_TYPE,
 )
-from zdbg.vm.specialiser.binding import JUMP_FIELDS, bind_oplines
+from zdbg.vm.specialiser.binding import bind_oplines
+from zdbg.vm.specialiser.jumps import JUMP_FIELDS
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import EX_NUM_TO_VAR, Op
 

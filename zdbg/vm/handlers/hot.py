@@ -44,12 +44,12 @@ from zdbg.vm.runtime.dimensions import (
 )
 from zdbg.vm.runtime.frames import free_variable, zend_vm_stack_free_extra_args
 from zdbg.vm.runtime.generators import zend_generator_close, zend_generator_create_zval
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.object_lifetime import zend_object_std_dtor
 from zdbg.vm.runtime.objects import object_init_ex
 from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
 from zdbg.vm.runtime.unwinding import cleanup_live_vars, release_this
 from zdbg.vm.specialiser.fusion.fuser import fuser
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.frame import VmStack
 from zdbg.vm.values.array import ZendArray, release_elements
 from zdbg.vm.values.buckets import zend_hash_real_init, zend_hash_refill

@@ -227,13 +227,14 @@ def HANDLE_EXCEPTION() -> int:
 @macro
 def SMART_BRANCH(result: object) -> int:
     """Gives a test's result. If a conditional jump follows, this takes it in its place."""
-    if opline.next.opcode == ZEND_JMPZ:
-        if result:
-            return JUMP(opline.next.next)
+    return _branch_on(True) if result else _branch_on(False)
+
+
+@macro
+def _branch_on(result: bool) -> int:
+    if opline.next.opcode == (ZEND_JMPNZ if result else ZEND_JMPZ):
         return JUMP(opline.next.target)
-    if opline.next.opcode == ZEND_JMPNZ:
-        if result:
-            return JUMP(opline.next.target)
+    if opline.next.opcode == (ZEND_JMPZ if result else ZEND_JMPNZ):
         return JUMP(opline.next.next)
     ZVAL_BOOL(RESULT(), result)
     return NEXT_OPCODE()

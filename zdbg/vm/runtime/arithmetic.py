@@ -7,13 +7,13 @@ import math
 from zdbg.vm.constants import E_WARNING, SUCCESS, ZEND_LONG_MAX, ZEND_LONG_MIN
 from zdbg.vm.runtime.conversions import convert_to_null
 from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.operands import (
     arithmetic_error,
     long_operands,
     unsupported_operands,
     zendi_convert_scalar_to_number,
 )
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.values.hash import zend_hash_key_find, zend_hash_key_update
 from zdbg.vm.values.native import store
 from zdbg.vm.values.separation import zend_array_dup

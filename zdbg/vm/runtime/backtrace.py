@@ -11,8 +11,8 @@ from zdbg.vm.opcodes import ZEND_INCLUDE_OR_EVAL, ZEND_NEW
 from zdbg.vm.runtime.calls import CALL_OPCODES, runs_php
 from zdbg.vm.runtime.errors import INCLUDE_KEYWORDS
 from zdbg.vm.runtime.generator_state import zend_generator_check_placeholder_frame
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.unwinding import current_opline
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import Key, ZendArray, zend_new_array
 from zdbg.vm.values.buckets import zend_hash_refill

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from zdbg.vm.constants import IS_DOUBLE, IS_LONG, IS_STRING, SUCCESS
 from zdbg.vm.runtime.conversions import convert_to_null, zend_is_true, zval_get_long
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.numeric import wrap_long
 from zdbg.vm.runtime.operands import arithmetic_error, long_operands, unsupported_operands
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.values.zval import ZVAL_BOOL, ZVAL_DEREF, ZVAL_LONG, ZVAL_STRING, Zval
 
 _INVERTED = bytes(range(255, -1, -1))

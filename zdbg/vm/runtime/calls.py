@@ -33,7 +33,7 @@ from zdbg.vm.runtime.frames import (
     zend_vm_stack_free_call_frame,
     zend_vm_stack_push_call_frame,
 )
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData, VmStack
 from zdbg.vm.structures.function import SEND_MODE, Function

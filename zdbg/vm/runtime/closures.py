@@ -19,8 +19,8 @@ from zdbg.vm.macro import macro
 from zdbg.vm.runtime.class_lookup import builtin_class_entry
 from zdbg.vm.runtime.errors import zend_error
 from zdbg.vm.runtime.frames import innermost_php_frame
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.values.array import ZendArray, zend_new_array

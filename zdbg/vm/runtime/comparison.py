@@ -23,8 +23,8 @@ from zdbg.vm.constants import (
 from zdbg.vm.macro import macro
 from zdbg.vm.runtime.conversions import zend_is_true, zval_get_number
 from zdbg.vm.runtime.errors import zend_error_noreturn
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.numeric import is_numeric_string_ex
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.values.array import HashTable
 from zdbg.vm.values.hash import zend_hash_find, zend_hash_index_find
 from zdbg.vm.values.string import ZendString

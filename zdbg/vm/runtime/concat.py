@@ -5,7 +5,7 @@ from __future__ import annotations
 from zdbg.vm.constants import IS_STRING, SUCCESS
 from zdbg.vm.macro import macro
 from zdbg.vm.runtime.conversions import zval_get_bytes
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.values.string import zend_string_extend
 from zdbg.vm.values.zval import ZVAL_STRING, Zval, new_zval, zval_ptr_dtor_nogc
 

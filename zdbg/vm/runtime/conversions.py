@@ -24,7 +24,6 @@ from zdbg.vm.constants import (
 from zdbg.vm.globals import EG
 from zdbg.vm.macro import macro
 from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.numeric import (
     format_double,
     parse_number,
@@ -32,6 +31,7 @@ from zdbg.vm.runtime.numeric import (
     zend_dval_to_lval,
     zend_strtod,
 )
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.hash import zend_hash_add_new, zend_hash_index_add_new
 from zdbg.vm.values.object import ZendObject

@@ -107,7 +107,8 @@ def zend_vm_stack_free_extra_args(call: ExecuteData) -> None:
 
 @macro
 def zend_free_compiled_variables(frame: ExecuteData) -> None:
-    for variable in frame.slots[: len(USUALLY_SAME(frame.func.vars))]:
+    names = USUALLY_SAME(frame.func.vars)
+    for variable in frame.slots[: len(names)]:
         if variable.type > c.IS_DOUBLE:
             free_variable(variable)
 

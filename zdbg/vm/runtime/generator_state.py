@@ -7,7 +7,7 @@ from typing import Any
 from zdbg.vm.constants import IS_ARRAY, IS_INDIRECT, IS_LONG, IS_STRING
 from zdbg.vm.globals import EG
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.frame import ExecuteData, VmStack
 from zdbg.vm.structures.object_iterator import ObjectIterator
 from zdbg.vm.values.array import ZendArray

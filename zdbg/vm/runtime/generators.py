@@ -39,8 +39,8 @@ from zdbg.vm.runtime.generator_state import (
     stop_delegating,
     take_delegated_value,
 )
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.unwinding import current_opline, zend_cleanup_unfinished_execution
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.frame import ExecuteData, VmStack
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import EX_VAR_TO_NUM, Op

@@ -5,7 +5,7 @@ from __future__ import annotations
 from zdbg.vm import opcodes as o
 from zdbg.vm.constants import IS_TMP_VAR, IS_VAR, ZEND_FETCH_GLOBAL_LOCK, ZEND_FETCH_TYPE_MASK
 from zdbg.vm.runtime.unwinding import current_opline
-from zdbg.vm.specialiser.binding import JUMPS
+from zdbg.vm.specialiser.jumps import JUMPS
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Op

@@ -20,9 +20,9 @@ from zdbg.vm.runtime.exceptions import (
     TRACE_SLOT,
     zend_throw_exception_internal,
 )
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.instanceof import instance_of
 from zdbg.vm.runtime.objects import new_object
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.native import assign, to_zval
 from zdbg.vm.values.object import ZendObject

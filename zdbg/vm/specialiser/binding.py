@@ -7,43 +7,14 @@ from zdbg.vm.constants import EXT_TYPE_UNUSED, IS_CONST, ZEND_CALL_FRAME_SLOT
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks
 from zdbg.vm.specialiser.fusion.fuser import fuser
+from zdbg.vm.specialiser.jumps import JUMP_FIELDS, JUMPS
 from zdbg.vm.specialiser.table import zend_vm_set_opcode_handler
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.values.heap import heap
 
-#: The field that holds the opcode's jump, as an offset in bytes.
-JUMP_FIELDS = {
-    **dict.fromkeys(
-        [
-            o.ZEND_JMP,
-            o.ZEND_FAST_CALL,
-            o.ZEND_DECLARE_ANON_CLASS,
-            o.ZEND_DECLARE_ANON_INHERITED_CLASS,
-        ],
-        "op1",
-    ),
-    **dict.fromkeys(
-        [
-            o.ZEND_JMPZ,
-            o.ZEND_JMPNZ,
-            o.ZEND_JMPZNZ,
-            o.ZEND_JMPZ_EX,
-            o.ZEND_JMPNZ_EX,
-            o.ZEND_JMP_SET,
-            o.ZEND_COALESCE,
-            o.ZEND_NEW,
-            o.ZEND_FE_RESET_R,
-            o.ZEND_FE_RESET_RW,
-            o.ZEND_ASSERT_CHECK,
-        ],
-        "op2",
-    ),
-    **dict.fromkeys([o.ZEND_FE_FETCH_R, o.ZEND_FE_FETCH_RW], "extended_value"),
-}
 #: One handler runs a whole row of these, and their `target` is the opline after it.
 _REPEATED = {o.ZEND_RECV_INIT, o.ZEND_BIND_GLOBAL}
-JUMPS = {*JUMP_FIELDS, o.ZEND_CATCH}
 
 #: Every op array that has been compiled.
 op_arrays: list[OpArray] = []

@@ -146,6 +146,17 @@ class Inliner:
         if isinstance(node, ast.Call) and (function := self._inlinable(node, scope)):
             self._inline(function, node, scope, result, block, line)
             return
+        if (
+            isinstance(node, ast.IfExp)
+            and isinstance(node.body, ast.Call)
+            and self._inlinable(node.body, scope)
+        ):
+            outer, scope.result, scope.line = (scope.result, scope.line), result, line
+            block += self._block(
+                [ast.If(node.test, [ast.Return(node.body)], [ast.Return(node.orelse)])], scope
+            )
+            scope.result, scope.line = outer
+            return
         value = self._expression(node, scope, block, line)
         if result == _RETURN:
             block.append(place(ast.Return(value), line))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-from functools import cache
 from importlib import import_module
 from types import CodeType
 from typing import Any, TypeAlias
@@ -20,13 +19,16 @@ _VM = os.path.dirname(os.path.dirname(__file__))
 _SOURCES = ("", "values", "structures", "runtime", "handlers", "specialiser", "specialiser/fusion")
 
 
-@cache
 def _version() -> str:
     folders = [os.path.join(_VM, folder) for folder in _SOURCES]
     paths = [
         entry.path for folder in folders if os.path.isdir(folder) for entry in os.scandir(folder)
     ]
     return fingerprint(sorted(path for path in paths if path.endswith(".py")))
+
+
+#: Taken as the modules are loaded: an upgrade meanwhile must not get the old modules' code.
+_VERSION = _version()
 
 
 def derived(name: str, builder: str, *arguments: Any, source: str | None = None) -> Any:
@@ -39,7 +41,7 @@ def derived(name: str, builder: str, *arguments: Any, source: str | None = None)
         module, _, function = builder.rpartition(".")
         return getattr(import_module(f"{__package__}.{module}"), function)(*arguments)
 
-    return cached(name, _version() + (fingerprint([source]) if source else ""), build)
+    return cached(name, _VERSION + (fingerprint([source]) if source else ""), build)
 
 
 def link(imports: Imports, namespace: dict[str, Any]) -> None:

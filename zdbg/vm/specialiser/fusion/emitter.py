@@ -1,6 +1,7 @@
 """Writes the Python function for a region: of each handler, only the paths that it has taken.
 
-A test that has always gone one way becomes a guard, which leaves through `cold` when it fails.
+A test that has always gone one way becomes a guard: an `assert`, the shortest test that Python
+has, whose failure leads to `cold`.
 Oplines that several others lead to start a block, and `block` says which one runs next. The local
 `now` stands in for the clock, which is set only where something else could look at it.
 """
@@ -14,11 +15,12 @@ from zdbg.vm.clock import clock
 from zdbg.vm.specialiser.fusion.constants import Constants
 from zdbg.vm.specialiser.fusion.knowledge import Knowledge
 from zdbg.vm.specialiser.fusion.profile import FUSED_FILE
-from zdbg.vm.specialiser.fusion.region import Region
+from zdbg.vm.specialiser.fusion.region import ColdPath, Region
 from zdbg.vm.specialiser.fusion.writer import HandlerWriter
 from zdbg.vm.structures.opline import Handler, Op
 
 _BINDING = re.compile(r" *s\d+ = slots\[\d+\]").fullmatch
+_GUARD = re.compile(r" *assert .*  #(\d+)").fullmatch
 _MAX_INDENT = 40
 
 
@@ -50,6 +52,7 @@ class Emitter:
         self.constants = Constants(self.namespace)
         self.blocks = [region.entry]
         self.bodies: list[list[str]] = []
+        self.cold_paths: list[ColdPath] = []
         self.loops = False
         self.size = len(region.profiles)
 
@@ -70,8 +73,12 @@ class Emitter:
             body = [line for line in body if not _BINDING(line)]
         if self.loops or len(bodies) > 1:
             body = ["block = 0", "while True:", *_indented(body)]
-        source = "\n".join(["def fused(execute_data):", *_indented(head + body)])
-        exec(compile(source, FUSED_FILE, "exec"), self.namespace)
+        lines = ["def fused(execute_data):", *_indented([*head, "try:", *_indented(body)])]
+        lines.append(" except AssertionError as failure: return cold(failure)")
+        for number, line in enumerate(lines, 1):
+            if guard := _GUARD(line):
+                self.region.cold_paths[number] = self.cold_paths[int(guard[1])]
+        exec(compile("\n".join(lines), FUSED_FILE, "exec", optimize=0), self.namespace)
         return self.namespace["fused"]
 
     def opline(self, op: Op, known: Knowledge, lines: list[str], indent: str) -> None:

@@ -1,7 +1,8 @@
 """Decides what each opline runs: its handler, a debugger's trap, its profile or fused code.
 
-Nothing happens until the script has run for a while. From then on each opline counts how often
-it is dispatched. A hot one is profiled for a few runs and then becomes the entry of a region.
+Nothing happens until the script has run for a while. From then on the first opline of each basic
+block counts how often it is dispatched. A warm block is profiled for a few runs, and a hot one
+becomes the entry of a region.
 """
 
 from __future__ import annotations
@@ -11,11 +12,24 @@ from functools import cache
 from typing import Any
 
 from zdbg.vm.clock import clock
-from zdbg.vm.opcodes import ZEND_CATCH
+from zdbg.vm.opcodes import (
+    ZEND_CATCH,
+    ZEND_DO_FCALL,
+    ZEND_DO_FCALL_BY_NAME,
+    ZEND_DO_UCALL,
+    ZEND_INCLUDE_OR_EVAL,
+    ZEND_JMPZNZ,
+    ZEND_RECV,
+    ZEND_RECV_INIT,
+    ZEND_RETURN,
+    ZEND_YIELD,
+    ZEND_YIELD_FROM,
+)
 from zdbg.vm.specialiser.fusion.emitter import Emitter
 from zdbg.vm.specialiser.fusion.profile import Profile
 from zdbg.vm.specialiser.fusion.region import Region
 from zdbg.vm.specialiser.fusion.steps import Recipe
+from zdbg.vm.specialiser.jumps import JUMPS
 from zdbg.vm.specialiser.store import derived, link
 from zdbg.vm.specialiser.table import specialisations
 from zdbg.vm.structures.frame import ExecuteData
@@ -24,21 +38,35 @@ from zdbg.vm.structures.opline import Handler, Op
 #: Up to this many oplines, everything runs as in the real engine, call by call.
 WARM_AFTER = 20_000
 #: An opline is profiled early, so that a region finds most of its branches ready.
-PROFILE_FROM, PROFILE_RUNS = 50, 6
-#: After so many dispatches an opline becomes the entry of a region.
-HOT = 500
+PROFILE_FROM, PROFILE_RUNS = 400, 5
+#: After so many dispatches, running unfused has lost about as much time as fusing takes.
+HOT = 2000
 #: Making a region costs about as much, for each of its oplines, as this many dispatches.
-COST_OF_FUSING = 600
+COST_OF_FUSING = 2000
 #: These may begin with an exception pending, which fused code assumes cannot be.
 _NEVER_FUSED = {ZEND_CATCH}
+_NEVER = 1 << 29
+_ENDS_BLOCK = JUMPS | {
+    ZEND_DO_UCALL,
+    ZEND_DO_FCALL,
+    ZEND_DO_FCALL_BY_NAME,
+    ZEND_YIELD,
+    ZEND_YIELD_FROM,
+    ZEND_RECV,
+    ZEND_RECV_INIT,
+    ZEND_RETURN,
+    ZEND_INCLUDE_OR_EVAL,
+}
 
 
 class Heat:
-    __slots__ = ("count", "fused", "profile", "regions", "threshold")
+    __slots__ = ("count", "fused", "profile", "regions", "threshold", "leads")
 
-    def __init__(self) -> None:
+    def __init__(self, leads: bool) -> None:
+        #: Whether a basic block starts here. Other oplines count only while they are profiled.
+        self.leads = leads
         self.count = 0
-        self.threshold = PROFILE_FROM
+        self.threshold = PROFILE_FROM if leads else _NEVER
         self.profile: Profile | None = None
         #: The function that starts at this opline, and all the regions that it is part of.
         self.fused: Handler | None = None
@@ -80,8 +108,11 @@ class Fuser:
         self._begin_counting(self._oplines)
 
     def _begin_counting(self, oplines: list[Op]) -> None:
+        leaders = {op.next for op in oplines if op.opcode in _ENDS_BLOCK}
+        leaders |= {op.target for op in oplines if op.opcode in JUMPS}
+        leaders |= {op.other_target for op in oplines if op.opcode == ZEND_JMPZNZ}
         for op in oplines:
-            op.heat = Heat()
+            op.heat = Heat(op.index == 0 or op in leaders)
         self._install(oplines)
 
     def _install(self, oplines: Iterable[Op]) -> None:
@@ -89,7 +120,7 @@ class Fuser:
         for op in oplines:
             if op in self._traps:
                 op.run = self._traps[op]
-            elif active and hasattr(op, "heat"):
+            elif active and hasattr(op, "heat") and op.heat.threshold != _NEVER:
                 op.run = op.heat.fused or warming
             else:
                 op.run = op.handler
@@ -101,13 +132,16 @@ class Fuser:
         if heat.profile is None and op.opcode not in _NEVER_FUSED:
             recipe = self._recipe(op.handler)
             heat.profile = recipe and Profile(op, *recipe)
+        if heat.leads and heat.threshold < HOT:
+            self._profile_block(op)
         profile = heat.profile
         if profile is None or self._gives_way(profile):
             op.run = op.handler
             return op.handler(execute_data)
         if heat.threshold < HOT:
             if profile.runs + 1 >= PROFILE_RUNS:
-                heat.threshold = HOT
+                heat.threshold = HOT if heat.leads else _NEVER
+                self._install([op])
             return profile.run(execute_data, profile.recipe.start, {})
         region = self._regions[op] = Region(op, self._profile_to_fuse, self._missed)
         for covered in region.profiles:
@@ -115,6 +149,12 @@ class Fuser:
             covered.heat.count = 0
         op.run = heat.fused = Emitter(region, len(execute_data.func.vars)).function()
         return op.run(execute_data)
+
+    def _profile_block(self, op: Op) -> None:
+        while op.next is not op and not (op := op.next).heat.leads:
+            if op.heat.profile is None:
+                op.heat.threshold = 0
+                self._install([op])
 
     @cache  # noqa: B019
     def _recipe(self, handler: Handler) -> tuple[Recipe, dict[str, Any]] | None:

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from zdbg.vm.constants import IS_LONG, IS_REFERENCE
 from zdbg.vm.specialiser.fusion.constants import Constants
 
 _FIELD = re.compile(r"(?<![.\w])([skv]\d+|execute_data)\.(\w+)")
@@ -19,6 +20,8 @@ _CONSTANT = re.compile(r"(?:[-+*()<>=!&|, \d]|\b(?:True|False|not|and|or|in|if|e
 _IDENTITY = re.compile(r"(\S+) is (not )?(None|EG\.\w+_zval|s\d+)").fullmatch
 _UNCHANGING = re.compile(r"[sk]\d+|None|True|False|\(?-?\d+\)?").fullmatch
 _LOCAL = re.compile(r"v\d+").fullmatch
+_NEW_OBJECT = re.compile(r"[A-Z]\w+\(\)").fullmatch
+_VALUE_TYPES = {f"({type})" for type in range(IS_LONG, IS_REFERENCE + 1)}
 #: The fields of a call that is being prepared, which nothing else changes meanwhile.
 _FRAME_FIELDS = {"call", "func", "slots", "num_args", "call_info", "this", "stack", "base"}
 
@@ -89,7 +92,7 @@ class Knowledge:
             text = _LIST_USE.sub(self._list_use, simpler)
         text = _LIST_USE.sub(self._list_use, text) if "k" in text else text
         subject = text.partition(" is ")[0]
-        if text.endswith(" None") and subject in self.objects:
+        if text.endswith(" None") and (subject in self.objects or subject in self.types):
             text = text.replace(subject, "(0)", 1)
         elif subject == "EG.exception" and not self.called:
             text = text.replace(subject, "None", 1)
@@ -118,6 +121,11 @@ class Knowledge:
             if bool(found[2]) == outcome:
                 self.objects.add(found[1])
 
+    def assigned(self, local: str, text: str) -> None:
+        is_value = text.endswith(".value") and self.types.get(text[:-6]) in _VALUE_TYPES
+        if is_value or _NEW_OBJECT(text):
+            self.objects.add(local)
+
     def wrote_type(self, cell: str, text: str) -> None:
         """A cell that is not a slot may be any variable, but never a temporary."""
         if not self._is_temporary(cell):
@@ -145,7 +153,7 @@ class Knowledge:
             self._keep(
                 lambda cell: self._is_temporary(cell) and not re.search(rf"\b{cell}\b", text)
             )
-        if calls:  # a frame that it is given may change, and with it all that is known of calls
+        if calls and ".handler(" not in text:  # only a built-in leaves a frame as it finds it
             frames = {owner for owner, _ in self.fields}
             if not frames.isdisjoint(re.findall(r"\b\w+\b(?!\.)", text)) or ".call" in text:
                 self.fields = {}

@@ -83,9 +83,7 @@ class Profile:
             elif kind == RETURN:
                 return eval(_code(kind, target, text, True), scope)
             elif kind == GOTO_OPLINE:
-                if execute_data.opline is self.opline:
-                    execute_data.opline = self.successor(number)
-                return 0
+                return self.go(execute_data, number)
             else:
                 exec(_code(kind, target, text, False), scope)
                 if kind == PIN:
@@ -113,6 +111,11 @@ class Profile:
     def _pin(self, number: int, value: object) -> None:
         if self.pins.setdefault(number, value) is not value:
             self.pins[number] = VARIES
+
+    def go(self, execute_data: ExecuteData, number: int) -> int:
+        if execute_data.opline is self.opline:  # or else something has thrown
+            execute_data.opline = self.successor(number)
+        return 0
 
     def successor(self, number: int) -> Op:
         return attrgetter(self.recipe.steps[number].text)(self.opline)

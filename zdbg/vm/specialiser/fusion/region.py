@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from zdbg.vm.clock import clock
 from zdbg.vm.specialiser.fusion.profile import Profile
+from zdbg.vm.specialiser.fusion.steps import GOTO_OPLINE
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.opline import Op
 
@@ -46,7 +46,8 @@ class Region:
                     if successor not in self.arrivals:
                         waiting.append(successor)
                     self.arrivals[successor] = self.arrivals.get(successor, 0) + 1
-        self.cold_paths: list[ColdPath] = []
+        #: By the line of their guard.
+        self.cold_paths: dict[int, ColdPath] = {}
         #: What leaving early has cost so far, in about the time of a dispatch.
         self.loss = 0
         self.missed = missed
@@ -60,14 +61,23 @@ class Region:
             profile_of(op) for op in self.arrivals.keys() - self.profiles.keys()
         )
 
-    def cold(self, number: int) -> int:
-        """Called by the fused function, which returns what this does."""
-        frame = sys._getframe(1)
-        variables, path = dict(frame.f_locals), self.cold_paths[number]
+    def cold(self, failure: AssertionError) -> int:
+        """Called by the fused function when a guard fails. It returns what this does."""
+        place = failure.__traceback__
+        if place is None or place.tb_next is not None:
+            raise failure  # from a function that it called
+        frame, path = place.tb_frame, self.cold_paths[place.tb_lineno]
+        variables = dict(frame.f_locals)
+        failure.__traceback__ = None  # or the frame and the exception would hold each other
         execute_data = variables["execute_data"]
         if path.pending is not None:
             execute_data.opline = path.profile.opline
             clock.now = variables["now"] + path.pending
+        if (
+            path.profile.recipe.steps[path.step].kind == GOTO_OPLINE
+            and path.step in path.profile.seen
+        ):
+            return path.profile.go(execute_data, path.step)  # only an exception or an alarm
         values = {}
         for name, text in path.names.items():
             if name == "opline":

@@ -21,7 +21,6 @@ from zdbg.vm.specialiser.fusion.steps import (
     SET_TYPE,
     Step,
 )
-from zdbg.vm.structures.opline import Op
 
 if TYPE_CHECKING:
     from zdbg.vm.specialiser.fusion.emitter import Emitter
@@ -46,7 +45,7 @@ class HandlerWriter:
         while number != stop:
             step = self.profile.recipe.steps[number]
             if number not in self.profile.seen:
-                lines.append(f"{indent}{self._cold(number, known)}")
+                lines.append(indent + self._guard("False", number, known))
                 return False
             if step.kind == BRANCH:
                 after = self._branch(number, step, known, lines, indent)
@@ -54,7 +53,7 @@ class HandlerWriter:
                     return False
                 number = after
             elif step.kind == GOTO_OPLINE:
-                self._goto(self.profile.successor(number), known, lines, indent)
+                self._goto(number, known, lines, indent)
                 return False
             elif step.kind == RETURN:
                 lines.append(f"{indent}return {self._value(step, known, lines, indent)}")
@@ -64,22 +63,21 @@ class HandlerWriter:
                 number = step.links[0]
         return True
 
-    def _cold(self, number: int, known: Knowledge) -> str:
-        paths = self.emitter.region.cold_paths
+    def _guard(self, test: str, number: int, known: Knowledge) -> str:
+        """Unless the test holds, the profile takes over at the step `number`."""
+        paths = self.emitter.cold_paths
         pending = None if self.calls_out else known.pending
         paths.append(ColdPath(self.profile, number, dict(known.names), pending))
-        return f"return cold({len(paths) - 1})"
+        return f"assert {test}  #{len(paths) - 1}"
 
-    def _goto(self, target: Op, known: Knowledge, lines: list[str], indent: str) -> None:
-        if known.called:
-            this, there = map(self.emitter.constants.text, (self.profile.opline, target))
-            stop = f"execute_data.opline = {there}; return 0"
-            lines += [
-                f"{indent}if execute_data.opline is not {this}: return 0",
-                f"{indent}now = clock.now",
-                f"{indent}if now + {self.emitter.size} > clock.due: {stop}",
-            ]
+    def _goto(self, number: int, known: Knowledge, lines: list[str], indent: str) -> None:
+        if known.called:  # it may have thrown, or run other oplines, or met the debugger
+            this = known.constants.text(self.profile.opline)
+            unchanged = f"execute_data.opline is {this}"
+            in_time = f"(now := clock.now) + {self.emitter.size} <= clock.due"
+            lines.append(indent + self._guard(f"{unchanged} and {in_time}", number, known))
             known.pending = 0
+        target = self.profile.successor(number)
         self.emitter.go(target, known, lines, indent)
 
     # Statements
@@ -133,12 +131,13 @@ class HandlerWriter:
             and self.profile.pins[number] is not VARIES
         ):
             known.names[step.target] = pinned = known.constants.text(self.profile.pins[number])
-            lines.append(f"{indent}if {text} is not {pinned}: {self._cold(number, before)}")
+            lines.append(indent + self._guard(f"{text} is {pinned}", number, before))
         elif is_fixed(text):
             known.names[step.target] = text
         else:
             known.names[step.target] = name = self._new_local()
             lines.append(f"{indent}{name} = {text}")
+            known.assigned(name, text)
 
     def _simplified(self, text: str, known: Knowledge) -> str:
         head, _, body = text.partition("\n")
@@ -171,12 +170,14 @@ class HandlerWriter:
         before, guards = known.copy(), list[str]()
         test = self._test(step.text, guards, True, known, lines, indent)
         if guards:
-            lines.append(f"{indent}if not ({' and '.join(guards)}): {self._cold(number, before)}")
+            lines.append(indent + self._guard(" and ".join(guards), number, before))
         if isinstance(test, bool):
             return if_true if test else if_false
         for outcome, taken, other in ((True, if_true, if_false), (False, if_false, if_true)):
             if (step.text, not outcome) not in self.profile.outcomes:
-                lines.append(f"{indent}if {'not ' * outcome}({test}): {self._cold(other, known)}")
+                lines.append(
+                    indent + self._guard(test if outcome else f"not ({test})", other, known)
+                )
                 known.assume(test, outcome)
                 return taken
         other_side, true_lines, false_lines = known.copy(), list[str](), list[str]()

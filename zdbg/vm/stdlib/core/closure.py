@@ -29,9 +29,9 @@ from zdbg.vm.runtime.class_lookup import (
 from zdbg.vm.runtime.closures import Closure, zend_create_closure
 from zdbg.vm.runtime.conversions import zval_get_string
 from zdbg.vm.runtime.errors import zend_error, zend_throw_error
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.object_handlers import std_object_handlers
 from zdbg.vm.runtime.objects import zend_object_std_dtor
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import (
     Nullable,
     Refusal,

@@ -26,10 +26,10 @@ from zdbg.vm.runtime.generators import (
     zend_generator_resume,
     zend_generator_throw_exception,
 )
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.iterators import new_iterator
 from zdbg.vm.runtime.object_handlers import std_object_handlers
 from zdbg.vm.runtime.objects import zend_object_std_dtor
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import (
     builtin_class,
     method,
