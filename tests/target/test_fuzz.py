@@ -78,7 +78,8 @@ TERMS = """
     $v $i $v.value.lval $v.u1.type_info Z_TYPE_P(EX_VAR_NUM(0)) EX_VAR(opline->op1.var)->value.lval
     ZEND_CALL_ARG(execute_data,2)->value.lval opline->lineno EX(func)->common.num_args $v.value.dval
     EX(func)->op_array.this_var EX(call) EG(current_execute_data) execute_data NULL 0 2 -1 -4 2.5
-    $i%2 $i-3 $i*1000000000 "bob" $limit ($v.u1.v.type==6&&$_streq(Z_STRVAL($v),"bob"))
+    $i%2 $i-3 $i*1000000000 "bob" $limit *$cell $cell[2] *(uint32_t*)$cell
+    ((zval*)$cell)->u1.v.type ($v.u1.v.type==6&&$_streq(Z_STRVAL($v),"bob"))
 """.split()
 
 
@@ -89,7 +90,12 @@ def test_a_compiled_condition_agrees_with_print(tmp_path):
         f"{rng.choice(TERMS)} {rng.choice(symbols)} {rng.choice(TERMS)}" for _ in range(150)
     ]
     location = "ZEND_ECHO_SPEC_CV_HANDLER"
-    setup = ["set notes off", "set $limit = 2u", f"b {location}"]
+    setup = [
+        "set notes off",
+        "set $limit = 2u",
+        "set $cell = (long *)0x7ffff7a14150",
+        f"b {location}",
+    ]
     setup += [f'dprintf {location},"hit {n}\\n"' for n in range(len(conditions))]
     setup += [f"condition {n + 2} {text}" for n, text in enumerate(conditions)]
     prints = [f"output !!({text})" for text in conditions]

@@ -14,6 +14,7 @@ from zdbg.target.datatypes.ctype import INT
 from zdbg.target.errors import DebuggerError
 from zdbg.target.expressions.evaluator import Evaluator
 from zdbg.target.expressions.operands import (
+    FixedPlace,
     Pointees,
     Reader,
     dollar_reader,
@@ -87,10 +88,12 @@ class _Compiler:
     def operand(self, node: Node) -> Reader:
         if (constant := _constant(node)) is not None:
             return lambda f, x, w: constant
-        method = getattr(self, f"_{node[0]}", None)
-        if method is None:
-            raise TooHard
-        return method(*node[1:])
+        try:
+            return getattr(self, f"_{node[0]}", _unsupported)(*node[1:])
+        except TooHard:
+            if node[0] not in ("dereference", "index", "dot", "arrow"):
+                raise
+            return FixedPlace(node, self.saw_unsigned).read
 
     def _name(self, name: str) -> Reader:
         if name in ("execute_data", "opline"):
@@ -205,6 +208,10 @@ class _Compiler:
             return _compare_pointers(symbol, a, b)
 
         return comparison
+
+
+def _unsupported(*_: object) -> Reader:
+    raise TooHard
 
 
 def _compare_pointers(symbol: str, left: Any, right: Any) -> bool:

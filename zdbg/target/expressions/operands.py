@@ -1,4 +1,4 @@
-"""How a compiled condition gets at a frame's locals and at `$name`."""
+"""How a compiled condition gets at a frame's locals, at `$name` and at fixed addresses."""
 
 from __future__ import annotations
 
@@ -6,12 +6,16 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from zdbg.target.expressions.shortcuts import TooHard, give_up
+from zdbg.target.expressions.evaluator import Evaluator
+from zdbg.target.expressions.shortcuts import TooHard, give_up, integer_getter
 from zdbg.target.frames import to_python
-from zdbg.target.memory.access import live_block
+from zdbg.target.memory.access import Leaf, leaves_at, live_block, trails
 from zdbg.target.memory.blocks import Block
+from zdbg.target.scope import Scope
+from zdbg.target.syntax.parser import Node
 from zdbg.target.syntax.tokens import to_bytes
 from zdbg.target.value import Value
+from zdbg.target.workspace import Workspace
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.zval import Zval
 
@@ -79,3 +83,55 @@ class Pointees:
             # Another frame may come to lie at a frame's address.
             self.value = None if isinstance(self.thing, ExecuteData) else value
         return self.thing
+
+
+_PLACE_NODES = ("dot", "arrow", "dereference", "address_of", "index", "binary", "cast", "number")
+
+
+def _variables_in(node: Node) -> list[str]:
+    """The convenience variables that alone decide which place an expression names."""
+    if node[0] == "dollar" and node[1][1:].isidentifier():
+        return [node[1][1:]]
+    if node[0] not in _PLACE_NODES:
+        raise TooHard
+    children = node[2:] if node[0] == "cast" else node[1:]
+    return [name for child in children if isinstance(child, tuple) for name in _variables_in(child)]
+
+
+class FixedPlace:
+    """Reads an integer such as `*$count` or `*(zend_long *)0x7ffff7a14090` from its field."""
+
+    def __init__(self, node: Node, saw_unsigned: list[bool]) -> None:
+        self.node, self.saw_unsigned = node, saw_unsigned
+        self.names = _variables_in(node)
+        self.variables: list[Value] | None = None
+        self.block, self.offset, self.shape = Block(), 0, object()
+
+    def read(self, frame: Any, execute_data: Any, workspace: Workspace) -> int:
+        variables = [workspace.variables[name] for name in self.names]
+        if variables != self.variables or self.block.shape() != self.shape:
+            self._resolve(workspace)
+            self.variables = variables
+        if self.block.gone(self.offset):
+            raise TooHard
+        return self.get(self.owner)
+
+    def _resolve(self, workspace: Workspace) -> None:
+        self.variables = None
+        trail: list[tuple[Block, list[Leaf]]] = []
+        trails.append(trail)
+        try:
+            place = Evaluator(Scope(workspace)).value(self.node)
+        finally:
+            trails.pop()
+        if trail or place.address is None or not place.type.is_integer:
+            raise TooHard
+        self.block = live_block(place.address)
+        self.offset, self.shape = place.address - self.block.address, self.block.shape()
+        found = leaves_at(self.block, place.address, place.type.size)
+        start, size, field, self.owner = found[0]
+        # Another frame may come to lie at a frame's address.
+        if len(found) > 1 or place.type.size > size or isinstance(self.owner, ExecuteData):
+            raise TooHard
+        self.saw_unsigned[0] |= place.type.size >= 4 and not place.type.signed
+        self.get = integer_getter(field.get, 8 * (place.address - start), place.type)

@@ -112,7 +112,7 @@ class MemberChain(dict[type, tuple[Getter, "MemberChain | None"]]):
             start, size, nested, field = spans[0]
             if member.is_integer and not nested and start <= offset <= start + size - member.size:
                 self.saw_unsigned[0] |= member.size >= 4 and not member.signed
-                return _integer(field.get, 8 * (offset - start), member), used
+                return integer_getter(field.get, 8 * (offset - start), member), used
             if (start, size) == (offset, member.size):
                 if member.kind == "pointer" or (nested and used < len(names)):
                     return _object(field.get), used
@@ -134,7 +134,7 @@ def _lval(z: Zval) -> int:
     return signed(bits_of(value) or 0) if type(value) is float else value.address
 
 
-def _integer(get: Getter, shift: int, type: CType) -> Getter:
+def integer_getter(get: Getter, shift: int, type: CType) -> Getter:
     limit = 1 << 8 * type.size - 1
 
     def read(thing: Any) -> int:
