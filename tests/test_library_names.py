@@ -45,3 +45,23 @@ def test_a_hashing_algorithm_that_is_left_out_gets_a_note(tmp_path):
     assert re.findall("note: .*", output) == [
         "note: PHP has the hashing algorithm whirlpool, but zdbg does not provide it"
     ]
+
+
+def test_no_function_that_exists_is_listed_as_missing(tmp_path):
+    listed = re.findall(r"(\w+)\(\)", (ROOT / "zdbg/vm/runtime/missing_names.txt").read_text())
+    script = f"<?php echo json_encode(array_filter({listed}, 'function_exists'));"
+    assert run_php(tmp_path, script) == "[]"
+
+
+def test_utf8_functions_convert_latin_1(tmp_path):
+    """The recorded PHP has no xml extension, so these cannot be .phpt tests."""
+    script = (
+        r"""<?php echo bin2hex(utf8_encode("a\xe9") . utf8_decode("a\xc3\xa9\xe2\x82\xac\xff"));"""
+    )
+    assert run_php(tmp_path, script) == "61c3a961e93f3f"
+
+
+def test_resource_usage_tells_the_time_used(tmp_path):
+    script = """<?php $usage = getrusage();
+    var_dump($usage['ru_utime.tv_sec'] + $usage['ru_utime.tv_usec'] > 0, count($usage));"""
+    assert run_php(tmp_path, script) == "bool(true)\nint(17)\n"

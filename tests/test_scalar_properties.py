@@ -63,9 +63,8 @@ def test_integer_arithmetic_is_exact_until_it_overflows(tmp_path, sign):
 
 
 def test_no_argument_makes_a_scalar_function_crash(tmp_path):
-    folders = [
-        ROOT / "zdbg/vm/stdlib" / name for name in ("strings", "maths", "encodings", "variables")
-    ]
+    areas = "strings", "maths", "encodings", "variables", "multibyte"
+    folders = [ROOT / "zdbg/vm/stdlib" / name for name in areas]
     sources = "".join(
         path.read_text() for folder in folders for path in sorted(folder.glob("*.py"))
     )
@@ -81,4 +80,4 @@ def test_no_argument_makes_a_scalar_function_crash(tmp_path):
     }}
     ob_end_clean();
     echo "survived";"""
-    assert run_php(tmp_path, script) == "survived"
+    assert re.sub("note: .*\n", "", run_php(tmp_path, script)) == "survived"

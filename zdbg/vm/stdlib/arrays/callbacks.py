@@ -11,7 +11,7 @@ from zdbg.vm.runtime.accessors import take_truth
 from zdbg.vm.runtime.calls import Callback
 from zdbg.vm.runtime.conversions import zend_is_true
 from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.arrays.elements import (
     add_new,
     call_with_copies,

@@ -16,7 +16,7 @@ from zdbg.vm.constants import (
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.calls import Callback, zend_call_function
 from zdbg.vm.runtime.conversions import zval_get_long, zval_get_string
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import Refusal
 from zdbg.vm.values.array import Key, ZendArray, zend_new_array
 from zdbg.vm.values.buckets import zend_hash_refill

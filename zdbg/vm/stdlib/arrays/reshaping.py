@@ -14,7 +14,7 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.runtime.conversions import convert_to_long, convert_to_string
 from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.arrays.elements import (
     cells_of_type,
     entries,

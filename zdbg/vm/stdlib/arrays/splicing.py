@@ -16,7 +16,7 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.macro import macro
 from zdbg.vm.runtime.conversions import convert_to_array, zval_get_long
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.arrays.elements import (
     copy_cells,
     entries,

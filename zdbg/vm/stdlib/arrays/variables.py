@@ -34,7 +34,7 @@ EXTR_REFS: IntConstant = 256
 _is_variable_name = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*").fullmatch
 
 
-def _caller_symbol_table() -> ZendArray:
+def caller_symbol_table() -> ZendArray:
     frame = EG.current_execute_data
     while frame is not None and not frame.runs_php:
         frame = frame.prev_execute_data
@@ -56,7 +56,7 @@ def zif_extract(
     start = zval_get_bytes(prefix) if prefix else b""
     if start and not _is_variable_name(start):
         raise Refusal("prefix is not a valid identifier", None)
-    table, count = _caller_symbol_table(), 0
+    table, count = caller_symbol_table(), 0
     source = to_zval(array)  # the array's own variable may be overwritten
     for key, cell in list(source.value.items()):
         if name := _variable_name(table, key, mode, start):
@@ -103,7 +103,7 @@ def _set_variable(table: ZendArray, name: ZendString, cell: Zval, by_reference: 
 @builtin
 def zif_compact(name: Zval, *names: Zval) -> ZendArray:
     """An array of the named variables. Names may come in arrays, and unknown ones are skipped."""
-    table = _caller_symbol_table()
+    table = caller_symbol_table()
     ht = zend_new_array(name.value.count if name.type == IS_ARRAY and not names else len(names) + 1)
     for entry in (name, *names):
         php_compact_var(table, ht, entry)

@@ -36,8 +36,8 @@ from zdbg.vm.runtime.errors import (
     zend_internal_type_error,
     zend_throw_exception,
 )
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.instanceof import instance_of
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin.declarations import Options, Refusal
 from zdbg.vm.stdlib.builtin.signature import Signature
 from zdbg.vm.structures.class_entry import ClassEntry

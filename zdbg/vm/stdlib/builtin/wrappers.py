@@ -19,7 +19,7 @@ from zdbg.vm.constants import (
     IS_TRUE,
 )
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin.declarations import Refusal
 from zdbg.vm.stdlib.builtin.parameters import zend_parse_arg, zend_wrong_parameters_count_error
 from zdbg.vm.stdlib.builtin.signature import Parameter, Signature

@@ -24,8 +24,8 @@ DATE_RFC3339_EXTENDED: StringConstant = b"Y-m-d\\TH:i:s.vP"
 DATE_RSS: StringConstant = DATE_RFC1123
 DATE_W3C: StringConstant = DATE_ATOM
 
-_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
-_MONTHS = (
+DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+MONTHS = (
     "January February March April May June July August September October November December".split()
 )
 
@@ -46,18 +46,18 @@ def _suffix(day: int) -> str:
 
 _LETTERS: dict[str, Callable[[Moment], object]] = {
     "d": lambda t: f"{t.day:02}",
-    "D": lambda t: _DAYS[t.weekday - 1][:3],
+    "D": lambda t: DAYS[t.weekday - 1][:3],
     "j": lambda t: t.day,
-    "l": lambda t: _DAYS[t.weekday - 1],
+    "l": lambda t: DAYS[t.weekday - 1],
     "S": lambda t: _suffix(t.day),
     "w": lambda t: t.weekday % 7,
     "N": lambda t: t.weekday,
     "z": lambda t: t.day_of_year,
     "W": lambda t: f"{t.week:02}",
     "o": lambda t: c_int(t.iso_year),
-    "F": lambda t: _MONTHS[t.month - 1],
+    "F": lambda t: MONTHS[t.month - 1],
     "m": lambda t: f"{t.month:02}",
-    "M": lambda t: _MONTHS[t.month - 1][:3],
+    "M": lambda t: MONTHS[t.month - 1][:3],
     "n": lambda t: t.month,
     "t": lambda t: days_in_month(t.year, t.month),
     "L": lambda t: days_in_month(t.year, 2) - 28,
@@ -80,13 +80,13 @@ _LETTERS: dict[str, Callable[[Moment], object]] = {
     "T": lambda t: t.abbreviation,
     "e": lambda t: t.zone.name,
     "Z": lambda t: t.offset,
-    "c": lambda t: _format(f"{c_int(t.year):04}-m-d\\TH:i:sP", t),
-    "r": lambda t: _format(f"D, d M {c_int(t.year):04} H:i:s O", t),
+    "c": lambda t: format_date(f"{c_int(t.year):04}-m-d\\TH:i:sP", t),
+    "r": lambda t: format_date(f"D, d M {c_int(t.year):04} H:i:s O", t),
     "U": lambda t: t.timestamp,
 }
 
 
-def _format(format: str, moment: Moment) -> str:
+def format_date(format: str, moment: Moment) -> str:
     letters, text = iter(format), ""
     for letter in letters:
         if letter == "\\":
@@ -98,7 +98,7 @@ def _format(format: str, moment: Moment) -> str:
 
 def _date(format: bytes, timestamp: int | None, zone: Zone) -> bytes | ZendString:
     moment = Moment(zif_time() if timestamp is None else timestamp, zone)
-    return _format(format.decode("latin-1"), moment).encode("latin-1") or empty_string()
+    return format_date(format.decode("latin-1"), moment).encode("latin-1") or empty_string()
 
 
 @builtin(failure=False)

@@ -15,6 +15,8 @@ from zdbg.vm.stdlib.builtin import (
     Refusal,
     builtin,
 )
+from zdbg.vm.values.array import ZendArray
+from zdbg.vm.values.native import new_list
 from zdbg.vm.values.string import cstr
 from zdbg.vm.values.zval import Zval
 
@@ -54,7 +56,8 @@ _CHECKSUMS: dict[str, Callable[[bytes], bytes]] = {
     "fnv1a64": partial(_fnv, 8, True),
     "joaat": _one_at_a_time,
 }
-_HASHES = {"md5", "sha1", "sha224", "sha256", "sha384", "sha512", "ripemd160"}
+_HASHES = ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"]
+_HASHES += hashlib.algorithms_available & {"ripemd160"}
 _LEFT_OUT = (
     r"md[24]|ripemd(128|160|256|320)|whirlpool|snefru(256)?|gost(-crypto)?"
     r"|tiger(128|160|192),[34]|haval(128|160|192|224|256),[345]"
@@ -80,16 +83,34 @@ def zif_sha1(str: bytes, raw_output: bool = False) -> bytes:
     return _show(hashlib.sha1(str, usedforsecurity=False).digest(), raw_output)
 
 
-@builtin
-def zif_hash(algo: bytes, data: bytes, raw_output: bool = False) -> bytes:
+def _algorithm(algo: bytes) -> Callable[[bytes], bytes]:
     name = algo.lower().decode("latin-1")
     if name in _CHECKSUMS:
-        return _show(_CHECKSUMS[name](data), raw_output)
-    if name not in _HASHES or name not in hashlib.algorithms_available:
+        return _CHECKSUMS[name]
+    if name not in _HASHES:
         if re.fullmatch(_LEFT_OUT, name):
             hooks.note(f"PHP has the hashing algorithm {name}, but zdbg does not provide it")
         raise Refusal(f"Unknown hashing algorithm: {cstr(algo)}")
-    return _show(hashlib.new(name, data, usedforsecurity=False).digest(), raw_output)
+    return lambda data: hashlib.new(name, data, usedforsecurity=False).digest()
+
+
+@builtin
+def zif_hash(algo: bytes, data: bytes, raw_output: bool = False) -> bytes:
+    return _show(_algorithm(algo)(data), raw_output)
+
+
+@builtin
+def zif_hash_algos(*_: Zval) -> ZendArray:
+    return new_list(name.encode() for name in [*_HASHES, *_CHECKSUMS])
+
+
+@builtin
+def zif_hash_hmac(algo: bytes, data: bytes, key: bytes, raw_output: bool = False) -> bytes:
+    digest = _algorithm(algo)
+    block = 4 if algo.lower().decode() in _CHECKSUMS else 128 if len(digest(b"")) > 32 else 64
+    key = (digest(key)[:block] if len(key) > block else key).ljust(block, b"\0")
+    inner, outer = (bytes(byte ^ pad for byte in key) for pad in (0x36, 0x5C))
+    return _show(digest(outer + digest(inner + data)), raw_output)
 
 
 @builtin

@@ -26,11 +26,11 @@ ENT_XML1: IntConstant = 16
 ENT_XHTML: IntConstant = 32
 ENT_HTML5: IntConstant = 48
 
-_SINGLE_QUOTE = 1
-_DOCTYPE = 48
-_MAX_CODE_POINT = 0x10FFFF
+SINGLE_QUOTE = 1
+DOCTYPE_MASK = 48
+MAX_CODE_POINT = 0x10FFFF
 _BASIC = {b"amp": b"&", b"lt": b"<", b"gt": b">", b"quot": b'"', b"apos": b"'"}
-_ENTITY = rb"&(?:#(?P<decimal>\d+)|#[xX](?:0[xX])?(?P<hex>[0-9A-Fa-f]+)|(?P<name>[A-Za-z0-9]+));"
+ENTITY = rb"&(?:#(?P<decimal>\d+)|#[xX](?:0[xX])?(?P<hex>[0-9A-Fa-f]+)|(?P<name>[A-Za-z0-9]+));"
 
 
 @builtin
@@ -40,15 +40,22 @@ def zif_htmlspecialchars(
     encoding: Nullable[bytes] = None,
     double_encode: bool = True,
 ) -> bytes | ZendString:
+    return php_escape_html(string, flags, determine_charset(encoding), double_encode)
+
+
+def php_escape_html(
+    string: bytes, flags: int, charset: Charset, double_encode: bool
+) -> bytes | ZendString:
     """A string that is invalid in its character set gives "", unless a flag says otherwise."""
-    charset = determine_charset(encoding)
     if double_encode and not flags & ENT_DISALLOWED and _is_plainly_valid(string, charset):
         return _escape(string, flags)
     parts = []
-    entity = b"" if double_encode else _ENTITY + b"|"
+    entity = b"" if double_encode else ENTITY + b"|"
     for match in re.finditer(entity + charset.pattern, string, re.DOTALL):
         if match["valid"]:
-            allowed = not flags & ENT_DISALLOWED or _is_allowed(match[0], charset, flags & _DOCTYPE)
+            allowed = not flags & ENT_DISALLOWED or _is_allowed(
+                match[0], charset, flags & DOCTYPE_MASK
+            )
             parts.append(_escape(match[0], flags) if allowed else _replacement(charset))
         elif match[0].startswith(b"&"):
             parts.append(match[0] if _is_known_entity(match, flags) else _escape(match[0], flags))
@@ -67,8 +74,8 @@ def _escape(val: bytes, flags: int) -> bytes:
     val = val.replace(b"&", b"&amp;").replace(b"<", b"&lt;").replace(b">", b"&gt;")
     if flags & ENT_COMPAT:
         val = val.replace(b'"', b"&quot;")
-    if flags & _SINGLE_QUOTE:
-        val = val.replace(b"'", b"&#039;" if flags & _DOCTYPE == ENT_HTML401 else b"&apos;")
+    if flags & SINGLE_QUOTE:
+        val = val.replace(b"'", b"&#039;" if flags & DOCTYPE_MASK == ENT_HTML401 else b"&apos;")
     return val
 
 
@@ -78,11 +85,11 @@ def _replacement(charset: Charset) -> bytes:
 
 def _is_allowed(char: bytes, charset: Charset, doctype: int) -> bool:
     if charset.codec == "utf-8" or charset.codec == "latin-1":
-        return _may_occur(ord(char.decode(charset.codec)), doctype)
-    return char[0] > 0x7D or _may_occur(char[0], doctype)
+        return may_occur(ord(char.decode(charset.codec)), doctype)
+    return char[0] > 0x7D or may_occur(char[0], doctype)
 
 
-def _may_occur(code: int, doctype: int) -> bool:
+def may_occur(code: int, doctype: int) -> bool:
     """Whether a kind of document may contain a character."""
     if code < 0x20:
         return code in b"\t\n\r" or (doctype == ENT_HTML5 and code == 0x0C)
@@ -95,24 +102,24 @@ def _may_occur(code: int, doctype: int) -> bool:
     return not 0x7F <= code <= 0x9F
 
 
-def _code_point(entity: re.Match[bytes]) -> int:
+def code_point(entity: re.Match[bytes]) -> int:
     digits = (entity["decimal"] or entity["hex"]).lstrip(b"0")[:9]
     return int(digits or b"0", 10 if entity["decimal"] else 16)
 
 
 def _is_known_entity(entity: re.Match[bytes], flags: int) -> bool:
-    doctype = flags & _DOCTYPE
+    doctype = flags & DOCTYPE_MASK
     if name := entity["name"]:
-        return _is_entity_name(name, doctype)
-    code = _code_point(entity)
-    if code > _MAX_CODE_POINT or not flags & ENT_DISALLOWED or doctype == ENT_HTML401:
-        return code <= _MAX_CODE_POINT
+        return is_entity_name(name, doctype)
+    code = code_point(entity)
+    if code > MAX_CODE_POINT or not flags & ENT_DISALLOWED or doctype == ENT_HTML401:
+        return code <= MAX_CODE_POINT
     if doctype == ENT_HTML5 and (code == 0x0D or 0xD800 <= code <= 0xDFFF):
         return code != 0x0D
-    return _may_occur(code, doctype)
+    return may_occur(code, doctype)
 
 
-def _is_entity_name(name: bytes, doctype: int) -> bool:
+def is_entity_name(name: bytes, doctype: int) -> bool:
     if name in _BASIC or doctype == ENT_XML1:
         return name in _BASIC and (name != b"apos" or doctype != ENT_HTML401)
     from html.entities import html5, name2codepoint  # large, and seldom needed
@@ -122,15 +129,17 @@ def _is_entity_name(name: bytes, doctype: int) -> bool:
 
 @builtin
 def zif_htmlspecialchars_decode(string: bytes, quote_style: int = ENT_COMPAT) -> bytes:
-    wanted = b"&<>" + b'"' * bool(quote_style & ENT_COMPAT) + b"'" * (quote_style & _SINGLE_QUOTE)
+    wanted = b"&<>" + b'"' * bool(quote_style & ENT_COMPAT) + b"'" * (quote_style & SINGLE_QUOTE)
 
     def decode(entity: re.Match[bytes]) -> bytes:
         if not entity["name"]:
-            code = _code_point(entity)
-        elif entity["name"] in _BASIC and _is_entity_name(entity["name"], quote_style & _DOCTYPE):
+            code = code_point(entity)
+        elif entity["name"] in _BASIC and is_entity_name(
+            entity["name"], quote_style & DOCTYPE_MASK
+        ):
             code = ord(_BASIC[entity["name"]])
         else:
             return entity[0]
         return b"%c" % code if code < 0x80 and code in wanted else entity[0]
 
-    return re.sub(_ENTITY, decode, string)
+    return re.sub(ENTITY, decode, string)

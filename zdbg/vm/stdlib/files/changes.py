@@ -14,6 +14,7 @@ from zdbg.vm.runtime.ini import ini_get
 from zdbg.vm.runtime.working_directory import working_directory
 from zdbg.vm.stdlib.builtin import Path, Refusal, builtin
 from zdbg.vm.stdlib.files.paths import php_basename
+from zdbg.vm.stdlib.files.permissions import script_umask
 from zdbg.vm.stdlib.files.plain import follow_rename, remove_or_replace
 from zdbg.vm.stdlib.files.status import stat_cache
 from zdbg.vm.stdlib.files.wrappers import check_context, local_path, scheme_of
@@ -90,7 +91,39 @@ def _make_directory(path: bytes, mode: int, recursive: bool) -> None:
         path = os.path.abspath(path)
         if not os.path.exists(parent := os.path.dirname(path)):
             _make_directory(parent, mode, recursive)
-    os.mkdir(path, mode)
+    with script_umask():
+        os.mkdir(path, mode)
+
+
+@builtin
+def zif_chmod(filename: Path, mode: int) -> bool:
+    try:
+        outside.change(None, os.chmod, local_path(filename), mode & 0o7777)
+    except OSError as error:
+        _refuse(error)
+    return True
+
+
+@builtin
+def zif_touch(filename: Path, time: int | None = None, atime: int | None = None) -> bool:
+    """Makes the file if it is missing. Without times, both are the present."""
+    if not filename:
+        return False
+    path, failure = local_path(filename), f"Unable to create file {cstr(filename)} because"
+    times = None if time is None else (time if atime is None else atime, time)
+    try:
+        outside.change(None, _make_missing_file, path)
+        failure = "Utime failed:"
+        outside.change(None, os.utime, path, times)
+    except OSError as error:
+        raise Refusal(f"{failure} {error.strerror}") from None
+    return True
+
+
+def _make_missing_file(path: bytes) -> None:
+    if not os.path.exists(path):
+        with script_umask():
+            os.close(os.open(path, os.O_CREAT, 0o666))
 
 
 @builtin(failure=False)

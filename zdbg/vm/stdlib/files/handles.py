@@ -7,6 +7,7 @@ from typing import NoReturn
 
 from zdbg.vm.runtime.conversions import convert_to_string
 from zdbg.vm.stdlib.builtin import IntConstant, Path, Refusal, alias, builtin
+from zdbg.vm.stdlib.builtin.declarations import SharedRef
 from zdbg.vm.stdlib.builtin.parameters import only_counts, refuse_count
 from zdbg.vm.stdlib.files.directories import DirectoryStream
 from zdbg.vm.stdlib.files.plain import FileStream, NamelessFile
@@ -14,6 +15,7 @@ from zdbg.vm.stdlib.files.stream import Stream, stream_of
 from zdbg.vm.stdlib.files.wrappers import check_context, open_resource
 from zdbg.vm.stdlib.strings.common import empty_string, require_string
 from zdbg.vm.stdlib.strings.printf import php_sprintf, php_vsprintf
+from zdbg.vm.stdlib.strings.scanning import zif_sscanf
 from zdbg.vm.values.native import Native
 from zdbg.vm.values.resource import Resource
 from zdbg.vm.values.zval import Zval
@@ -123,6 +125,12 @@ def _write_formatted(stream: Stream, text: bytes | None) -> int | bool:
         return False
     stream.write(text)
     return len(text)
+
+
+@builtin
+def zif_fscanf(stream: Resource, format: bytes, *vars: SharedRef) -> Native:
+    line = stream_of(stream).read_line()
+    return False if line is None else zif_sscanf(line, format, *vars)
 
 
 @builtin(failure=False)

@@ -14,6 +14,7 @@ from zdbg.vm.constants import ZEND_LONG_MAX
 from zdbg.vm.hooks import write_all
 from zdbg.vm.outside import outside
 from zdbg.vm.stdlib.files.memory import MOST_TEMPORARY
+from zdbg.vm.stdlib.files.permissions import script_umask
 from zdbg.vm.stdlib.files.stream import Stream
 from zdbg.vm.values.resource import regular_list
 
@@ -64,7 +65,8 @@ class DiskFile:
             os.close(self._descriptor)
 
     def _open_first(self) -> tuple[bytes, bool]:
-        self._descriptor = os.open(self.path, self._flags, 0o666)
+        with script_umask():
+            self._descriptor = os.open(self.path, self._flags, 0o666)
         try:
             os.lseek(self._descriptor, 0, os.SEEK_SET)
         except OSError:

@@ -7,6 +7,7 @@ import stat
 from typing import Any
 
 from zdbg.vm.outside import outside
+from zdbg.vm.runtime.includes import zend_resolve_path
 from zdbg.vm.runtime.working_directory import working_directory
 from zdbg.vm.stdlib.builtin import Path, Refusal, alias, builtin
 from zdbg.vm.stdlib.files.wrappers import local_path
@@ -43,11 +44,40 @@ def zif_clearstatcache(clear_realpath_cache: bool = False, filename: Path = b"")
     stat_cache.clear()
 
 
-@builtin
-def zif_filesize(filename: Path) -> int:
+def _field(filename: bytes, field: int) -> int:
     if (status := _cached_status(filename)) is None:
         raise Refusal(f"stat failed for {cstr(filename)}" if filename else "")
-    return status[stat.ST_SIZE]
+    return status[field]
+
+
+@builtin
+def zif_filesize(filename: Path) -> int:
+    return _field(filename, stat.ST_SIZE)
+
+
+@builtin
+def zif_filemtime(filename: Path) -> int:
+    return _field(filename, stat.ST_MTIME)
+
+
+@builtin
+def zif_fileatime(filename: Path) -> int:
+    return _field(filename, stat.ST_ATIME)
+
+
+@builtin
+def zif_filectime(filename: Path) -> int:
+    return _field(filename, stat.ST_CTIME)
+
+
+@builtin
+def zif_fileperms(filename: Path) -> int:
+    return _field(filename, stat.ST_MODE)
+
+
+@builtin
+def zif_is_link(filename: Path) -> bool:
+    return outside.ask(os.path.islink, local_path(filename))
 
 
 @builtin
@@ -78,6 +108,16 @@ def zif_is_writable(filename: Path) -> bool:
 
 
 zif_is_writeable = alias(zif_is_writable)
+
+
+@builtin
+def zif_is_executable(filename: Path) -> bool:
+    return _has_access(filename, os.X_OK)
+
+
+@builtin
+def zif_stream_resolve_include_path(filename: bytes) -> bytes | bool:
+    return zend_resolve_path(filename or b".") or False
 
 
 @builtin

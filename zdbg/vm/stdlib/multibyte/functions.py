@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import itertools
 import re
 from collections.abc import Callable
 from unicodedata import category
 
-from zdbg.vm.stdlib.builtin import IntConstant, Nullable, Refusal, builtin
+from zdbg.vm.stdlib.builtin import IntConstant, Nullable, builtin
 from zdbg.vm.stdlib.multibyte.encodings import encoding_named
 
 MB_CASE_UPPER: IntConstant = 0
@@ -24,6 +23,8 @@ _WIDE = (
     "\U0001f210-\U0001f23a\U0001f240-\U0001f248\U0001f250\U0001f251\U00020000-\U0002fffd"
     "\U00030000-\U0003fffd]"
 )
+#: What does not end a word. Most punctuation is among it, and digits are not.
+_WORD_CATEGORIES = {"Lu", "Ll", "Lt", "Lm", "Mn", "Me", "Cf", "Sk", "Po", "Cs"}
 
 
 @builtin
@@ -48,23 +49,6 @@ def zif_mb_substr(
 
 
 @builtin
-def zif_mb_strpos(
-    haystack: bytes, needle: bytes, offset: int = 0, encoding: bytes | None = None
-) -> int | bool:
-    characters = encoding_named(encoding).characters(haystack)
-    if not 0 <= offset <= len(characters):
-        raise Refusal("Offset not contained in string")
-    if not needle:
-        raise Refusal("Empty delimiter")
-    if isinstance(characters, bytes):
-        return (position := haystack.find(needle, offset)) >= 0 and position
-    for position, start in enumerate(itertools.accumulate(map(len, characters), initial=0)):
-        if position >= offset and haystack.startswith(needle, start):
-            return position
-    return False
-
-
-@builtin
 def zif_mb_check_encoding(var: bytes = b"", encoding: bytes | None = None) -> bool:
     try:
         var.decode(encoding_named(encoding, "Invalid").codec)
@@ -83,6 +67,21 @@ def zif_mb_strtolower(sourcestring: bytes, encoding: Nullable[bytes] = None) -> 
     return _recase(sourcestring, encoding, _lower)
 
 
+@builtin
+def zif_mb_convert_case(sourcestring: bytes, mode: int, encoding: Nullable[bytes] = None) -> bytes:
+    if mode != MB_CASE_TITLE:
+        convert = {MB_CASE_UPPER: _upper, MB_CASE_LOWER: _lower}.get(mode, str)
+        return _recase(sourcestring, encoding, convert)
+    in_word = False
+
+    def title(character: str) -> str:
+        nonlocal in_word
+        was_in_word, in_word = in_word, category(character) in _WORD_CATEGORIES
+        return _lower(character) if was_in_word else _title(character)
+
+    return _recase(sourcestring, encoding, title)
+
+
 def _recase(text: bytes, encoding: bytes | None, convert: Callable[[str], str]) -> bytes:
     """PHP 7.0 maps one character to one, whatever stands beside it."""
     charset = encoding_named(encoding)
@@ -91,8 +90,12 @@ def _recase(text: bytes, encoding: bytes | None, convert: Callable[[str], str]) 
 
 def _upper(character: str) -> str:
     """Of the capital forms, PHP's table has the one for the start of a word."""
+    return _title(character) if category(character) == "Ll" else character
+
+
+def _title(character: str) -> str:
     capital = character.title()
-    return capital if len(capital) == 1 and category(character) == "Ll" else character
+    return capital if len(capital) == 1 and category(character) in ("Ll", "Lu") else character
 
 
 def _lower(character: str) -> str:

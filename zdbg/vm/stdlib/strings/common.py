@@ -7,10 +7,7 @@ from functools import lru_cache
 
 from zdbg.vm.constants import E_ERROR, E_WARNING
 from zdbg.vm.runtime.errors import php_error_docref, zend_error_noreturn
-from zdbg.vm.runtime.hot import hot
-from zdbg.vm.stdlib.builtin import (
-    IntConstant,
-)
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.string import (
     EMPTY_STRING,
@@ -23,15 +20,6 @@ from zdbg.vm.values.string import (
 INT_MAX = 0x7FFFFFFF
 #: A string below this size is simply made: allocating it checks the limit.
 _SMALL = 1 << 16
-
-CHAR_MAX: IntConstant = 127
-LC_CTYPE: IntConstant = 0
-LC_NUMERIC: IntConstant = 1
-LC_TIME: IntConstant = 2
-LC_COLLATE: IntConstant = 3
-LC_MONETARY: IntConstant = 4
-LC_MESSAGES: IntConstant = 5
-LC_ALL: IntConstant = 6
 
 
 def c_int(value: int) -> int:

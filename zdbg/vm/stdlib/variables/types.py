@@ -79,10 +79,10 @@ def zif_settype(var: SharedRef, type: bytes) -> bool:
 def zif_intval(var: Zval, base: int = 10) -> int:
     if base == 10 or var.type != IS_STRING:
         return zval_get_long(var)
-    return _strtol_in_base(var.value.val, c_int(base))
+    return strtol_in_base(var.value.val, c_int(base))
 
 
-def _strtol_in_base(val: bytes, base: int) -> int:
+def strtol_in_base(val: bytes, base: int) -> int:
     """In base 0 the prefix decides: 0x for sixteen, 0 for eight."""
     text = val.lstrip().lower()
     sign = -1 if text.startswith(b"-") else 1
