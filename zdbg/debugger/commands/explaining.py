@@ -1,0 +1,58 @@
+"""Saying what an opline does, by trying it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from zdbg.debugger.commands.registry import NOT_RUNNING, command
+from zdbg.debugger.insight.explanation import Explanation, explain, identity_of
+from zdbg.debugger.timeline import AFTER, BEFORE, DISPATCH, INSIDE
+from zdbg.debugger.travel.rewind import look_before
+from zdbg.target.errors import DebuggerError
+from zdbg.vm.runtime.frames import innermost_php_frame
+
+if TYPE_CHECKING:
+    from zdbg.debugger.session import Session
+
+
+@command("explain", needs=NOT_RUNNING)
+def explain_command(session: Session, argument: str) -> None:
+    """Say what the current opline does with these operands, without running it.
+
+    It shows which handler was chosen and why, the engine functions that it calls with their
+    arguments and results, the zvals and refcounts that change, what is printed, and where the
+    script goes on. The real handler runs in a copy of the process that is then thrown away, so
+    nothing changes, in the script or outside it. A line of PHP is often several oplines: `stepi`
+    goes to the next.
+    """
+    if argument:
+        raise DebuggerError("explain takes no argument.", "it explains the current opline")
+    inferior, frame = session.inferior, innermost_php_frame()
+    assert inferior is not None
+    if inferior.moment.phase == BEFORE and frame is not None:
+        explanation = explain(frame, session.look_ahead)
+    else:
+        explanation = _explain_from_its_start(session)
+    session.out(explanation.text)
+    for caution in explanation.cautions:
+        session.note(caution)
+
+
+def _explain_from_its_start(session: Session) -> Explanation:
+    assert session.inferior is not None and session.stack is not None
+    handlers = (frame for frame in session.stack.engine.frames if "_SPEC_" in frame.name)
+    handler, phase = next(handlers, None), session.inferior.moment.phase
+    if phase != DISPATCH and handler is None and phase != AFTER:
+        raise DebuggerError("No opline is running.", "`stepi` goes to the next one")
+    explanation = look_before(session, explain)
+    running = handler.python_frame.f_locals.get("opline") if handler and phase == INSIDE else None
+    if running is not None and identity_of(running) != explanation.opline:
+        raise DebuggerError(
+            "This opline has run others since it began.",
+            "go back to its start with `reverse-nexti` or `reverse-finish`, or on with `stepi`",
+        )
+    if phase != DISPATCH:
+        explanation.cautions.append("the opline has begun; this is all of it, from its start")
+    if session.inferior.recorder.changed:
+        explanation.cautions.append("it leaves out the change that you made during the opline")
+    return explanation

@@ -1,0 +1,69 @@
+"""How `instanceof` decides."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import TYPE_CHECKING
+
+from zdbg.debugger.commands.registry import command
+from zdbg.debugger.insight.paths import zval_named
+from zdbg.debugger.insight.subtypes import side_by_side
+from zdbg.debugger.scripts import split_arguments
+from zdbg.debugger.sources import printable_text
+from zdbg.debugger.views.cells import pointee
+from zdbg.target.errors import DebuggerError
+from zdbg.target.php_values import class_name, plain
+from zdbg.vm.globals import EG
+from zdbg.vm.runtime.class_lookup import class_key
+from zdbg.vm.sapi.startup import php_module_startup
+from zdbg.vm.structures.class_entry import ClassEntry
+from zdbg.vm.values.object import ZendObject
+
+if TYPE_CHECKING:
+    from zdbg.debugger.session import Session
+
+
+def _class_names(session: Session, _: str) -> list[str]:
+    return [class_name(ce) for key, ce in EG.class_table.items() if not key.startswith(b"\0")]
+
+
+@command("subtype", usage="subtype A B", complete=_class_names)
+def subtype_command(session: Session, argument: str) -> None:
+    """Show how `A instanceof B` is decided, comparison by comparison.
+
+    A and B are names of classes or interfaces, or objects such as `$pet`. Zend's walk over
+    interfaces and parents is on the left. On the right is what Java's HotSpot does: each class has
+    a table of its supertypes by depth, so one comparison decides. No class is autoloaded.
+    """
+    words = split_arguments(argument)
+    if len(words) != 2:
+        raise DebuggerError("Two classes or objects are required.", "`subtype $pet Animal`")
+
+    def compare(*_: object) -> str:
+        if session.inferior is None:
+            php_module_startup([os.fsencode(setting) for setting in session.options.settings])
+        return side_by_side(*(_class_named(session, word) for word in words))
+
+    path = session.program.path
+    if session.inferior is None and path and session.program.routines(path):
+        session.out(session.program.with_unit(path, compare))
+    else:
+        session.out(session.look_ahead(compare))
+
+
+def _class_named(session: Session, word: str) -> ClassEntry:
+    shown = printable_text(word)
+    if re.fullmatch(r"[\w\\]+", word) and not word[0].isdigit():
+        if ce := EG.class_table.find(class_key(os.fsencode(word))):
+            return ce
+        if session.stack is None or word not in session.stack.engine_frame.names():
+            raise DebuggerError(
+                f'No class or interface "{shown}" has been declared.',
+                "one that implements or extends an interface, or uses a trait, is declared only "
+                "when the script comes to it",
+            )
+    obj = pointee(plain(zval_named(session, word)))
+    if not isinstance(obj, ZendObject):
+        raise DebuggerError(f"{shown} is not an object.")
+    return obj.ce

@@ -1,0 +1,27 @@
+# 13. Cycles and the collector
+# A value is freed at the moment that its refcount reaches zero. An object's destructor runs
+# then, in the middle of the opline that let go of it.
+list cycles.php:14,24
+break 15
+run
+explain
+
+# These two objects hold each other, so each has a refcount of 2.
+advance 21
+holders $a
+info heap
+
+# After both variables are unset, each count is still 1. No variable leads to the objects, but
+# counting alone will never free them.
+advance 23
+info heap
+
+# So an array or object that loses a holder and lives on is noted in the root buffer. When the
+# buffer's 10,000 places are full, or on request, the collector takes away the counts that come
+# from inside. What is left with none is garbage.
+stepi
+explain
+
+next
+info heap
+continue
