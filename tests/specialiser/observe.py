@@ -6,6 +6,7 @@ import sys
 from zdbg.vm.clock import clock
 from zdbg.vm.runtime.output import php_output_write
 from zdbg.vm.sapi import cli
+from zdbg.vm.specialiser import routing
 from zdbg.vm.specialiser.fusion import fuser
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.typeinfo import is_refcounted, type_info
@@ -20,9 +21,9 @@ def report(frame):
 
 if __name__ == "__main__":
     mode, script = sys.argv[1:]
-    fuser.WARM_AFTER = 0 if mode == "eager" else 1 << 60
-    fuser.PROFILE_FROM, fuser.PROFILE_RUNS, fuser.HOT, fuser.COST_OF_FUSING = 1, 2, 4, 10
+    routing.WARM_AFTER = 0 if mode == "eager" else 1 << 60
+    fuser.PROFILE_FROM, fuser.PROFILE_EVERY, fuser.HOT, fuser.COST_OF_FUSING = 1, 1, 3, 50
     clock.at(397, report)
     cli.main(2, [b"php", os.fsencode(script)])
     print(clock.now, "oplines")
-    print("fused:", len(fuser.fuser._regions) > 0)
+    print("fused:", bool(routing.router.fuser and routing.router.fuser.regions))

@@ -81,7 +81,8 @@ def call_builtin(call: ExecuteData, fbc: InternalFunction, check_types: bool) ->
         or not fbc.fn_flags & ZEND_ACC_HAS_TYPE_HINTS
         or verify_internal_arguments(call)
     ):
-        fbc.handler(call, ret)
+        builtin = fbc.handler
+        builtin(call, ret)
     EG.current_execute_data = execute_data
     zend_vm_stack_free_args(call)
     if not opline.result_used:

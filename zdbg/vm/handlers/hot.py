@@ -27,7 +27,7 @@ from zdbg.vm.runtime.bitwise import (
     shift_right_function,
 )
 from zdbg.vm.runtime.calls import zend_call_function
-from zdbg.vm.runtime.class_lookup import zend_fetch_class
+from zdbg.vm.runtime.class_lookup import fetch_relative_class, zend_fetch_class
 from zdbg.vm.runtime.closures import zend_create_closure
 from zdbg.vm.runtime.concat import concat_function
 from zdbg.vm.runtime.conversions import (
@@ -45,11 +45,11 @@ from zdbg.vm.runtime.dimensions import (
 from zdbg.vm.runtime.frames import free_variable, zend_vm_stack_free_extra_args
 from zdbg.vm.runtime.generators import zend_generator_close, zend_generator_create_zval
 from zdbg.vm.runtime.object_lifetime import zend_object_std_dtor
-from zdbg.vm.runtime.objects import object_init_ex
+from zdbg.vm.runtime.objects import create_std_object, object_init_ex
 from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
 from zdbg.vm.runtime.unwinding import cleanup_live_vars, release_this
-from zdbg.vm.specialiser.fusion.fuser import fuser
 from zdbg.vm.specialiser.hot import hot
+from zdbg.vm.specialiser.routing import router
 from zdbg.vm.structures.frame import VmStack
 from zdbg.vm.values.array import ZendArray, release_elements
 from zdbg.vm.values.buckets import zend_hash_real_init, zend_hash_refill
@@ -96,6 +96,9 @@ INLINED: list[Callable[..., Any]] = [
     object_init_ex,
     zend_fetch_class,
     zend_string_extend,
+    create_std_object,
+    zend_object_std_init,
+    fetch_relative_class,
 ]
 
 #: These are still called, but their macros are inlined.
@@ -120,7 +123,6 @@ CALLED: list[Callable[..., Any]] = [
     zend_hash_del,
     zend_hash_index_del,
     zend_hash_refill,
-    zend_object_std_init,
     zend_objects_store_del,
     zend_object_std_dtor,
     store,
@@ -140,4 +142,4 @@ CALLED: list[Callable[..., Any]] = [
 
 for _function in INLINED + CALLED:
     hot(_function)
-fuser.inlined = INLINED
+router.inlined = INLINED

@@ -17,6 +17,7 @@ from zdbg.vm.runtime.frames import (
     zend_vm_stack_push_call_frame,
 )
 from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.values.zval import Zval
@@ -35,6 +36,7 @@ _nesting = _Nesting()
 _nesting.depth = 0
 
 
+@hot
 def execute_ex(ex: ExecuteData) -> None:
     """Runs one handler after another. A call in PHP only changes the frame: nothing recurses."""
     execute_data: Any = ex
@@ -43,7 +45,8 @@ def execute_ex(ex: ExecuteData) -> None:
         if clock.now >= clock.due:
             clock.ring(execute_data)
         clock.now += 1
-        if ret := execute_data.opline.run(execute_data):
+        handler = execute_data.opline.run
+        if ret := handler(execute_data):
             if ret < 0:
                 break
             execute_data = EG.current_execute_data

@@ -6,8 +6,8 @@ from zdbg.vm import opcodes as o
 from zdbg.vm.constants import EXT_TYPE_UNUSED, IS_CONST, ZEND_CALL_FRAME_SLOT
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks
-from zdbg.vm.specialiser.fusion.fuser import fuser
 from zdbg.vm.specialiser.jumps import JUMP_FIELDS, JUMPS
+from zdbg.vm.specialiser.routing import router
 from zdbg.vm.specialiser.table import zend_vm_set_opcode_handler
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Op
@@ -28,7 +28,7 @@ def bind_oplines(op_array: OpArray) -> None:
         op.index = index
         bind_opline(op_array, op)
     op_arrays.append(op_array)
-    fuser.add(op_array.opcodes)
+    router.add(op_array.opcodes)
     hooks.compiled(op_array)
 
 

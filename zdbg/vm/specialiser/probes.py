@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from types import CodeType, FrameType
 from typing import Any, TypeAlias
 
-from zdbg.vm.specialiser.fusion.fuser import fuser
+from zdbg.vm.specialiser.routing import router
 from zdbg.vm.specialiser.store import derived
 from zdbg.vm.specialiser.table import handler_code, specialisations
 from zdbg.vm.structures.frame import ExecuteData
@@ -36,7 +36,7 @@ def set_probes(function: Callable[..., Any], probes: Mapping[int, Probe]) -> Non
         function.__globals__["_probe"] = _probe
         function.__code__ = _probed_code(function, sorted(probes))
         _callbacks[function.__code__] = dict(probes)
-    fuser.set_probed(function, bool(probes))
+    router.set_probed(function, bool(probes))
 
 
 def _probed_code(function: Callable[..., Any], lines: list[int]) -> CodeType:
@@ -62,14 +62,15 @@ def set_trap(opline: Op, callback: Callable[[ExecuteData], None] | None) -> None
         return opline.handler(execute_data)
 
     trap.__code__ = trap.__code__.replace(co_filename="<trap>")
-    fuser.set_trap(opline, trap if callback else None)
+    router.set_trap(opline, trap if callback else None)
 
 
 def allow_fusion(allowed: bool) -> None:
     """While it is off, every opline runs as a call of its own handler."""
-    fuser.allow(allowed)
+    router.allow_fusion(allowed)
 
 
 def forget_fused_code() -> None:
     """Call this after changing a literal or an opline."""
-    fuser.forget()
+    if router.fuser is not None:
+        router.start_fusing()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from zdbg.vm.constants import HT_MIN_SIZE, IS_DOUBLE, IS_INDIRECT
 from zdbg.vm.macro import macro
@@ -148,8 +148,8 @@ def release_elements(data: list[Zval], keys: list[Key] | None) -> None:
     """Lets go of the values and keys of buckets that no table holds any more."""
     if keys is not None:
         for key, cell in zip(keys, data):  # noqa: B905
-            if cell.type and isinstance(key, ZendString):
-                zend_string_release(key)
+            if type(key) is not int and cell.type:
+                zend_string_release(cast(ZendString, key))
     for cell in data:
         if cell.type > IS_DOUBLE and cell.type != IS_INDIRECT:
             zval_ptr_dtor(cell)

@@ -83,9 +83,11 @@ def zend_hash_refill(ht: HashTable, cells: list[Zval], keys: list[Key] | None = 
     if keys is None:
         ht.index, ht.next_free = None, len(cells)
     else:
-        plain = [key if isinstance(key, int) else key.val for key in keys]
-        ht.index = dict(zip(plain, cells, strict=True))
-        number_cells(ht)
+        index: dict[int | bytes, Zval] = {}
+        ht.index = index
+        for position, cell in enumerate(cells):
+            key, cell.u2 = keys[position], position
+            index[key if isinstance(key, int) else key.val] = cell
     if not old_bytes or old_shape != (ht.size, keys is None):
         efree(old_bytes)
         allocate_buckets(ht)

@@ -20,8 +20,8 @@ def zend_array_dup(source: HashTable) -> HashTable:
     if source.keys is None:
         target.data = _share_cells(source, source.data)
         target.count = source.count
-        position = source.element_from(source.position)
-        target.position = position if position < len(source.data) else 0
+        if source.position and source.element_from(source.position) < len(source.data):
+            target.position = source.position
     else:
         _share_buckets(source, source.keys, target)
     allocate_buckets(target)
@@ -50,7 +50,7 @@ def _share_buckets(source: ZendArray, source_keys: list[Key], target: ZendArray)
     """The copy of a hashed array has no holes."""
     keys: list[Key] = []
     cells = []
-    current = source.element_from(source.position)
+    current = source.position and source.element_from(source.position)
     for position, cell in enumerate(source.data):
         if cell.type == IS_INDIRECT:
             cell = cell.value

@@ -1,30 +1,15 @@
-"""Decides what each opline runs: its handler, a debugger's trap, its profile or fused code.
+"""Finds the hot oplines, has them profiled, and makes and drops their regions.
 
-Nothing happens until the script has run for a while. From then on the first opline of each basic
-block counts how often it is dispatched. A warm block is profiled for a few runs, and a hot one
-becomes the entry of a region.
+The first opline of each basic block counts how often it is dispatched. A warm block is profiled
+now and then, and a hot one becomes the entry of a region.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from zdbg.vm import opcodes as o
 from zdbg.vm.clock import clock
-from zdbg.vm.opcodes import (
-    ZEND_CATCH,
-    ZEND_DO_FCALL,
-    ZEND_DO_FCALL_BY_NAME,
-    ZEND_DO_UCALL,
-    ZEND_INCLUDE_OR_EVAL,
-    ZEND_JMPZNZ,
-    ZEND_RECV,
-    ZEND_RECV_INIT,
-    ZEND_RETURN,
-    ZEND_YIELD,
-    ZEND_YIELD_FROM,
-)
 from zdbg.vm.specialiser.fusion.emitter import Emitter
 from zdbg.vm.specialiser.fusion.profile import Profile
 from zdbg.vm.specialiser.fusion.region import Region
@@ -35,201 +20,176 @@ from zdbg.vm.specialiser.table import specialisations
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.opline import Handler, Op
 
-#: Up to this many oplines, everything runs as in the real engine, call by call.
-WARM_AFTER = 20_000
-#: An opline is profiled early, so that a region finds most of its branches ready.
-PROFILE_FROM, PROFILE_RUNS = 400, 5
+if TYPE_CHECKING:
+    from zdbg.vm.specialiser.routing import Router
+
+#: A block is profiled early, so that a region finds most of its branches ready, and at an odd
+#: interval, so that the runs differ.
+PROFILE_FROM, PROFILE_EVERY = 200, 211
 #: After so many dispatches, running unfused has lost about as much time as fusing takes.
 HOT = 2000
 #: Making a region costs about as much, for each of its oplines, as this many dispatches.
 COST_OF_FUSING = 2000
-#: These may begin with an exception pending, which fused code assumes cannot be.
-_NEVER_FUSED = {ZEND_CATCH}
-_NEVER = 1 << 29
+#: It begins with an exception pending, which fused code assumes cannot be.
+_NEVER_FUSED = o.ZEND_CATCH
 _ENDS_BLOCK = JUMPS | {
-    ZEND_DO_UCALL,
-    ZEND_DO_FCALL,
-    ZEND_DO_FCALL_BY_NAME,
-    ZEND_YIELD,
-    ZEND_YIELD_FROM,
-    ZEND_RECV,
-    ZEND_RECV_INIT,
-    ZEND_RETURN,
-    ZEND_INCLUDE_OR_EVAL,
+    o.ZEND_DO_UCALL,
+    o.ZEND_DO_FCALL,
+    o.ZEND_DO_FCALL_BY_NAME,
+    o.ZEND_YIELD,
+    o.ZEND_YIELD_FROM,
+    o.ZEND_RECV,
+    o.ZEND_RECV_INIT,
+    o.ZEND_RETURN,
+    o.ZEND_INCLUDE_OR_EVAL,
 }
 
 
 class Heat:
-    __slots__ = ("count", "fused", "profile", "regions", "threshold", "leads")
+    __slots__ = ("count", "fuser", "leads", "profile", "regions", "run", "threshold")
 
-    def __init__(self, leads: bool) -> None:
-        #: Whether a basic block starts here. Other oplines count only while they are profiled.
+    def __init__(self, fuser: Fuser, leads: bool) -> None:
+        self.fuser = fuser
+        #: Whether a basic block starts here.
         self.leads = leads
         self.count = 0
-        self.threshold = PROFILE_FROM if leads else _NEVER
+        self.threshold = PROFILE_FROM
         self.profile: Profile | None = None
-        #: The function that starts at this opline, and all the regions that it is part of.
-        self.fused: Handler | None = None
-        self.regions: list[Region] = []
+        self.regions: tuple[Region, ...] = ()
+        #: What the opline runs in place of its handler.
+        self.run: Handler | None = counting if leads else None
 
 
-def warming(execute_data: ExecuteData) -> int:
-    """What an opline runs while nothing has been decided about it."""
+def counting(execute_data: ExecuteData) -> int:
     op = execute_data.opline
     heat = op.heat
     heat.count += 1
     if heat.count < heat.threshold or clock.due <= clock.now:
+        run = op.handler
+    else:
+        run = heat.fuser.next_stage(op, len(execute_data.func.vars))
+    return run(execute_data)
+
+
+def profiling(execute_data: ExecuteData) -> int:
+    """Runs an opline one step at a time, once."""
+    op = execute_data.opline
+    profile = op.heat.fuser.take_profile(op)
+    if profile is None or clock.due <= clock.now:
         return op.handler(execute_data)
-    return fuser.hot(execute_data, op)
+    return profile.run(execute_data, profile.recipe.start, {})
 
 
-warming.__code__ = warming.__code__.replace(co_filename="<warming>")
+for _stub in (counting, profiling):  # a debugger shows no frame from such a file
+    _stub.__code__ = _stub.__code__.replace(co_filename=f"<{_stub.__name__}>")
 
 
 class Fuser:
-    def __init__(self) -> None:
-        #: Engine functions that fused code has inlined, though a single handler calls them.
-        self.inlined: list[Callable[..., Any]] = []
-        self._oplines: list[Op] = []
-        self._warm, self._allowed = False, True
-        self._traps: dict[Op, Handler] = {}
-        self._probed: set[str] = set()
-        self._regions: dict[Op, Region] = {}
+    def __init__(self, router: Router) -> None:
+        self._router = router
+        self.regions: dict[Op, Region] = {}
+        self._recipes: dict[Handler, tuple[Recipe, dict[str, Any]] | None] = {}
 
-    def add(self, oplines: list[Op]) -> None:
-        self._oplines += oplines
-        if self._warm:
-            self._begin_counting(oplines)
-        else:
-            clock.at(WARM_AFTER, self._warm_up)
-
-    def _warm_up(self, _: ExecuteData) -> None:
-        self._warm = True
-        self._begin_counting(self._oplines)
-
-    def _begin_counting(self, oplines: list[Op]) -> None:
+    def watch(self, oplines: list[Op]) -> None:
         leaders = {op.next for op in oplines if op.opcode in _ENDS_BLOCK}
         leaders |= {op.target for op in oplines if op.opcode in JUMPS}
-        leaders |= {op.other_target for op in oplines if op.opcode == ZEND_JMPZNZ}
+        leaders |= {op.other_target for op in oplines if op.opcode == o.ZEND_JMPZNZ}
         for op in oplines:
-            op.heat = Heat(op.index == 0 or op in leaders)
-        self._install(oplines)
+            op.heat = Heat(self, op.index == 0 or op in leaders)
+        self._router.install(oplines)
 
-    def _install(self, oplines: Iterable[Op]) -> None:
-        active = self._warm and self._allowed
-        for op in oplines:
-            if op in self._traps:
-                op.run = self._traps[op]
-            elif active and hasattr(op, "heat") and op.heat.threshold != _NEVER:
-                op.run = op.heat.fused or warming
-            else:
-                op.run = op.handler
+    def _set_run(self, op: Op, run: Handler | None) -> None:
+        op.heat.run = run
+        self._router.install([op])
 
-    # Getting hot
+    def next_stage(self, leader: Op, variable_count: int) -> Handler:
+        """What a block runs now that it has reached its threshold."""
+        heat = leader.heat
+        if heat.threshold < HOT:
+            heat.threshold = min(heat.threshold + PROFILE_EVERY, HOT)
+            op = leader
+            while op.next is not op and not (op := op.next).heat.leads:
+                self._set_run(op, profiling)
+            return profiling
+        if self._profile_to_fuse(leader) is None:
+            if leader.next is not leader and not leader.next.heat.leads:
+                self._make_leader(leader.next)  # the rest of the block may still be fused
+            self._set_run(leader, None)
+            return leader.handler
+        region = self.regions[leader] = Region(leader, self._profile_to_fuse, self._missed)
+        for op in region.profiles:
+            op.heat.regions += (region,)
+            op.heat.count = 0
+        fused = Emitter(region, variable_count).function()
+        self._set_run(leader, fused)
+        return fused
 
-    def hot(self, execute_data: ExecuteData, op: Op) -> int:
+    def _make_leader(self, op: Op) -> None:
+        op.heat.leads = True
+        self._set_run(op, counting)
+
+    def take_profile(self, op: Op) -> Profile | None:
         heat = op.heat
-        if heat.profile is None and op.opcode not in _NEVER_FUSED:
+        if not heat.leads:
+            self._set_run(op, None)
+        if (
+            heat.profile is None
+            and op.opcode != _NEVER_FUSED
+            and op.handler.__name__ not in self._router.probed
+        ):
             recipe = self._recipe(op.handler)
             heat.profile = recipe and Profile(op, *recipe)
-        if heat.leads and heat.threshold < HOT:
-            self._profile_block(op)
-        profile = heat.profile
-        if profile is None or self._gives_way(profile):
-            op.run = op.handler
-            return op.handler(execute_data)
-        if heat.threshold < HOT:
-            if profile.runs + 1 >= PROFILE_RUNS:
-                heat.threshold = HOT if heat.leads else _NEVER
-                self._install([op])
-            return profile.run(execute_data, profile.recipe.start, {})
-        region = self._regions[op] = Region(op, self._profile_to_fuse, self._missed)
-        for covered in region.profiles:
-            covered.heat.regions.append(region)
-            covered.heat.count = 0
-        op.run = heat.fused = Emitter(region, len(execute_data.func.vars)).function()
-        return op.run(execute_data)
+        return heat.profile if heat.profile and not self._gives_way(heat.profile) else None
 
-    def _profile_block(self, op: Op) -> None:
-        while op.next is not op and not (op := op.next).heat.leads:
-            if op.heat.profile is None:
-                op.heat.threshold = 0
-                self._install([op])
-
-    @cache  # noqa: B019
     def _recipe(self, handler: Handler) -> tuple[Recipe, dict[str, Any]] | None:
-        spec = specialisations.get(handler)
-        data = spec and derived(f"{spec.name}-steps", "fusion.recipes.build", spec, self.inlined)
-        if not data:
-            return None
-        recipe, namespace = Recipe(data), dict[str, Any]()
-        link(recipe.imports, namespace)
-        return recipe, namespace
+        """A handler's steps, and the globals that they use."""
+        if handler not in self._recipes:
+            self._recipes[handler] = None
+            spec, inlined = specialisations.get(handler), self._router.inlined
+            if spec and (
+                data := derived(f"{spec.name}-steps", "fusion.recipes.build", spec, inlined)
+            ):
+                recipe, namespace = Recipe(data), dict[str, Any]()
+                link(recipe.imports, namespace)
+                self._recipes[handler] = recipe, namespace
+        return self._recipes[handler]
 
     def _profile_to_fuse(self, op: Op) -> Profile | None:
         profile = op.heat.profile
-        return profile if profile and profile.runs and not self._gives_way(profile) else None
+        return profile if profile and profile.seen and not self._gives_way(profile) else None
 
     def _gives_way(self, profile: Profile) -> bool:
         """Whether the debugger looks at this opline, its handler or a function that it uses."""
-        op = profile.opline
-        if op in self._traps or op.handler.__name__ in self._probed:
+        op, probed = profile.opline, self._router.probed
+        if op in self._router.traps or op.handler.__name__ in probed:
             return True
-        return bool(self._probed) and not self._probed.isdisjoint(
-            profile.calls() | profile.recipe.inlined
-        )
+        return bool(probed) and not probed.isdisjoint(profile.calls() | profile.recipe.inlined)
 
     def _missed(self, region: Region, loss: int) -> None:
         """A region that is often left early is made again, with what has been learnt since."""
         region.loss += loss
         if region.loss > COST_OF_FUSING * len(region.profiles):
             region.loss = 0
-            if region.is_outdated(self._profile_to_fuse):
-                self._drop(region)
+            if region.is_outdated(self._profile_to_fuse) and self._drop(region):
                 region.entry.heat.count = HOT
 
-    def _drop(self, region: Region) -> None:
-        if self._regions.get(region.entry) is region:
-            del self._regions[region.entry]
-            for op in region.profiles:
-                op.heat.regions.remove(region)
-            region.entry.heat.fused = None
-            self._install([region.entry])
-            clock.due = 0  # if it is running, it leaves at its next look at the clock
-
-    # Giving way
-
-    def set_trap(self, opline: Op, trap: Handler | None) -> None:
-        if trap is None:
-            self._traps.pop(opline, None)
-        else:
-            self._traps[opline] = trap
-            for region in list(opline.heat.regions) if hasattr(opline, "heat") else ():
-                self._drop(region)
-        self._install([opline])
-
-    def set_probed(self, function: Callable[..., Any], probed: bool) -> None:
-        if probed:
-            self._probed.add(function.__name__)
-            for region in list(self._regions.values()):
-                if any(map(self._gives_way, region.profiles.values())):
+    def reconsider(self, oplines: list[Op]) -> None:
+        """The debugger has begun, or ceased, to look at some of these."""
+        for op in oplines:
+            heat = op.heat
+            if heat.regions and self._gives_way(heat.profile):
+                for region in heat.regions:
                     self._drop(region)
-        elif function.__name__ in self._probed:
-            self._probed.remove(function.__name__)
-            self.allow(self._allowed)
+            elif heat.leads and heat.run is None:
+                heat.count, heat.threshold = 0, PROFILE_FROM
+                self._set_run(op, counting)
 
-    def allow(self, allowed: bool) -> None:
-        self._allowed = allowed
-        if self._warm:
-            self._install(self._oplines)
-            clock.due = 0
-
-    def forget(self) -> None:
-        """Starts afresh, since fused code has the literals and the oplines built in."""
-        if self._warm:
-            self._regions = {}
-            self._begin_counting(self._oplines)
-            clock.due = 0
-
-
-fuser = Fuser()
+    def _drop(self, region: Region) -> bool:
+        if self.regions.get(region.entry) is not region:
+            return False
+        del self.regions[region.entry]
+        for op in region.profiles:
+            op.heat.regions = tuple(other for other in op.heat.regions if other is not region)
+        self._set_run(region.entry, counting)
+        self._router.leave_fused_code()
+        return True

@@ -6,7 +6,7 @@ In fused code `s3` is the frame's slot 3, `k3` a constant, and `v3` a handler's 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -146,14 +146,16 @@ class Knowledge:
             ):
                 self.fields[owner, field] = text
 
-    def ran(self, text: str, calls: bool) -> None:
+    def ran(self, text: str, calls: Sequence[str]) -> None:
         """A call, or a statement that writes types, spares only the temporaries not in it."""
-        self.called |= calls
+        self.called |= bool(calls)
         if calls or ".type =" in text:
             self._keep(
                 lambda cell: self._is_temporary(cell) and not re.search(rf"\b{cell}\b", text)
             )
-        if calls and ".handler(" not in text:  # only a built-in leaves a frame as it finds it
+        if calls and not calls[0].startswith(
+            "builtin"
+        ):  # only a built-in leaves a frame as it finds it
             frames = {owner for owner, _ in self.fields}
             if not frames.isdisjoint(re.findall(r"\b\w+\b(?!\.)", text)) or ".call" in text:
                 self.fields = {}

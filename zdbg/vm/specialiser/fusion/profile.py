@@ -63,7 +63,6 @@ class Profile:
         self.opline = opline
         self.recipe = recipe
         self.namespace = namespace
-        self.runs = 0
         #: The steps that have run, and the (step, outcome) of each test and each part of one.
         self.seen: set[int] = set()
         self.outcomes: set[tuple[int, bool]] = set()
@@ -72,7 +71,6 @@ class Profile:
 
     def run(self, execute_data: ExecuteData, number: int, variables: dict[str, Any]) -> int:
         """Does the rest of the handler, from the step `number` on."""
-        self.runs += 1
         scope = {**self.namespace, **variables, "execute_data": execute_data, "opline": self.opline}
         steps, seen = self.recipe.steps, self.seen
         while True:

@@ -13,6 +13,8 @@ from zdbg.vm.structures.opline import Op
 
 #: Larger functions take too long to make again when their profile changes.
 _MAX_OPLINES = 160
+#: In dispatches.
+_COST_OF_COLD_PATH = 200
 
 
 class ColdPath(NamedTuple):
@@ -89,12 +91,12 @@ class Region:
             else:
                 values[name] = eval(text, frame.f_globals)
         self._went_cold = True
-        self.missed(self, 40)
+        self.missed(self, _COST_OF_COLD_PATH)
         return path.profile.run(execute_data, path.step, values)
 
     def leave(self, execute_data: ExecuteData, target: Op, now: int) -> int:
         """Goes on at an opline that was not hot when the function was made."""
         execute_data.opline = target
         clock.now = now
-        self.missed(self, 2)
+        self.missed(self, 1)
         return 0

@@ -96,7 +96,7 @@ class HandlerWriter:
     def _value(self, step: Step, known: Knowledge, lines: list[str], indent: str) -> str:
         text = known.simplify(self._fill(step, known, lines, indent))
         self._bind(text, known, lines, indent)
-        known.ran(text if step.calls else "", bool(step.calls))
+        known.ran(text if step.calls else "", step.calls)
         return text
 
     def _bind(self, text: str, known: Knowledge, lines: list[str], indent: str) -> None:
@@ -115,7 +115,7 @@ class HandlerWriter:
         if step.kind == RUN:
             text = self._simplified(self._fill(step, known, lines, indent), known)
             self._write(text, known, lines, indent)
-            known.ran(text, bool(step.calls and text))
+            known.ran(text, step.calls if text else ())
             return
         before = known.copy() if step.kind == PIN else known
         text = self._value(step, known, lines, indent)

@@ -1,0 +1,76 @@
+"""Decides what each opline runs: its handler, a debugger's trap, or what the fuser has for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from zdbg.vm.clock import clock
+from zdbg.vm.structures.opline import Handler, Op
+
+if TYPE_CHECKING:
+    from zdbg.vm.specialiser.fusion.fuser import Fuser
+
+#: Up to this many oplines everything runs as in the real engine, and the fuser is not even loaded.
+WARM_AFTER = 20_000
+
+
+class Router:
+    def __init__(self) -> None:
+        #: Engine functions that fused code has inlined, though a single handler calls them.
+        self.inlined: list[Callable[..., Any]] = []
+        self.traps: dict[Op, Handler] = {}
+        #: The names of the handlers and engine functions that have a probe.
+        self.probed: set[str] = set()
+        self.fuser: Fuser | None = None
+        self._oplines: list[Op] = []
+        self._allowed = True
+
+    def add(self, oplines: list[Op]) -> None:
+        self._oplines += oplines
+        if self.fuser is None:
+            clock.at(WARM_AFTER, self.start_fusing)
+        else:
+            self.fuser.watch(oplines)
+
+    def start_fusing(self, _: object = None) -> None:
+        """Starts afresh, if fusion has begun before."""
+        from zdbg.vm.specialiser.fusion.fuser import Fuser
+
+        self.fuser = Fuser(self)
+        self.fuser.watch(self._oplines)
+        self.leave_fused_code()
+
+    def install(self, oplines: Iterable[Op]) -> None:
+        fusing = self._allowed and self.fuser is not None
+        for op in oplines:
+            heat = getattr(op, "heat", None) if fusing else None
+            op.run = self.traps.get(op) or (heat and heat.run) or op.handler
+
+    def leave_fused_code(self) -> None:
+        """A fused function that is under way returns at its next look at the clock."""
+        clock.due = 0
+
+    def set_trap(self, opline: Op, trap: Handler | None) -> None:
+        if trap is None:
+            self.traps.pop(opline, None)
+        else:
+            self.traps[opline] = trap
+        if self.fuser is not None and hasattr(opline, "heat"):
+            self.fuser.reconsider([opline])
+        self.install([opline])
+
+    def set_probed(self, function: Callable[..., Any], probed: bool) -> None:
+        if probed != (function.__name__ in self.probed):
+            self.probed ^= {function.__name__}
+            if self.fuser is not None:
+                self.fuser.reconsider(self._oplines)
+
+    def allow_fusion(self, allowed: bool) -> None:
+        changed, self._allowed = allowed != self._allowed, allowed
+        if changed and self.fuser is not None:
+            self.install(self._oplines)
+            self.leave_fused_code()
+
+
+router = Router()
