@@ -143,3 +143,21 @@ def test_list_and_disassemble(client):
     assert "def add_function" in zdbg("list add_function")
     assert "=>" not in zdbg("disassemble")
     assert re.search(r"=> 0x\w+ +1 +3 +ASSIGN +\$v3 +3", zdbg("start", "next", "disassemble"))
+
+
+def test_watching_an_engine_local_and_a_write_by_the_last_opline(tmp_path):
+    *_, changed, left, last, end = debug(
+        tmp_path,
+        f"{ADD}exit(3);",
+        *("tbreak add_function", "run", "watch result->value.lval", "watch EG(exit_status)"),
+        *["continue"] * 4,
+    )
+    assert "New value = 11" in changed and "left the block" in left
+    assert "Old value = 0\nNew value = 3" in last and "exited with code 03" in end
+
+
+def test_hook_stop_and_frame_apply(client):
+    zdbg = client(ADD)
+    zdbg.send("define hook-stop\necho hook\\n")
+    assert "hook\n\nBreakpoint 1, " in zdbg("end", "break add_function", "run")
+    assert zdbg("frame apply 2 output 7").count("\n7") == 2

@@ -238,3 +238,12 @@ def test_stops_are_exact_in_hot_code(client):
     assert "Value returned" in zdbg("down", "finish")
     assert zdbg("delete", "tbreak step", "continue", "info args") == "$i = 8000\n"
     assert "New value = 8500" in zdbg("up", "watch $i if $i == 8500", "continue")
+
+
+def test_next_and_until_over_long_loops(client):
+    zdbg = client(
+        "<?php\nfunction f($i) { return $i; }\nfor ($i = 0; $i < 20000; $i++) f($i);\n"
+        "while ($i) {\n $i--;\n}\ntry { for (;;) if (++$i > 999) throw new Error;\n"
+        "} catch (Error $e) {}\n"
+    )
+    assert zdbg.lines("start", "next", "next", "until", "until", "next") == [3, 4, 5, 4, 7, 8]

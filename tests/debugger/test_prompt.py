@@ -26,7 +26,7 @@ class Terminal:
         self.process = subprocess.Popen(
             [python, "-c", LOGIN, *ZDBG, "-nw", script],
             stdin=self.slave,
-            env={**os.environ, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1", **variables},
+            env={**os.environ, "TERM": "xterm", **variables},
         )
         self.expect(READY)
 
@@ -82,6 +82,9 @@ def test_input_and_ctrl_c(terminal, tmp_path):
     zdbg.type("r\r", until=b"name?")
     zdbg.type("Ada\n", until=b"hi Ada")
     assert "Program received signal SIGINT, Interrupt." in zdbg.type("\x03")
+    zdbg.type("kill\r")
+    zdbg.type("y\rr\rBob\r", until=b"hi Bob")
+    zdbg.type("\x03")
     assert "Quit" in zdbg.type("half a line\x03")
     zdbg.leave()
 

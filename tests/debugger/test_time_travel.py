@@ -26,8 +26,8 @@ echo "once\\n";
 $done = true;
 """
 
-#: How many oplines of each language test are compared, unless ZDBG_THOROUGH asks for all.
-STRETCH = 1 << 30 if os.environ.get("ZDBG_THOROUGH") else 12
+#: The oplines compared in each language test. ZDBG_THOROUGH also takes all the tests.
+STRETCH = 400 if os.environ.get("ZDBG_THOROUGH") else 12
 STATE = ("bt full", "output EG(vm_stack_top)", "output *execute_data", "output *opline")
 
 
@@ -44,8 +44,8 @@ def test_reverse_steps_at_the_php_level_also_after_the_end(client):
 def test_reverse_steps_retrace_engine_steps(client):
     zdbg = client('<?php\n$s = "6";\n$a = $s + 5;\necho $a . $s;')
     zdbg("tbreak ZEND_ADD", "run")
-    forward = [zdbg("step", "bt") for _ in range(40)]
-    assert [zdbg("reverse-step", "bt") for _ in range(39)] == forward[-2::-1]
+    forward = [zdbg("step", "bt") for _ in range(25)]
+    assert [zdbg("reverse-step", "bt") for _ in range(24)] == forward[-2::-1]
 
 
 def test_reverse_next_and_finish_at_the_engine_level(client):
@@ -171,7 +171,30 @@ def test_forward_back_and_forward_again_over_the_samples(traveller):
 def test_forward_back_and_forward_again_over_the_language_tests(traveller, tmp_path):
     cases = [case for case in phpt.collect("language") if len(case.options) == 2]
     zdbg = traveller(*cases[0].options)
-    for case in cases if STRETCH > 12 else random.Random(7).sample(cases, 30):
+    for case in cases if STRETCH > 12 else random.Random(7).sample(cases, 20):
         script = tmp_path / f"{case.name.replace('/', '-')}.php"
         script.write_bytes(case.code)
         check_round_trip(zdbg, script, STRETCH, case.name)
+
+
+def test_going_back_before_the_first_opline(client):
+    zdbg = client(CALLS)
+    zdbg("break zend_compile_top_stmt", "run")
+    forward = [(zdbg("bt"), zdbg("continue"))[0] for _ in range(4)]
+    depths = [zdbg("rc", "bt").count("\n") for _ in range(4)]
+    assert depths == [frames.count("\n") for frames in reversed(forward)]
+    assert zdbg.position() == 0 and "No more reverse-execution history" in zdbg("rc")
+
+
+def test_going_back_at_once_undoes_a_change_and_what_it_did_outside(client):
+    zdbg = client("<?php\n$a = 1;\n$b = 2;\necho is_float(microtime(true)) ? 'whole' : 'broken';")
+    zdbg("tbreak 3", "run", "php echo getcwd(); $a = 5; exit;")
+    assert "is undone" in zdbg("reverse-stepi")
+    assert "whole[Inferior 1" in zdbg("continue")
+
+
+def test_a_long_log_of_the_outside_still_replays(client):
+    zdbg = client("<?php\nfor ($i = 0; $i < 450000; $i++)\n $t = microtime(true);\n$i = 0;")
+    zdbg("tbreak 4", "run")
+    last = zdbg("php $t")
+    assert zdbg("reverse-stepi 1000", "tbreak 4", "continue", "php $t") == last

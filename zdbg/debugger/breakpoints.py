@@ -8,6 +8,8 @@ from typing import NamedTuple
 from zdbg.debugger.php_code import MAIN
 from zdbg.debugger.program import Program, Routine, names_file
 from zdbg.debugger.scripts import Statement
+from zdbg.target.symbols import EngineFunction
+from zdbg.vm.specialiser.probes import code_lines
 
 
 class Place(NamedTuple):
@@ -59,6 +61,12 @@ def php_place(program: Program, routine: Routine, index: int) -> Place:
     return Place("php", routine.name, program.shown(routine.path), routine.path, line, address)
 
 
+def engine_place(function: EngineFunction, line: int = 0) -> Place:
+    """With no line, the function's first that has code."""
+    line = line or min(code_lines(function.function), default=function.line)
+    return Place("engine", function.name, function.file, function.path, line, function.pc(line))
+
+
 class Location(NamedTuple):
     """Where a breakpoint goes. A PHP one may find more places as files are loaded."""
 
@@ -90,6 +98,8 @@ class Breakpoint:
         self.places = location.places if location else []
         self.php = location.php if location else None
         self.watch: WatchSpec | None = None
+        #: Where the engine was when a watchpoint was set.
+        self.set_in: Place | None = None
         #: The class that a catchpoint is for, if not for all.
         self.subject = ""
         self.enabled = True

@@ -114,6 +114,14 @@ class Interpreter:
             raise DebuggerError(found.needs)
         found.action(session, argument)
 
+    def execute_now(self, line: str) -> None:
+        """Runs a command to its end, with any blocks that it starts."""
+        depth, typed = len(self._blocks), self.typed
+        self.push(Block("queued", [Statement(line)]))
+        while len(self._blocks) > depth:
+            signals.call(True, self._advance, self._blocks[-1])
+        self.typed = typed
+
     def _call_user_command(self, line: str) -> bool:
         state = self._session.state
         if not state.user_commands:

@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING, NoReturn
 
 import zdbg.vm.handlers  # noqa: F401  (importing them registers them)
-from zdbg.debugger.breakpoints import Location, PhpSpec, Place, php_place
+from zdbg.debugger.breakpoints import Location, PhpSpec, Place, engine_place, php_place
 from zdbg.debugger.program import names_file
 from zdbg.target.errors import DebuggerError
 from zdbg.target.symbols import (
@@ -143,7 +143,9 @@ class Locator:
                     if moved != line:
                         self.notes.append(f"line {line} has no code; the next that has is {moved}")
                     self._warn_of_macro(found)
-                    return Location(text, [_place(f, moved) for f, own in lines if moved in own])
+                    return Location(
+                        text, [engine_place(f, moved) for f, own in lines if moved in own]
+                    )
         raise Unknown(f'No line {line} in file "{file}".', Location(text, []), False)
 
     # Functions
@@ -167,7 +169,7 @@ class Locator:
             return None
         self._warn_of_macro(functions[0])
         self._warn_if_unreached(functions)
-        return Location(name, [_place(f, code_lines(f.function)[0]) for f in functions])
+        return Location(name, [engine_place(f) for f in functions])
 
     def _engine_functions(self, name: str) -> list[EngineFunction]:
         if found := find_function(name):
@@ -246,10 +248,6 @@ _COMPILED_CALLS = {
 }
 #: The opcodes that run although no script contains them.
 _UNCOMPILED = ("ZEND_HANDLE_EXCEPTION", "ZEND_CALL_TRAMPOLINE")
-
-
-def _place(function: EngineFunction, line: int) -> Place:
-    return Place("engine", function.name, function.file, function.path, line, function.pc(line))
 
 
 def _handlers_of(opcode: str) -> list[EngineFunction]:

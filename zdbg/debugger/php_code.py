@@ -108,7 +108,10 @@ def php_caller(frame: ExecuteData) -> ExecuteData | None:
 
 
 def is_running(frame: ExecuteData) -> bool:
-    return any(live is frame for live in call_chain(EG.current_execute_data))
+    for live in call_chain(EG.current_execute_data):
+        if live is frame or (live.stack is frame.stack and live.base < frame.base):
+            return live is frame
+    return False
 
 
 def is_unfinished_generator(frame: ExecuteData) -> bool:

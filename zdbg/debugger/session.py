@@ -19,6 +19,7 @@ from zdbg.debugger.processes.signals import signals
 from zdbg.debugger.program import Program
 from zdbg.debugger.scripts import Block, parse_script
 from zdbg.debugger.state import Order, Parcel, Settings, State
+from zdbg.debugger.timeline import Timeline
 from zdbg.target.errors import DebuggerError
 from zdbg.target.scope import Scope
 from zdbg.target.workspace import Workspace
@@ -145,11 +146,11 @@ class Session:
         return Reply(name, answer)
 
     def confirm(self, question: str, default: bool | None = None) -> bool:
-        """gdb's query. One with a default is put even to a script, which gives the default."""
-        if default is None and not (self.settings.confirm and self.from_tty):
-            return True
+        """gdb's query. Without a terminal the answer is the default, or else yes."""
+        if not self.settings.confirm:
+            return default is not False
         choices = {None: "y or n", True: "[y] or n", False: "y or [n]"}[default]
-        if not (self.options.terminal and self.from_tty and self.settings.confirm):
+        if not (self.options.terminal and self.from_tty):
             letter = "N" if default is False else "Y"
             self.out(f"{question} ({choices}) [answered {letter}; input not from terminal]\n")
             return default is not False
@@ -233,9 +234,12 @@ class Session:
 
     # Moving to another process
 
-    def pack(self) -> Parcel:
+    def pack(self, timeline: Timeline) -> Parcel:
+        """The state, with as much of the timeline as the other process needs."""
         self.console.flush()
-        return Parcel(self.state, self.memory.export(), self.console.at_line_start)
+        state = object.__new__(State)
+        vars(state).update(vars(self.state), timeline=timeline)
+        return Parcel(state, self.memory.export(), self.console.at_line_start)
 
     def adopt(self, parcel: Parcel) -> None:
         self.state = parcel.state
@@ -245,8 +249,9 @@ class Session:
     def hand_over(self, order: Order) -> bool:
         """Wakes a checkpoint to carry on in this process's place. False if it has gone."""
         assert order.checkpoint is not None
+        parcel = self.pack(self.state.timeline.as_seen_from(order.checkpoint, None))
         try:
-            self.forks.wake(order.checkpoint.pid, (self.pack(), order.motion))
+            self.forks.wake(order.checkpoint.pid, (parcel, order.motion))
         except ProcessLookupError:
             self.state.timeline.checkpoints.remove(order.checkpoint)
             self.fail(DebuggerError("That part of the execution history has been lost."))

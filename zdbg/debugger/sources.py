@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
-_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f\udc80-\udcff]")
+_CONTROL = r"[\x00-\x08\x0a-\x1f\x7f-\x9f\udc80-\udcff]"
 _STRING_OR_COMMENT = r'''(?s)""".*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|#[^\n]*'''
 
 
@@ -16,7 +16,7 @@ def printable_text(text: str) -> str:
         code = ord(found[0])
         return f"^{chr(code ^ 64)}" if code < 128 else f"\\x{code & 0xFF:02x}"
 
-    return _CONTROL.sub(spell, text)
+    return text if text.isprintable() else re.sub(_CONTROL, spell, text)
 
 
 def split_lines(source: bytes) -> list[str]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class Settings:
     def __init__(self, options: Options) -> None:
         self.notes = True
-        self.confirm = not options.batch
+        self.confirm = True
         self.stop_on_error = not options.batch
         #: Whether a breakpoint on something unknown waits for it: "on", "off" or "auto".
         self.pending = "auto"

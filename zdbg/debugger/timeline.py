@@ -49,6 +49,14 @@ class Timeline:
         """The first opline that can be gone back to."""
         return max(self.checkpoints[0].now + 1, 1) if self.checkpoints else 1
 
+    def as_seen_from(self, checkpoint: Checkpoint, until: int | None) -> Timeline:
+        """With only the part of the log that a checkpoint lacks, as far as it is to replay."""
+        later = (found for found in self.checkpoints if until is not None and found.now >= until)
+        end = next((found.crossings - self.forgotten for found in later), None)
+        timeline = Timeline()
+        vars(timeline).update(vars(self), log=self.log[checkpoint.crossings - self.forgotten : end])
+        return timeline
+
     def checkpoint_before(self, tick: int) -> Checkpoint | None:
         return next((found for found in reversed(self.checkpoints) if found.now < tick), None)
 

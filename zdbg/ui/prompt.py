@@ -12,6 +12,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.history import History as ToolkitHistory
+from prompt_toolkit.input.typeahead import get_typeahead, store_typeahead
 from prompt_toolkit.shortcuts import CompleteStyle
 
 from zdbg.debugger.events import Event, Output, Prompt, Text
@@ -32,7 +33,7 @@ class _Completer(Completer):
         line = document.text_before_cursor
         start, words = self._connection.complete(line)
         for word in words:
-            yield Completion(word, start - len(line))
+            yield Completion(word + " " * (len(words) == 1 and not start), start - len(line))
 
 
 class _History(ToolkitHistory):
@@ -71,7 +72,7 @@ class Terminal(LineFrontEnd):
     def read(self, prompt: Prompt) -> str | bytes | None:
         """What is typed while the script runs waits in the terminal, for whoever reads next."""
         if prompt.kind == "input":
-            typed = os.read(0, 1 << 16)
+            typed = self._typed_ahead() or os.read(0, 1 << 16)
             self._at_line_start |= typed.endswith(b"\n")
             return typed
         if not self._at_line_start:
@@ -86,8 +87,19 @@ class Terminal(LineFrontEnd):
         finally:
             signal.signal(signal.SIGINT, self._interrupt)  # its event loop had taken the signal
 
+    def _typed_ahead(self) -> bytes:
+        """The next line of what the prompt read beyond its own, as when several are pasted."""
+        keys = get_typeahead(self._commands.input)
+        end = next((n for n, key in enumerate(keys, 1) if key.data in "\r\n"), len(keys))
+        store_typeahead(self._commands.input, keys[end:])
+        typed = os.fsencode("".join(key.data for key in keys[:end]).replace("\r", "\n"))
+        write_all(1, typed)
+        return typed
+
 
 def run(connection: Connection, options: Options) -> int:
+    # Nothing is drawn below the prompt, so there is no need to wait for the cursor's position.
+    os.environ.setdefault("PROMPT_TOOLKIT_NO_CPR", "1")
     if not options.quiet:
         write_all(1, f"{greeting(options)}\n".encode())
     modes = termios.tcgetattr(0)

@@ -82,6 +82,7 @@ def set_condition(breakpoint: Breakpoint, condition: str) -> None:
         from zdbg.target.expressions import check_names
 
         place = breakpoint.places[0] if breakpoint.level == "engine" and breakpoint.places else None
+        place = place or breakpoint.set_in
         check_names(condition, place and engine_function(place))
         condition_test(condition)
     breakpoint.condition = condition
@@ -128,7 +129,10 @@ def rbreak_command(session: Session, argument: str) -> None:
     matches = pattern_argument(pattern).search
     routines = [code for code in session.program.all_routines() if code.name != MAIN]
     candidates = [(code.name, code.path, "") for code in routines]
-    candidates += [(found.name, found.file, found.name) for found in all_functions()]
+    candidates += [
+        (found.name, found.file, found.name)
+        for found in sorted(all_functions(), key=lambda found: (found.file, found.name))
+    ]
     chosen = [
         (name, path, engine)
         for name, path, engine in candidates
@@ -150,7 +154,8 @@ def rbreak_command(session: Session, argument: str) -> None:
 
 def _declaration(place: Place) -> str:
     function = function_of(engine_function(place))
-    return signature_of(function).declare(place.function) if function else place.function
+    static = "static " * place.function.endswith("_HANDLER")
+    return static + signature_of(function).declare(place.function) if function else place.function
 
 
 @_placing("dprintf", usage='dprintf LOCATION,"FORMAT",ARGUMENTS')
@@ -217,6 +222,9 @@ def watch_command(session: Session, argument: str) -> None:
         raise DebuggerError("Argument required (expression to compute).")
     breakpoint = Breakpoint("watchpoint", f"-location {text}" if flag else text)
     breakpoint.watch, watcher = bind_first(session, text, location=bool(flag))
+    if session.stack:
+        watcher.context = session.stack.engine_frame.python_frame, session.php_frame
+        breakpoint.set_in = session.stack.engine.place(session.stack.engine.selected)
     set_condition(breakpoint, condition)
     add_breakpoint(session, breakpoint)
     if session.inferior:

@@ -37,13 +37,12 @@ def backtrace_command(session: Session, argument: str) -> None:
     """
     frames, words = _frames(session), argument.split()
     rest = [word for word in words if word not in ("full", "-full")]
-    indexes = range(len(frames.frames))
-    count = count_argument(session, " ".join(rest)) if rest else len(indexes)
-    for index in indexes[count:] if count < 0 else indexes[:count]:
+    count = count_argument(session, " ".join(rest)) if rest else len(frames.frames)
+    for index in _some(frames, count):
         session.out(f"{frames.numbered(index)}\n")
         if rest != words:
             _show_variables(session, frames.locals(index), "No locals.", " " * 8)
-    if 0 <= count < len(indexes):
+    if 0 <= count < len(frames.frames):
         session.chat("(More stack frames follow...)\n")
 
 
@@ -84,6 +83,29 @@ def select_frame(session: Session, argument: str) -> None:
         if not 0 <= (index := count_argument(session, text)) < len(frames.frames):
             raise DebuggerError(f"No frame at level {text}.")
         session.stack.select(index)
+
+
+@command("frame apply", usage="frame apply all | N | -N COMMAND", needs=NO_STACK)
+def frame_apply(session: Session, argument: str) -> None:
+    """Execute a command in all frames, in the N innermost or in the N outermost."""
+    assert session.stack is not None
+    frames, (which, _, line) = _frames(session), argument.partition(" ")
+    if not line.strip():
+        raise DebuggerError("Please specify a command to apply on the selected frames")
+    count = len(frames.frames) if which == "all" else count_argument(session, which)
+    selected = frames.selected
+    try:
+        for index in _some(frames, count):
+            session.stack.select(index)
+            session.out(f"{frames.numbered(index)}\n")
+            session.interpreter.execute_now(line.strip())
+    finally:
+        session.stack.select(min(selected, len(_frames(session).frames) - 1))
+
+
+def _some(frames: Frames, count: int) -> range:
+    indexes = range(len(frames.frames))
+    return indexes[count:] if count < 0 else indexes[:count]
 
 
 def _move(session: Session, argument: str, direction: int) -> None:

@@ -60,7 +60,8 @@ def _first_word(session: Session, argument: str) -> tuple[Breakpoint, str]:
 def delete_command(session: Session, argument: str) -> None:
     """Delete some breakpoints, such as `1 3-5`, or all."""
     table = session.state.breakpoints
-    if argument or not table.by_number or session.confirm("Delete all breakpoints?"):
+    asks = session.from_tty and table.by_number and not argument
+    if not asks or session.confirm("Delete all breakpoints?"):
         for breakpoint, _ in _chosen(session, argument):
             table.remove(breakpoint)
 
@@ -231,8 +232,8 @@ def _rows(breakpoint: Breakpoint) -> Iterator[str]:
     if breakpoint.ignore_count:
         yield f"\tignore next {breakpoint.ignore_count} hits\n"
     if breakpoint.enable_count > 1:
-        additional = "additional " * bool(breakpoint.ignore_count)
-        yield f"\tdisable {additional}next {breakpoint.enable_count} hits\n"
+        which = "additional" if breakpoint.ignore_count else "next"
+        yield f"\tdisable after {which} {breakpoint.enable_count} hits\n"
     yield script_text(breakpoint.commands, " " * 8)
     for index, place in enumerate(places if len(places) > 1 else [], 1):
         enabled = (

@@ -49,7 +49,7 @@ def start_command(session: Session, argument: str) -> None:
 def _prepare_run(session: Session, argument: str) -> None:
     state = session.state
     question = "The program being debugged has been started already.\nStart it from the beginning?"
-    if session.inferior and not session.confirm(question):
+    if session.inferior and session.from_tty and not session.confirm(question):
         raise DebuggerError("Program not restarted.")
     words, redirections = _split(argument)
     script = state.script
@@ -178,6 +178,25 @@ def info_program(session: Session, argument: str) -> None:
         session.out(f"It stopped at {which}.\n")
     if not session.inferior.hits:
         session.out("It stopped after being stepped.\n")
+
+
+@command(
+    "jump",
+    "return",
+    "signal",
+    "attach",
+    "thread",
+    "info threads",
+    "info registers",
+    "info r",
+    usage="jump | return | signal | attach | thread | info threads | info registers",
+)
+def machine_command(session: Session, argument: str) -> None:
+    """Not available: the engine has no machine code, registers or threads."""
+    raise DebuggerError(
+        "Target does not support this command.",
+        "`p opline` is the program counter, and `record goto N` moves it",
+    )
 
 
 @command("quit", "q", "exit", usage="quit [STATUS]")

@@ -13,7 +13,7 @@ from zdbg.debugger.breakpoints import Breakpoint, BreakpointTable
 from zdbg.debugger.control.catching import Catching
 from zdbg.debugger.control.marks import mark_of
 from zdbg.debugger.control.motions import SIGINT_HEADING, Arrival, Cause, Motion, moment_of_line
-from zdbg.debugger.control.planting import Planting
+from zdbg.debugger.control.planting import Planting, last_look
 from zdbg.debugger.control.recorder import Recorder
 from zdbg.debugger.control.report import report_stop
 from zdbg.debugger.control.streams import Streams
@@ -29,7 +29,7 @@ from zdbg.debugger.state import Order, Parcel
 from zdbg.debugger.timeline import INSIDE, Moment, Timeline
 from zdbg.target.errors import DebuggerError
 from zdbg.vm.clock import clock
-from zdbg.vm.globals import EG
+from zdbg.vm.globals import CG, EG
 from zdbg.vm.hooks import hooks
 from zdbg.vm.outside import outside
 from zdbg.vm.sapi.cli import main
@@ -128,8 +128,9 @@ class Inferior:
         """Arms the breakpoints, if the motion heeds them."""
         motion, state = self.motion, self.session.state
         table = state.breakpoints if motion.heeds_breakpoints else BreakpointTable()
-        self.planting.plant([*table.enabled("breakpoint", "dprintf"), *filter(None, [motion.goal])])
         self.watching.plant(table.enabled("watchpoint"))
+        hidden = filter(None, [motion.goal, last_look() if self.watching.armed else None])
+        self.planting.plant([*table.enabled("breakpoint", "dprintf"), *hidden])
         stops_on_error = state.settings.stop_on_error and motion.heeds_breakpoints
         self.catching.plant(table.enabled("catchpoint"), stops_on_error and not motion.scouting)
         self.allow_fusion(True)
@@ -230,33 +231,37 @@ class Inferior:
     def call_aside(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         """The oplines that a call from the debugger runs are not part of the script's run."""
         now, frame, scope, stack = clock.now, EG.current_execute_data, EG.scope, EG.vm_stack
-        top = stack.top
+        top, write, status, compiler = stack.top, hooks.write, EG.exit_status, dict(vars(CG))
+        if write == self.recorder.write and not self.recorder.changed:
+            hooks.write = lambda _, data: self.session.out(os.fsdecode(data))
         clock.now = -(1 << 60)  # no alarm is ever due
         try:
             return function(*arguments)
         except Bailout:
+            EG.exit_status = status
+            vars(CG).update(compiler)
             raise DebuggerError(
-                "The program being debugged tried to end while in a function called from zdbg."
+                "The program being debugged tried to end while in a function called from zdbg.",
+                "it is still stopped here; going back an opline undoes what the call did",
             ) from None
         finally:
-            clock.now, clock.due = now, 0
+            clock.now, clock.due, hooks.write = now, 0, write
             EG.current_execute_data, EG.scope, EG.vm_stack, stack.top = frame, scope, stack, top
 
     # Leaving
 
     def _back_up(self) -> None:
         """The keeper falls back on this if the process dies."""
-        session, state = self.session, self.session.state
-        timeline, state.timeline = state.timeline, Timeline()
-        session.forks.tell_keeper("backup", session.pack())
-        state.timeline, session.unsaved = timeline, False
+        self.session.forks.tell_keeper("backup", self.session.pack(Timeline()))
+        self.session.unsaved = False
 
     def move_to(self, order: Order | None) -> None:
         """Passes the session on, and ends this process. Returns if the checkpoint has gone."""
         self.busy = True
         signals.set_pulse(False)
         if order is None or order.checkpoint is None:
-            self.session.forks.tell_keeper("return", self.session.pack(), order)
+            parcel = self.session.pack(self.session.state.timeline)
+            self.session.forks.tell_keeper("return", parcel, order)
         elif not self.session.hand_over(order):
             signals.set_pulse(True)
             return

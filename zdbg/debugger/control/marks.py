@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
-from types import FrameType
+from functools import lru_cache
+from types import CodeType, FrameType
 from typing import Any
 
 from zdbg.vm.values.heap import heap
@@ -21,12 +21,22 @@ def mark_of(frame: FrameType, event: str = "line") -> tuple[Any, ...]:
         if caller is None or _runs_oplines(frame) or _runs_oplines(caller):
             break
         frame = caller
-        mark.append(next(itertools.islice(frame.f_code.co_positions(), frame.f_lasti // 2, None)))
+        mark += frame.f_lineno, _calls_left(frame.f_code, frame.f_lasti, frame.f_lineno)
     return tuple(mark)
 
 
 def is_marked(frame: FrameType, event: str, mark: tuple[Any, ...]) -> bool:
     return (frame.f_code.co_name, frame.f_lineno) == mark[:2] and mark_of(frame, event) == mark
+
+
+@lru_cache(maxsize=4096)
+def _calls_left(code: CodeType, offset: int, line: int) -> int:
+    """Tells the calls of one line apart. Columns cannot, since code with probes has none."""
+    from opcode import opmap
+
+    spans = ((start, end) for start, end, own in code.co_lines() if own == line)
+    later = (code.co_code[max(start, offset + 2) : end : 2] for start, end in spans)
+    return sum(opcodes.count(opmap["CALL"]) for opcodes in later)
 
 
 def _runs_oplines(frame: FrameType) -> bool:
@@ -37,4 +47,6 @@ def _runs_oplines(frame: FrameType) -> bool:
 def _summary(value: object) -> object:
     if isinstance(value, int):
         return value
-    return len(value) if isinstance(value, bytes) else getattr(value, "address", None)
+    if isinstance(value, bytes):
+        return len(value)
+    return getattr(value, "address", None) or getattr(value, "lineno", None)

@@ -117,6 +117,7 @@ class Arrival(Motion):
         self.inferior.tracer.start()
 
     def carried(self) -> Motion:
+        self.cause.result = None
         return Arrival(self.cause)
 
     def meet(self, hits: list[Breakpoint], frame: FrameType | None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from types import FrameType
 
@@ -37,6 +38,8 @@ class PhpStep(Motion):
     """
 
     frame: ExecuteData
+    #: How many oplines of a frame are looked at one by one.
+    patience = 200
 
     def __init__(self, frame: ExecuteData, again: str = "") -> None:
         self.first_frame: ExecuteData | None = frame
@@ -44,7 +47,7 @@ class PhpStep(Motion):
         self._follow(frame)
 
     def _follow(self, frame: ExecuteData) -> None:
-        self.frame, self.opline = frame, current_opline(frame)
+        self.frame, self.opline, self._looks = frame, current_opline(frame), 0
 
     def start(self) -> None:
         self.inferior.at(clock.now, self._look)
@@ -52,9 +55,9 @@ class PhpStep(Motion):
     def carried(self) -> Motion:
         return _Carried(self)
 
-    def ends_at(self, frame: ExecuteData) -> bool:
-        """Whether the followed frame's next opline ends the move."""
-        return is_statement(frame.opline) and frame.opline.lineno != self.opline.lineno
+    def ends_at(self, opline: Op) -> bool:
+        """Whether this opline of the followed frame ends the move."""
+        return is_statement(opline) and opline.lineno != self.opline.lineno
 
     def cause(self, frame: ExecuteData) -> Cause:
         cause = Cause()
@@ -76,13 +79,19 @@ class PhpStep(Motion):
                 return False
             if not self._lose_frame():
                 return False
-        if not self.ends_at(running):
+        if not self.ends_at(running.opline):
             return self.goes_on()
         self.inferior.arrive(self.cause(running))
         return False
 
     def goes_on(self) -> bool:
-        return True
+        """A loop is left to run at full speed, with traps on the ways out of it."""
+        self._looks += 1
+        leaving = exits(self.frame.func) if self._looks > self.patience else None
+        if leaving is None or self.frame.opline in leaving:
+            return True
+        self.wait_at(leaving | set(filter(self.ends_at, self.frame.func.opcodes)), [self.frame])
+        return False
 
     def waits_for_generator(self) -> bool:
         return is_unfinished_generator(self.frame)
@@ -118,6 +127,8 @@ class PhpStep(Motion):
 
 
 class PhpStepInto(PhpStep):
+    patience = sys.maxsize
+
     def sees(self, running: ExecuteData) -> bool:
         if running is self.frame:
             return super().sees(running)
@@ -133,16 +144,15 @@ class PhpStepInto(PhpStep):
 class PhpUntil(PhpStep):
     """As next, but it does not stop at a jump backwards."""
 
-    def ends_at(self, frame: ExecuteData) -> bool:
-        return super().ends_at(frame) and (
-            frame is not self.first_frame or frame.opline.index > self.opline.index
-        )
+    def ends_at(self, opline: Op) -> bool:
+        onward = self.frame is not self.first_frame or opline.index > self.opline.index
+        return onward and super().ends_at(opline)
 
 
 class PhpNextOpline(PhpStep):
     """nexti."""
 
-    def ends_at(self, frame: ExecuteData) -> bool:
+    def ends_at(self, opline: Op) -> bool:
         return True
 
     def cause(self, frame: ExecuteData) -> Cause:
@@ -153,6 +163,8 @@ class PhpNextOpline(PhpStep):
 
 class PhpFinish(PhpStep):
     """To the caller, once the frame has returned or yielded. A goal may come first."""
+
+    patience = 0
 
     def __init__(
         self, frame: ExecuteData, goal: Breakpoint | None = None, anywhere: bool = True
@@ -177,16 +189,12 @@ class PhpFinish(PhpStep):
             or running.func is not self.frame.func
         )
 
-    def ends_at(self, frame: ExecuteData) -> bool:
-        return frame is not self.first_frame and frame.opline is not EG.exception_op
+    def ends_at(self, opline: Op) -> bool:
+        return self.frame is not self.first_frame and opline is not EG.exception_op
 
     def goes_on(self) -> bool:
-        leaving = exits(self.frame.func)
-        if self.frame.opline in leaving:
-            self._note_result()
-            return True
-        self.wait_at(leaving, [self.frame])
-        return False
+        self._note_result()
+        return super().goes_on()
 
     def _note_result(self) -> None:
         if self.goal is None and self.frame is self.first_frame is EG.current_execute_data:

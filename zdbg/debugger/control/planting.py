@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
-from zdbg.debugger.breakpoints import Breakpoint, Place, php_place
+from zdbg.debugger.breakpoints import Breakpoint, Location, Place, engine_place, php_place
 from zdbg.debugger.control.traps import Trap
 from zdbg.debugger.program import outline
 from zdbg.debugger.stack import Stack
@@ -60,7 +60,7 @@ class Planting:
                     name = function.__code__.co_name
                     wanted.setdefault(function, []).append(place.line)
                     self._at_line.setdefault((name, place.line, place.path), []).append(breakpoint)
-                    if place.line != code_lines(function)[0]:
+                    if place.line > min(code_lines(function), default=place.line):
                         self._inner[name, place.path] = function
         for function in self._probed | wanted:
             if (lines := wanted.get(function, [])) != self._probed.get(function):
@@ -116,12 +116,21 @@ class Planting:
         self._passed = frame, line
         return self.test(self._at_line.get((code.co_name, line, code.co_filename), ()), frame)
 
-    def test(self, breakpoints: Iterable[Breakpoint], frame: FrameType | None) -> list[Breakpoint]:
+    def test(
+        self,
+        breakpoints: Iterable[Breakpoint],
+        frame: FrameType | None,
+        php: ExecuteData | None = None,
+    ) -> list[Breakpoint]:
         """Those that stop the script. Conditions are tested, and a dprintf prints."""
         inferior, hits = self._inferior, []
-        inferior.busy = True
         for breakpoint in breakpoints:
-            if breakpoint.condition and not self._holds(breakpoint, frame):
+            if breakpoint.kind == "last look":
+                inferior.busy = False
+                inferior.watching.check(None)
+                continue
+            inferior.busy = True
+            if breakpoint.condition and not self._holds(breakpoint, frame, php):
                 continue
             if inferior.motion.scouting:
                 if breakpoint.kind != "dprintf":
@@ -131,10 +140,12 @@ class Planting:
         inferior.busy = False
         return hits
 
-    def _holds(self, breakpoint: Breakpoint, frame: FrameType | None) -> bool:
+    def _holds(
+        self, breakpoint: Breakpoint, frame: FrameType | None, php: ExecuteData | None
+    ) -> bool:
         try:
             test = condition_test(breakpoint.condition)
-            return test(frame, innermost_php_frame(), self._session.memory)
+            return test(frame, php or innermost_php_frame(), self._session.memory)
         except DebuggerError as error:
             heading = f"Error in testing condition for breakpoint {breakpoint.number}:"
             self._session.fail(DebuggerError(f"{heading}\n{error.message}", error.note))
@@ -160,6 +171,14 @@ def condition_test(text: str) -> Callable[[FrameType | None, Any, Workspace], bo
     from zdbg.target.expressions import compile_condition
 
     return compile_condition(text)
+
+
+@cache
+def last_look() -> Breakpoint:
+    """No opline follows the script's last, so watchpoints are checked as shutdown begins."""
+    found = find_function("php_request_shutdown")
+    assert found is not None
+    return Breakpoint("last look", "", Location("", [engine_place(found)]))
 
 
 def engine_function(place: Place) -> Any:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import marshal
-import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from zdbg.debugger.control.pacing import Pacing
 from zdbg.debugger.events import OutputCut
 from zdbg.debugger.state import Order
 from zdbg.debugger.timeline import Checkpoint, Timeline
@@ -18,10 +18,6 @@ from zdbg.vm.values.heap import heap
 if TYPE_CHECKING:
     from zdbg.debugger.control.inferior import Inferior
 
-#: No moment is further than this from a checkpoint, until they are thinned.
-_SECONDS_APART = 0.6
-#: A fork, with the page faults that follow it, costs about this many times the fork alone.
-_FORKS_APART = 80
 _MOST_CHECKPOINTS, _FEWEST_CHECKPOINTS = 32, 6
 #: Checkpoints together should take no more than this, at about eight bytes for each of PHP's.
 _MEMORY_BUDGET = 2 << 30
@@ -36,9 +32,9 @@ class Recorder:
         self.output_length = 0
         #: The crossings before a change by the user that no checkpoint holds yet.
         self._change: int | None = None
+        self._output_before_change = 0
         self._forgotten = self._measured = self._log_bytes = 0
-        self._interval = _SECONDS_APART
-        self._last_checkpoint = self._paused = time.process_time()
+        self.pacing = Pacing()
 
     @property
     def timeline(self) -> Timeline:
@@ -50,12 +46,15 @@ class Recorder:
         return self._change is not None
 
     def join(self, now: int) -> None:
-        """Takes up the timeline in a fork of a checkpoint."""
-        timeline = self.timeline
+        """Takes up the timeline in a fork of a checkpoint, which has the log up to its own time."""
+        timeline, log = self.timeline, outside.log or []
+        log[outside.position :] = timeline.log
+        del log[: timeline.forgotten - self._forgotten]
         outside.position -= timeline.forgotten - self._forgotten
+        timeline.log = log
         self._forgotten, self._change = timeline.forgotten, None
         self._measured = self._log_bytes = 0
-        self._last_checkpoint = self._paused = time.process_time()
+        self.pacing.restart()
         outside.log, outside.muted = timeline.log, False
         clock.cancel(self._take_up_change)
         if (ahead := timeline.next_change(now)) and ahead.change is not None:
@@ -78,10 +77,10 @@ class Recorder:
 
     def pause(self) -> None:
         self.timeline.end = max(self.timeline.end, clock.now)
-        self._paused = time.process_time()
+        self.pacing.pause()
 
     def resume(self) -> None:
-        self._last_checkpoint += time.process_time() - self._paused
+        self.pacing.resume()
         if self.changed:
             clock.at(0, self.checkpoint)
 
@@ -101,22 +100,28 @@ class Recorder:
         outside.log, outside.muted = timeline.log, False
         self._measured = self._log_bytes = 0
         self._change = self._forgotten + outside.position
-        if timeline.output_length > self.output_length:
-            self._session.console.post(OutputCut(self.output_length))
-        timeline.end, timeline.output_length = clock.now, self.output_length
+        timeline.end, self._output_before_change = clock.now, self.output_length
+        self._cut_output(self.output_length)
 
-    def unsaved_seconds(self) -> float:
-        """How long the script has run since this process last made a checkpoint."""
-        return time.process_time() - self._last_checkpoint
+    def abandon_change(self) -> None:
+        """The user goes back before a checkpoint has kept the change, so it never happened."""
+        assert self._change is not None
+        del self.timeline.log[self._change - self._forgotten :]
+        self._cut_output(self._output_before_change)
+
+    def _cut_output(self, length: int) -> None:
+        if self.timeline.output_length > length:
+            self._session.console.post(OutputCut(length))
+        self.timeline.output_length = length
 
     def pulse(self) -> None:
-        if self.unsaved_seconds() > self._interval:
+        if self.pacing.is_due():
             clock.at(0, self.checkpoint)
 
     def checkpoint(self, _: ExecuteData | None = None) -> None:
         """An alarm. It also returns in each fork that the new checkpoint makes later."""
-        inferior, began = self._inferior, time.process_time()
-        self._last_checkpoint = began
+        inferior = self._inferior
+        self.pacing.restart()
         if inferior.busy or any(found.now == clock.now for found in self.timeline.checkpoints):
             return
         inferior.busy = True
@@ -129,7 +134,6 @@ class Recorder:
         if not pid:
             inferior.take_up(errand, clock.now)
             return
-        self._interval = max(_SECONDS_APART, _FORKS_APART * (time.process_time() - began))
         crossings = self._forgotten + outside.position
         self.timeline.add(Checkpoint(clock.now, pid, crossings, self._change))
         self._change = None

@@ -26,7 +26,7 @@ def report_stop(session: Session, cause: Cause) -> None:
     if cause.again and not cause.hits:
         session.queue(cause.again)
     if "hook-stop" in state.user_commands:
-        session.queue("hook-stop")
+        session.interpreter.execute_now("hook-stop")
     if hits:
         session.memory.set_integer("_hit_bpnum", hits[0].number)
     if not hits or not all(hit.silent for hit in hits):

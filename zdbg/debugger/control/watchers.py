@@ -15,6 +15,7 @@ from zdbg.target.errors import DebuggerError
 from zdbg.target.formatting.values import format_value
 from zdbg.target.php_values import php_text, php_variable
 from zdbg.target.scope import Scope
+from zdbg.target.value import Value
 from zdbg.target.workspace import Workspace
 from zdbg.vm.clock import clock
 from zdbg.vm.constants import (
@@ -45,6 +46,8 @@ class Watcher:
     polled = False
     #: The PHP call that it cannot outlive.
     frame: ExecuteData | None = None
+    #: The frames that it was set in, where the names in its condition are looked up.
+    context: tuple[FrameType | None, ExecuteData | None] = None, None
     snapshot: object
     owners: list[Any]
 
@@ -151,6 +154,8 @@ class ExpressionWatcher(Watcher):
         self.snapshot = self
         self._old: Any = None
         self._new: Any = None
+        first = watched.value()
+        self._type = None if first.unknown else first.type
         self.look()
 
     def look(self) -> bool:
@@ -159,11 +164,16 @@ class ExpressionWatcher(Watcher):
         self.owners, self.polled = watched.owners(), watched.polled or watched.frame is not None
         if snapshot == self.snapshot:
             return False
-        self.snapshot, self._old, self._new = snapshot, self._new, watched.value()
+        # A number says all that there is to say, and is far quicker to keep than a Value.
+        self.snapshot, self._old = snapshot, self._new
+        self._new = snapshot if type(snapshot) is int and self._type else watched.value()
         return True
 
     def texts(self) -> tuple[str, str]:
-        return format_value(self._old, self._memory), format_value(self._new, self._memory)
+        old, new = self._old, self._watched.value()
+        if self._type and isinstance(old, int):
+            old = Value(self._type, old.to_bytes(self._type.size, "little"))
+        return format_value(old, self._memory), format_value(new, self._memory)
 
     def in_scope(self) -> bool:
         if self._watched.frame is None:
@@ -186,7 +196,9 @@ def bind_again(spec: WatchSpec, memory: Workspace) -> Watcher | None:
     if spec.frame and frame is None:
         return None
     if spec.variable:
-        return VariableWatcher(spec.variable, frame)
+        watcher = VariableWatcher(spec.variable, frame)
+        watcher.context = None, frame
+        return watcher
     from zdbg.target.watching import Watched
 
     try:

@@ -117,14 +117,18 @@ class Watching:
             return
         inferior.busy = True
         writer, self._writer = self._writer, None
-        changed, gone = [], []
+        changed, gone, hits = [], [], []
         for breakpoint, watcher in self._live:
-            if not watcher.in_scope():
+            # What an engine function wrote is reported even if it has returned since.
+            in_scope = watcher.in_scope()
+            if (in_scope or watcher.frame is None) and watcher.look():
+                changed.append((breakpoint, watcher.context))
+            elif not in_scope:
                 gone.append(breakpoint)
-            elif watcher.look():
-                changed.append(breakpoint)
         self._guard(running)
-        hits = inferior.planting.test(changed, None)
+        for breakpoint, context in changed:
+            hits += inferior.planting.test((breakpoint,), *context)
+        inferior.busy = False
         if hits or gone:
             self._stop(hits, gone, writer if writer and writer[0] is running else None)
 
@@ -144,6 +148,8 @@ class Watching:
         # The stop is shown at the opline that wrote, although its handler has moved on.
         frame, following = writer[0], writer[0].opline
         frame.opline = writer[1]
+        if inferior.session.state.level == "engine" and not any(hit.level for hit in hits):
+            cause.notes.append(f"written by {writer[1].handler.__name__}, which has returned")
         inferior.motion.notice(cause)
         frame.opline = following
 

@@ -41,7 +41,7 @@ class Replay(Motion):
         stages = sorted(stage for stage in wanted if clock.now <= stage <= position)
 
         def next_stage(running: ExecuteData | None = None) -> None:
-            if running is not None and self.inferior.recorder.unsaved_seconds() > _WORTH_SECONDS:
+            if running is not None and self.inferior.recorder.pacing.seconds > _WORTH_SECONDS:
                 self.inferior.recorder.checkpoint()
                 if self.inferior.motion is not self:  # the checkpoint has been woken
                     return

@@ -38,6 +38,7 @@ def go_to(session: Session, moment: Moment, cause: Cause) -> None:
     if checkpoint is None:
         raise DebuggerError("That part of the execution history has been forgotten.")
     if inferior and inferior.recorder.changed and moment.tick <= clock.now:
+        inferior.recorder.abandon_change()
         cause.notes.append("the change that you made at the opline just left is undone")
     if inferior and checkpoint.now < clock.now < moment.tick:
         session.resume(Goto(moment, cause))
@@ -105,16 +106,17 @@ def _search(
 
 
 def _scout(session: Session, checkpoint: Checkpoint, scout: Scout) -> Finding:
-    finding: Finding = _ask(session, checkpoint, scout)
+    finding: Finding = _ask(session, checkpoint, scout, scout.until.tick)
     session.state.timeline.checkpoints = finding.checkpoints
     signals.interrupted |= finding.interrupted
     signals.check()
     return finding
 
 
-def _ask(session: Session, checkpoint: Checkpoint, replay: Replay) -> Any:
+def _ask(session: Session, checkpoint: Checkpoint, replay: Replay, until: int) -> Any:
+    parcel = session.pack(session.state.timeline.as_seen_from(checkpoint, until))
     try:
-        return session.forks.scout(checkpoint.pid, (session.pack(), replay))
+        return session.forks.scout(checkpoint.pid, (parcel, replay))
     except ProcessLookupError:
         session.state.timeline.checkpoints.remove(checkpoint)
         raise DebuggerError("That part of the execution history has been lost.") from None
@@ -126,4 +128,4 @@ def look_before(session: Session, function: Callable[[ExecuteData], T]) -> T:
     checkpoint = session.state.timeline.checkpoint_before(tick)
     if checkpoint is None or not tick:
         raise DebuggerError("No opline has begun.")
-    return _ask(session, checkpoint, Glance(tick, function))
+    return _ask(session, checkpoint, Glance(tick, function), tick)
