@@ -247,3 +247,10 @@ def test_next_and_until_over_long_loops(client):
         "} catch (Error $e) {}\n"
     )
     assert zdbg.lines("start", "next", "next", "until", "until", "next") == [3, 4, 5, 4, 7, 8]
+
+
+def test_the_trampoline_to_a_magic_method_has_no_line(client):
+    zdbg = client("<?php\nclass P { function __call($n, $a) {\n echo $n;\n} }\n(new P)->foo(1, 2);")
+    zdbg("tbreak ZEND_CALL_TRAMPOLINE", "run", "level php")
+    assert zdbg("bt 1").startswith("#0  P::foo (1, 2) [internal function]")
+    assert zdbg.lines("step") == [3]

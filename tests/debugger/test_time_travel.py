@@ -63,9 +63,10 @@ def test_reverse_continue_honours_breakpoints_and_their_conditions(client):
     assert zdbg("continue", "php $i") == "77\n"
 
 
-def test_a_watchpoint_finds_the_opline_that_last_changed_a_value(client):
+@pytest.mark.parametrize("watched", ["$a", "$a.value.lval", "-l $a.value.lval"])
+def test_a_watchpoint_finds_the_opline_that_last_changed_a_value(client, watched):
     zdbg = client(CALLS)
-    zdbg("tbreak 9", "run", "watch $a")
+    zdbg("tbreak 9", "run", f"watch {watched}")
     assert "Old value = 4\nNew value = 2\n{main} () at test.php:8" in zdbg("rc")
     assert zdbg("php $a") == "2\n"
     assert zdbg.lines("rc", "continue", "continue") == [6, 6, 8]

@@ -10,6 +10,7 @@ from importlib import import_module
 from types import FrameType
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from zdbg.debugger.control.aside import call_aside
 from zdbg.debugger.events import Prompt, Reply, Text
 from zdbg.debugger.interpreter import Interpreter
 from zdbg.debugger.options import Options
@@ -206,7 +207,9 @@ class Session:
     def call_engine(self, function: Callable[..., T], *arguments: Any) -> T:
         """Runs engine code aside from the script's own run. Breakpoints are off at every stop."""
         return (
-            self.inferior.call_aside(function, arguments) if self.inferior else function(*arguments)
+            call_aside(self.inferior, function, arguments)
+            if self.inferior
+            else function(*arguments)
         )
 
     def quietly(self, function: Callable[[], T]) -> T:

@@ -17,7 +17,7 @@ from zdbg.target.php_values import php_text
 from zdbg.target.scope import Scope
 from zdbg.vm.compiler.listing import printable
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
-from zdbg.vm.constants import IS_OBJECT, ZEND_ACC_VARIADIC
+from zdbg.vm.constants import IS_OBJECT, ZEND_ACC_CALL_VIA_TRAMPOLINE, ZEND_ACC_VARIADIC
 from zdbg.vm.runtime.frames import innermost_php_frame
 from zdbg.vm.runtime.unwinding import current_opline
 from zdbg.vm.structures.frame import ExecuteData
@@ -118,7 +118,7 @@ class PhpFrames(Frames):
 
     def place(self, index: int) -> Place | None:
         frame = self.frames[index]
-        if not frame.runs_php:
+        if not _has_source(frame):
             return None
         code, opline = frame.func, current_opline(frame)
         path, address = path_of(code), code.opcodes_address + OPLINE_SIZE * opline.index
@@ -130,18 +130,24 @@ class PhpFrames(Frames):
         frame = self.frames[index]
         count = _parameter_count(frame)
         named = variables_of(frame)[:count] if count else []
-        variadic = frame.runs_php and frame.func.fn_flags & ZEND_ACC_VARIADIC
-        unnamed = [] if variadic else [("", cell) for cell in frame.arguments()[count:][:32]]
+        cells = frame.arguments() if _has_source(frame) else frame.slots[: frame.num_args]
+        variadic = _has_source(frame) and frame.func.fn_flags & ZEND_ACC_VARIADIC
+        unnamed = [] if variadic else [("", cell) for cell in cells[count:][:32]]
         return _php_texts([*named, *unnamed], width)
 
     def locals(self, index: int) -> list[tuple[str, str]]:
         frame = self.frames[index]
-        variables = variables_of(frame)[_parameter_count(frame) :] if frame.runs_php else []
+        variables = variables_of(frame)[_parameter_count(frame) :] if _has_source(frame) else []
         return _php_texts(variables, _VARIABLE_WIDTH)
 
 
+def _has_source(frame: ExecuteData) -> bool:
+    """A built-in has none, and nor has the trampoline that leads to `__call`."""
+    return frame.runs_php and not frame.func.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE
+
+
 def _parameter_count(frame: ExecuteData) -> int:
-    return len(frame.func.arg_info) if frame.runs_php else 0
+    return len(frame.func.arg_info) if _has_source(frame) else 0
 
 
 def variables_of(frame: ExecuteData) -> list[tuple[str, Zval]]:

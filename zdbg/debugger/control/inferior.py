@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Callable
 from types import FrameType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 from zdbg.debugger.breakpoints import Breakpoint, BreakpointTable
 from zdbg.debugger.control.catching import Catching
@@ -29,19 +29,15 @@ from zdbg.debugger.state import Order, Parcel
 from zdbg.debugger.timeline import INSIDE, Moment, Timeline
 from zdbg.target.errors import DebuggerError
 from zdbg.vm.clock import clock
-from zdbg.vm.globals import CG, EG
 from zdbg.vm.hooks import hooks
 from zdbg.vm.outside import outside
 from zdbg.vm.sapi.cli import main
 from zdbg.vm.specialiser.probes import allow_fusion
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray
-from zdbg.vm.upcalls import Bailout
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
-
-T = TypeVar("T")
 
 
 class Inferior:
@@ -227,26 +223,6 @@ class Inferior:
         if signals.interrupted and self._stalled_at == clock.now and frame and _in_engine(frame):
             self.halt_interrupted(frame)
         self._stalled_at = clock.now if signals.interrupted else -1
-
-    def call_aside(self, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
-        """The oplines that a call from the debugger runs are not part of the script's run."""
-        now, frame, scope, stack = clock.now, EG.current_execute_data, EG.scope, EG.vm_stack
-        top, write, status, compiler = stack.top, hooks.write, EG.exit_status, dict(vars(CG))
-        if write == self.recorder.write and not self.recorder.changed:
-            hooks.write = lambda _, data: self.session.out(os.fsdecode(data))
-        clock.now = -(1 << 60)  # no alarm is ever due
-        try:
-            return function(*arguments)
-        except Bailout:
-            EG.exit_status = status
-            vars(CG).update(compiler)
-            raise DebuggerError(
-                "The program being debugged tried to end while in a function called from zdbg.",
-                "it is still stopped here; going back an opline undoes what the call did",
-            ) from None
-        finally:
-            clock.now, clock.due, hooks.write = now, 0, write
-            EG.current_execute_data, EG.scope, EG.vm_stack, stack.top = frame, scope, stack, top
 
     # Leaving
 

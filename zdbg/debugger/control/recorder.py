@@ -92,7 +92,7 @@ class Recorder:
         if timeline.end > clock.now:
             self._session.note(
                 f"a new future starts at opline {clock.now}; "
-                f"the {timeline.end - clock.now} oplines after it are forgotten"
+                f"the old one, up to opline {timeline.end}, is forgotten"
             )
         self._drop([found for found in timeline.checkpoints if found.now >= clock.now])
         clock.cancel(self._take_up_change)

@@ -191,21 +191,27 @@ def frame_key(frame: ExecuteData) -> tuple[int, int]:
 
 def bind_again(spec: WatchSpec, memory: Workspace) -> Watcher | None:
     """Ties a watchpoint to this process. None while what it watches does not exist."""
-    frames = (frame for frame in call_chain(EG.current_execute_data) if frame.runs_php)
+    from zdbg.target.watching import Watched
+
+    frames = [frame for frame in call_chain(EG.current_execute_data) if frame.runs_php]
     frame = next((found for found in frames if frame_key(found) == spec.frame), None)
     if spec.frame and frame is None:
         return None
+    home = frame or (frames[-1] if frames else None)
+    watcher: Watcher
     if spec.variable:
         watcher = VariableWatcher(spec.variable, frame)
-        watcher.context = None, frame
-        return watcher
-    from zdbg.target.watching import Watched
-
-    try:
-        watched = Watched(spec.pinned or spec.text, Scope(memory, None, frame), bool(spec.pinned))
-        return ExpressionWatcher(watched, memory, frame)
-    except DebuggerError:
+    elif home is None and "$" in (spec.pinned or spec.text):
         return None
+    else:
+        try:
+            scope = Scope(memory, None, home)
+            watched = Watched(spec.pinned or spec.text, scope, bool(spec.pinned))
+        except DebuggerError:
+            return None
+        watcher = ExpressionWatcher(watched, memory, frame)
+    watcher.context = None, home
+    return watcher
 
 
 def bind_first(session: Session, text: str, location: bool) -> tuple[WatchSpec, Watcher]:

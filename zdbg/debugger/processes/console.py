@@ -40,34 +40,29 @@ class Console:
 
     def flush(self) -> None:
         if self._waiting and not self.busy:
-            signals.call(False, self._send)
+            signals.call(False, self._exchange, None)
 
     def ask(self, event: Event) -> tuple[Any, ...]:
         """Sends an event and waits for the next request."""
-        self.post(event)
-        return signals.call(False, self._wait)
+        return signals.call(False, self._exchange, event)
 
-    def _send(self) -> None:
+    def _exchange(self, question: Event | None) -> Any:
         self.busy = True
-        batch = self._waiting[:]
-        del self._waiting[: len(batch)]
-        self._waiting_bytes = 0
+        batch, self._waiting, self._waiting_bytes = self._waiting, [], 0
         try:
-            if not self.muted:
+            if question is not None:
+                signals.set_pulse(False)
+                send(self._events, _merged([*batch, question]))
+                request = receive(self._requests)
+                signals.set_pulse(True)
+                return request
+            if batch and not self.muted:
                 send(self._events, _merged(batch))
-        except BrokenPipeError:
+            return None
+        except (BrokenPipeError, EOFError):
             end_session()
-        self.busy = False
-
-    def _wait(self) -> tuple[Any, ...]:
-        signals.set_pulse(False)
-        self._send()
-        try:
-            request: tuple[Any, ...] = receive(self._requests)
-        except EOFError:
-            end_session()
-        signals.set_pulse(True)
-        return request
+        finally:
+            self.busy = False
 
 
 def _merged(events: list[Event]) -> list[Event]:
