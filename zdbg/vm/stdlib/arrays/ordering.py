@@ -91,9 +91,10 @@ def plain_sort_keys(cells: list[Zval], flags: int) -> list[Any] | None:
 
 def order_by(cells: list[Zval], compare: Compare) -> list[int]:
     """The numbers of the cells, in sorted order."""
-    order = list(range(len(cells)))
-    zend_sort(order, 0, len(order), lambda a, b: compare(cells[a], cells[b]) > 0)
-    return order
+    numbers = {cell: number for number, cell in enumerate(cells)}
+    items = cells.copy()
+    zend_sort(items, 0, len(items), compare)
+    return [numbers[cell] for cell in items]
 
 
 def order_by_flags(cells: list[Zval], flags: int, reverse: bool, keeps_keys: bool) -> list[int]:

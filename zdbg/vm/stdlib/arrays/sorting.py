@@ -233,14 +233,14 @@ def zif_array_multisort(array: PreferRef, *rest: PreferRef) -> bool:
         raise Refusal("Array sizes are inconsistent")
     criteria = [(column.comparison(), _values(_buckets(column.ht)[1])) for column in columns]
 
-    def greater(a: int, b: int) -> bool:
+    def compare_rows(a: int, b: int) -> int:
         for compare, cells in criteria:
             if result := compare(cells[a], cells[b]):
-                return result > 0
-        return False
+                return result
+        return 0
 
     if order := list(range(columns[0].ht.count)):
-        zend_qsort(order, 0, len(order), greater)
+        zend_qsort(order, 0, len(order), compare_rows)
         for column in {column.ht.address: column for column in columns}.values():
             column.rearrange(order)
     return True

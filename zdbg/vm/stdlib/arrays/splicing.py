@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
 from bisect import bisect_left
+from collections.abc import Sequence
 
 from zdbg.vm.constants import (
     EXT_TYPE_UNUSED,
@@ -29,7 +29,7 @@ from zdbg.vm.stdlib.arrays.elements import (
 from zdbg.vm.stdlib.arrays.pointer import element_at
 from zdbg.vm.stdlib.builtin import ArrayRef, Refusal, builtin
 from zdbg.vm.structures.frame import ExecuteData
-from zdbg.vm.values.array import HT_DATA_SIZE, ZendArray
+from zdbg.vm.values.array import HT_DATA_SIZE, GlobalSymbolTable, Key, ZendArray
 from zdbg.vm.values.buckets import zend_hash_refill, zend_hash_rehash
 from zdbg.vm.values.hash import zend_hash_key_del, zend_hash_next_index_insert
 from zdbg.vm.values.heap import efree
@@ -219,9 +219,13 @@ def zif_array_slice(
     if array.keys is None and not preserve_keys:
         cells = (array.data if array.count == len(array.data) else array.values())[span]
         return packed_array(_take_lone_references(cells))
-    items = list(itertools.islice(array.items(), span.start, span.stop))
-    keys, cells = [key for key, _ in items], share_cells([cell for _, cell in items])
-    return keyed_array(keys if preserve_keys else renumber(keys), cells, len(keys))
+    keys: Sequence[Key]
+    if array.count == len(array.data) and not isinstance(array, GlobalSymbolTable):
+        keys, cells = array.keys or range(array.count), array.data
+    else:
+        keys, cells = entries(array)
+    keys = list(keys[span]) if preserve_keys else renumber(keys[span])
+    return keyed_array(keys, share_cells(cells[span]), len(keys))
 
 
 def _take_lone_references(cells: list[Zval]) -> list[Zval]:

@@ -20,6 +20,7 @@ from zdbg.vm.constants import (
     ZEND_ACC_STRICT_TYPES,
 )
 from zdbg.vm.globals import EG
+from zdbg.vm.macro import macro
 from zdbg.vm.runtime.callables import resolve_callable
 from zdbg.vm.runtime.calls import Callback
 from zdbg.vm.runtime.class_lookup import zend_lookup_class
@@ -180,6 +181,7 @@ def _complain(options: Options, message: str) -> None:
         zend_internal_type_error(strict, message)
 
 
+@macro
 def caller_is_strict() -> bool:
     frame = EG.current_execute_data
     caller = frame and frame.prev_execute_data

@@ -10,10 +10,9 @@ from zdbg.vm.stdlib.builtin import (
     Refusal,
     builtin,
 )
-from zdbg.vm.stdlib.strings.common import empty_string
+from zdbg.vm.stdlib.strings.common import DIGITS, empty_string
 from zdbg.vm.values.zval import Zval
 
-DIGITS = b"0123456789abcdefghijklmnopqrstuvwxyz"
 _MAX_DIGITS = 64
 
 

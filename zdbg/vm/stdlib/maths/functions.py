@@ -9,7 +9,7 @@ from zdbg.vm.constants import ZEND_LONG_MIN
 from zdbg.vm.runtime.arithmetic import pow_function
 from zdbg.vm.runtime.conversions import zval_get_number
 from zdbg.vm.runtime.errors import zend_throw_error
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import (
     FloatConstant,
     Refusal,

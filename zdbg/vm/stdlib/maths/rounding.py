@@ -6,8 +6,8 @@ import math
 
 from zdbg.vm.runtime.arithmetic import double_power
 from zdbg.vm.runtime.conversions import zval_get_number
-from zdbg.vm.runtime.hot import hot
 from zdbg.vm.runtime.numeric import zend_strtod
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import (
     IntConstant,
     Nullable,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from zdbg.vm.constants import IS_STRING
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.pcre.patterns import Pattern, Span
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.buckets import zend_hash_refill

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NoReturn
 
 from zdbg.vm.runtime.conversions import zval_get_bytes
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import IntConstant, Ref, Refusal, builtin
 from zdbg.vm.stdlib.pcre.captures import by_name_and_number, capture, captures, substrings
 from zdbg.vm.stdlib.pcre.patterns import PCRE_G, PREG_NO_ERROR, Pattern, Span, compiled_pattern

@@ -12,7 +12,7 @@ from zdbg.vm.runtime.callables import callable_name, callback_for_engine, zend_i
 from zdbg.vm.runtime.calls import Callback
 from zdbg.vm.runtime.conversions import convert_to_string, zval_get_bytes, zval_get_string
 from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import Ref, Refusal, builtin
 from zdbg.vm.stdlib.pcre.captures import captures
 from zdbg.vm.stdlib.pcre.patterns import PCRE_G, PREG_NO_ERROR, Pattern, Span, compiled_pattern

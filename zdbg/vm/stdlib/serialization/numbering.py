@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from zdbg.vm.constants import IS_DOUBLE
 from zdbg.vm.globals import CG
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.values.array import release_elements
 from zdbg.vm.values.zval import Zval, new_zval
 

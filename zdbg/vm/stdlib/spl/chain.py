@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Generic, Self, TypeVar
 
-from zdbg.vm.runtime.hot import hot
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.values.heap import efree, emalloc
 from zdbg.vm.values.zval import Z_TRY_ADDREF, Zval, new_zval
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from zdbg.vm.constants import E_ERROR, E_WARNING
+from zdbg.vm.constants import E_ERROR, E_WARNING, ZEND_LONG_MAX, ZEND_LONG_MIN
 from zdbg.vm.runtime.errors import php_error_docref, zend_error_noreturn
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.values.heap import heap
@@ -18,6 +18,7 @@ from zdbg.vm.values.string import (
 )
 
 INT_MAX = 0x7FFFFFFF
+DIGITS = b"0123456789abcdefghijklmnopqrstuvwxyz"
 #: A string below this size is simply made: allocating it checks the limit.
 _SMALL = 1 << 16
 
@@ -25,6 +26,20 @@ _SMALL = 1 << 16
 def c_int(value: int) -> int:
     """A cast to C's 32-bit int."""
     return (value + INT_MAX + 1 & 0xFFFFFFFF) - INT_MAX - 1
+
+
+def strtol_in_base(val: bytes, base: int) -> int:
+    """In base 0 the prefix decides: 0x for sixteen, 0 for eight."""
+    text = val.lstrip().lower()
+    sign = -1 if text.startswith(b"-") else 1
+    text = text[1:] if text.startswith((b"-", b"+")) else text
+    if base in (0, 16) and text.startswith(b"0x"):
+        text, base = text[2:], 16
+    base = base or (8 if text.startswith(b"0") else 10)
+    if not 2 <= base <= len(DIGITS):
+        return 0
+    digits = text.removesuffix(text.lstrip(DIGITS[:base])).lstrip(b"0")[:65]
+    return max(ZEND_LONG_MIN, min(sign * int(digits or b"0", base), ZEND_LONG_MAX))
 
 
 def until_nul(val: bytes) -> bytes:

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from zdbg.vm.constants import ZEND_LONG_MAX
 from zdbg.vm.runtime.numeric import strtol
 from zdbg.vm.stdlib.builtin.declarations import Refusal, SharedRef, builtin
-from zdbg.vm.stdlib.strings.common import until_nul
-from zdbg.vm.stdlib.variables.types import strtol_in_base
+from zdbg.vm.stdlib.strings.common import strtol_in_base, until_nul
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.native import Native, assign, new_list
 from zdbg.vm.values.string import cstr

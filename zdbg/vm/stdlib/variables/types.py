@@ -12,8 +12,6 @@ from zdbg.vm.constants import (
     IS_RESOURCE,
     IS_STRING,
     IS_TRUE,
-    ZEND_LONG_MAX,
-    ZEND_LONG_MIN,
 )
 from zdbg.vm.runtime.conversions import (
     convert_to_array,
@@ -37,8 +35,7 @@ from zdbg.vm.stdlib.builtin import (
     builtin,
     only_counts,
 )
-from zdbg.vm.stdlib.maths.bases import DIGITS
-from zdbg.vm.stdlib.strings.common import c_int, until_nul
+from zdbg.vm.stdlib.strings.common import c_int, strtol_in_base, until_nul
 from zdbg.vm.values.resource import Resource
 from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import Zval
@@ -80,20 +77,6 @@ def zif_intval(var: Zval, base: int = 10) -> int:
     if base == 10 or var.type != IS_STRING:
         return zval_get_long(var)
     return strtol_in_base(var.value.val, c_int(base))
-
-
-def strtol_in_base(val: bytes, base: int) -> int:
-    """In base 0 the prefix decides: 0x for sixteen, 0 for eight."""
-    text = val.lstrip().lower()
-    sign = -1 if text.startswith(b"-") else 1
-    text = text[1:] if text.startswith((b"-", b"+")) else text
-    if base in (0, 16) and text.startswith(b"0x"):
-        text, base = text[2:], 16
-    base = base or (8 if text.startswith(b"0") else 10)
-    if not 2 <= base <= len(DIGITS):
-        return 0
-    digits = text.removesuffix(text.lstrip(DIGITS[:base])).lstrip(b"0")[:65]
-    return max(ZEND_LONG_MIN, min(sign * int(digits or b"0", base), ZEND_LONG_MAX))
 
 
 @builtin
