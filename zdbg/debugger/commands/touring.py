@@ -99,7 +99,7 @@ def _go_on(session: Session) -> None:
     if not tour.lines:
         _finish(session, tour)
     elif line := tour.lines.pop(0):
-        session.out(f"{session.settings.prompt}{line}\n")
+        session.out(f"(tour) {line}\n")
         session.queue(line, "tour next")
     else:
         _pause(session, tour)

@@ -36,6 +36,7 @@ _ZEND_NAME = re.compile(
 _BOOKKEEPING = re.compile(
     r"zend_get_executed_\w+|zend_get_(this_object|called_scope)|is_numeric_string"
     r"|zend_(compare|error_impl|parse_arg|verify_property_access|string_write|hash_(key_\w+|refill|iterator))|zval_get_bytes"
+    r"|gc_remove_from_buffer"
 ).fullmatch
 #: They are shown, but not what they call.
 _CLOSED = re.compile(
@@ -69,7 +70,8 @@ class _WatchedOut(Out[Any]):
     written: ClassVar[list[Out[Any]]] = []
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self.written.append(self)
+        if name == "value":
+            self.written.append(self)
         super().__setattr__(name, value)
 
 

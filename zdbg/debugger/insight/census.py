@@ -115,7 +115,9 @@ class Census:
         #: Whatever is made later lies below this address.
         self.heap_top = heap.top
         self._room = MOST_CELLS
-        self._record_values(self.roots.values())
+        for are_temporaries in False, True:  # a variable gives a value the better name
+            roots = self.roots.values()
+            self._record_values(it for it in roots if it.is_temporary == are_temporaries)
         self._record_values(Root("garbage", "", zval_for(it)) for it in GC_G.roots.values())
 
     def _all_roots(self, innermost: ExecuteData | None) -> Iterator[tuple[Hashable, Root]]:

@@ -14,7 +14,7 @@ from zdbg.vm.structures.class_entry import ClassEntry
 
 _MOST_LINES = 40
 #: Zend's walk doubles with each interface that extends another.
-_MOST_COMPARISONS = 200_000
+_MOST_COMPARISONS = 50_000
 
 
 class Check:

@@ -99,7 +99,7 @@ def temporary_holdings(frame: ExecuteData, place: str, in_opline: bool) -> Itera
     if frame.opline is not EG.exception_op:
         doubtful = _operand_slots(frame.opline) if in_opline else []
     for slot in live:
-        cell, name = frame.slots[slot], f"{place}temporary {slot - len(frame.func.vars)}"
+        cell, name = frame.slots[slot], f"{place}temporary {slot}"
         holdings = held_by(cell, "temporary", name)
         if cell.type == IS_UNDEF and isinstance(cell.value, list):  # a rope
             holdings = [Holding(part, "temporary", name) for part in cell.value]

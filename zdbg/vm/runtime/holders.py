@@ -47,7 +47,9 @@ def all_holdings(in_opline: bool = False, strays: Iterable[Refcounted] = ()) -> 
     nothing leads to them, besides the objects and the root buffer.
     """
     walk = _Walk(in_opline)
-    walk.spread(walk.roots())
+    roots = list(walk.roots())
+    walk.spread(root for root in roots if root.kind != "temporary")
+    walk.spread(root for root in roots if root.kind == "temporary")  # a variable is a better name
     for value in [*objects_store.object_buckets, *GC_G.roots.values(), *strays]:
         if value is not None and value not in walk.entered:
             start = Holding(value, "garbage", describe_value(value))
