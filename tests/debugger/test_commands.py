@@ -206,3 +206,11 @@ def test_source_lines_carry_no_escape_sequences(tmp_path):
 def test_a_wrong_command_line_gets_a_message(words):
     done = zdbg(*words)
     assert done.returncode == 2 and done.stdout.startswith(b"zdbg: ")
+
+
+def test_habits_from_debugging_the_php_binary(tmp_path):
+    write_script(tmp_path, "<?php echo getenv('A'), $argc, PHP_EOL;")
+    commands = ["run", "set env A = b", "run -n -f test.php 1 2", "unset env A", "run"]
+    words = [word for line in commands for word in ("-ex", line)]
+    done = zdbg("-batch", *words, "--args", "sapi/cli/php", "test.php", cwd=tmp_path)
+    assert done.stdout.splitlines()[::2] == [b"1", b"b3", b"3"]

@@ -89,6 +89,13 @@ def test_input_and_ctrl_c(terminal, tmp_path):
     zdbg.leave()
 
 
+def test_the_terminal_is_restored_when_zdbg_is_told_to_end(terminal):
+    zdbg = terminal(SAMPLES / "val.php")
+    zdbg.process.terminate()
+    zdbg.process.wait(30)
+    assert termios.tcgetattr(zdbg.slave) == zdbg.modes
+
+
 def test_a_damaged_history_and_a_home_that_cannot_be_written(terminal, tmp_path):
     history = Path(os.environ["XDG_STATE_HOME"], "zdbg", "history")
     history.parent.mkdir(parents=True)

@@ -88,7 +88,7 @@ class WatchSpec(NamedTuple):
 
 
 class Breakpoint:
-    """`kind` is "breakpoint", "dprintf", "watchpoint" or "catchpoint"."""
+    """`kind` is "breakpoint", "dprintf", "watchpoint", "catchpoint" or zdbg's own "last look"."""
 
     def __init__(self, kind: str, what: str, location: Location | None = None) -> None:
         self.number = 0

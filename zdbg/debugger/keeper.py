@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import NoReturn
 
 from zdbg.debugger.control.motions import Motion
@@ -53,12 +54,23 @@ def _start_run(session: Session) -> Order:
     _forget_run(session)
     session.console.post(OutputCut(0))
     session.console.flush()
-    pid, errand = session.forks.park()
+    _set_environment(session.state.environment)
+    try:
+        pid, errand = session.forks.park()
+    except OSError as error:
+        session.fail(DebuggerError(f"Cannot start the script: {error.strerror}."))
+        return Order("kill")
     if not pid:
         Inferior(session).run(errand)
     session.state.pid = pid
     session.state.timeline.checkpoints.append(first := Checkpoint(-1, pid, 0))
     return Order("rewind", Motion(), first)
+
+
+def _set_environment(variables: dict[str, str]) -> None:
+    if variables != os.environ:
+        os.environ.clear()
+        os.environ.update(variables)
 
 
 def _stand_by(session: Session, order: Order) -> Order | None:

@@ -87,7 +87,9 @@ class Options:
 
     def _take_operand(self, word: str) -> None:
         if self.script is None:
-            self.script = word
+            # Under gdb the program is php, and the script is its argument.
+            is_php = word.rpartition("/")[2].rstrip("0123456789.") == "php"
+            self.script = None if is_php and not (self.run or self.dump) else word
         else:
             self.arguments.append(word)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zdbg.debugger.breakpoints import BreakpointTable
@@ -34,6 +35,7 @@ class State:
         self.settings = Settings(options)
         self.script = options.script
         self.arguments = options.arguments
+        self.environment = dict(os.environ)
         #: The files that `run <in >out` named, by descriptor, each with its mode.
         self.redirections: dict[int, tuple[str, str]] = {}
         #: How much of a redirected input the script has had, and typed input that it has not.

@@ -22,7 +22,7 @@ from zdbg.ui.connection import Connection
 from zdbg.ui.history import History
 from zdbg.vm.hooks import write_all
 
-_DIM, _PLAIN = b"\x1b[2m", b"\x1b[0m"
+_DIM, _PLAIN, _END_BRACKETED_PASTE = b"\x1b[2m", b"\x1b[0m", b"\x1b[?2004l"
 
 
 class _Completer(Completer):
@@ -105,8 +105,9 @@ def run(connection: Connection, options: Options) -> int:
     modes = termios.tcgetattr(0)
 
     def leave(number: int, _frame: object) -> None:
-        with suppress(termios.error):
+        with suppress(termios.error, OSError):
             termios.tcsetattr(0, termios.TCSANOW, modes)
+            write_all(1, _END_BRACKETED_PASTE)
         os._exit(128 + number)
 
     signal.signal(signal.SIGTERM, leave)

@@ -52,9 +52,7 @@ def _prepare_run(session: Session, argument: str) -> None:
     if session.inferior and session.from_tty and not session.confirm(question):
         raise DebuggerError("Program not restarted.")
     words, redirections = _split(argument)
-    script = state.script
-    if words and (script is None or (words[0].endswith(".php") and os.path.isfile(words[0]))):
-        script = words.pop(0)
+    script = _take_script(words) or state.script or (words.pop(0) if words else None)
     if script is None:
         raise DebuggerError(
             'No executable file specified.\nUse the "file" or "exec-file" command.',
@@ -65,6 +63,16 @@ def _prepare_run(session: Session, argument: str) -> None:
         state.arguments, state.redirections = words, redirections
     state.script = script
     session.program.forget_main()
+
+
+def _take_script(words: list[str]) -> str | None:
+    """Removes a script from the front, with those of php's options that change nothing here."""
+    start = next((n for n, word in enumerate(words) if word not in ("-n", "-f", "-q")), 0)
+    if not (words and words[start].endswith(".php") and os.path.isfile(words[start])):
+        return None
+    script = words[start]
+    del words[: start + 1]
+    return script
 
 
 def _split(argument: str) -> tuple[list[str], dict[int, tuple[str, str]]]:
@@ -151,8 +159,7 @@ def file_command(session: Session, argument: str) -> None:
 def set_args(session: Session, argument: str) -> None:
     """Set the arguments of the next run. A first word that names a .php file is the script."""
     words, session.state.redirections = _split(argument)
-    if words and words[0].endswith(".php") and os.path.isfile(words[0]):
-        session.state.script = words.pop(0)
+    session.state.script = _take_script(words) or session.state.script
     session.state.arguments = words
 
 
@@ -161,6 +168,35 @@ def show_args(session: Session, argument: str) -> None:
     """Show the arguments of the next run."""
     words = printable_text(" ".join(session.state.arguments))
     session.out(f'Argument list to give program being debugged when it is started is "{words}".\n')
+
+
+@command("set environment", "set env", usage="set environment NAME=VALUE")
+def set_environment(session: Session, argument: str) -> None:
+    """Set an environment variable for the next runs."""
+    if not (parts := re.fullmatch(r"([^=\s\0]+)\s*=?\s*([^\0]*)", argument)):
+        raise DebuggerError("Argument required (environment variable and value).")
+    session.state.environment[parts[1]] = parts[2]
+
+
+@command("unset environment", usage="unset environment [NAME]")
+def unset_environment(session: Session, argument: str) -> None:
+    """Remove one or all of the environment variables, for the next runs."""
+    if argument:
+        session.state.environment.pop(argument, None)
+    elif not session.from_tty or session.confirm("Delete all environment variables?"):
+        session.state.environment.clear()
+
+
+@command("show environment", usage="show environment [NAME]")
+def show_environment(session: Session, argument: str) -> None:
+    """Show one or all of the environment variables of the next run."""
+    variables = session.state.environment
+    if not argument:
+        session.out("".join(f"{printable_text('='.join(pair))}\n" for pair in variables.items()))
+    elif argument in variables:
+        session.out(f"{argument} = {printable_text(variables[argument])}\n")
+    else:
+        session.out(f'Environment variable "{argument}" not defined.\n')
 
 
 @command("info program")
