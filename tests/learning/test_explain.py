@@ -101,6 +101,12 @@ CASES = {
         "ASSIGN_DIM_SPEC_CV_CONST",
         '$a[49999]: 49999 -> "x"',
     ),
+    "beyond the zvals that are compared": (
+        "$a = range(0, 400000); $a[] = [1]; $a[400001][0] = 2;",
+        "ASSIGN_DIM_SPEC_VAR_CONST",
+        ")[0]: 1 -> 2",
+        "note: only the nearest",
+    ),
     "a jump": ("$a = 0; if ($a) echo 1; echo 2;", "JMPZ_SPEC_CV", "a jump to opline"),
     "a notice": (
         "error_reporting(E_ALL); echo $no;",

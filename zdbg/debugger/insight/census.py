@@ -27,7 +27,7 @@ from zdbg.vm.values.zval import Reference, Zval, new_zval
 
 #: The nearest zvals are recorded, up to so many, from so many frames.
 MOST_CELLS, _MOST_FRAMES = 300_000, 8
-_LONGEST_PATH = 12
+_ROOM_FOR_TARGETS, _LONGEST_PATH = 10_000, 12
 
 #: A zval's type, and its value if the type has one.
 State = tuple[int, Any]
@@ -119,6 +119,17 @@ class Census:
             roots = self.roots.values()
             self._record_values(it for it in roots if it.is_temporary == are_temporaries)
         self._record_values(Root("garbage", "", zval_for(it)) for it in GC_G.roots.values())
+        self._room += _ROOM_FOR_TARGETS
+        self._record_values(self._targets())
+
+    def _targets(self) -> Iterator[Root]:
+        """What IS_INDIRECT temporaries point at is about to be written, however far away it is."""
+        for root in self.roots.values():
+            if root.zval.type == c.IS_INDIRECT and (target := root.zval.value):
+                record = self.values.get(pointee(target))
+                if record and record.cells is None:
+                    del self.values[target.value]
+                yield Root(f"(*{root.label})", root.place, target)
 
     def _all_roots(self, innermost: ExecuteData | None) -> Iterator[tuple[Hashable, Root]]:
         for frame in islice((it for it in call_chain(innermost) if it.runs_php), _MOST_FRAMES):

@@ -52,13 +52,14 @@ def explain(
     operands = list(_operands(frame))
     outcome = ahead(Trial(frame, before, [z for *_, z in operands]).run)
     changes = outcome.differences
+    nothing = "none" if before.is_complete else "none among those compared"
     sections = {
         "Handler": _choice(op),
         "Operands": [_operand_line(*operand, before) for operand in operands],
         "Calls": list(_call_lines(outcome.handler, set()))
         or ["none: the handler and its macros do it all"],
-        "Zvals that change": (worded(changes.zvals, before) or ["none"]) if changes else [],
-        "Refcounts": (worded(changes.values, before) or ["none changes"]) if changes else [],
+        "Zvals that change": (worded(changes.zvals, before) or [nothing]) if changes else [],
+        "Refcounts that change": (worded(changes.values, before) or [nothing]) if changes else [],
         "Untouched": changes.untouched if changes else [],
         "Effects": outcome.effects,
         "Next": [outcome.sequel],
