@@ -75,9 +75,10 @@ class Trial:
             comparison = Comparison(self._before, after, tracer.copies)
             differences = comparison.differences(self._operands)
             self._note_frames_and_names()
-        effects = [*_callback_lines(tracer.callbacks), *self._events[:_MOST_EVENTS]]
-        effects += ["... and more"] * (len(self._events) > _MOST_EVENTS)
-        effects += self._output_lines()
+        effects = self._events[:_MOST_EVENTS] + ["... and more"] * (
+            len(self._events) > _MOST_EVENTS
+        )
+        effects += [*_callback_lines(tracer.callbacks), *self._output_lines()]
         return Outcome(tracer.handler, differences, effects, sequel, list(self._cautions))
 
     def _tracer(self) -> CallTracer:
