@@ -44,16 +44,12 @@ def zend_vm_stack_push_call_frame_ex(
     this: ZendObject | None,
 ) -> ExecuteData:
     """A frame whose argument slots are still stale. The caller sets `prev_execute_data`."""
-    frame = ExecuteData()
     stack = EG.vm_stack
     base = stack.top
     stack.top = top = base + used_stack
-    if top > len(stack.cells):
-        stack.grow()
-    slots = stack.cells[base + c.ZEND_CALL_FRAME_SLOT : top]
-    frame.stack = stack
-    frame.base = base
-    frame.slots = slots
+    frame = stack.frames.get(top)
+    if frame is None or frame.base != base:
+        frame = stack.new_frame(base)
     frame.func = func
     frame.call_info = call_info
     frame.num_args = num_args
@@ -81,6 +77,7 @@ def zend_vm_stack_push_call_frame(
 def zend_vm_stack_extend_call_frame(call: ExecuteData, additional_args: int) -> None:
     """Gives the topmost frame room for more arguments."""
     stack = call.stack
+    stack.frames.pop(stack.top, None)
     stack.top += additional_args
     if stack.top > len(stack.cells):
         stack.grow()

@@ -3,24 +3,14 @@
 from __future__ import annotations
 
 from zdbg.vm import opcodes as o
-from zdbg.vm.constants import IS_TMP_VAR, IS_VAR, ZEND_FETCH_GLOBAL_LOCK, ZEND_FETCH_TYPE_MASK
 from zdbg.vm.runtime.unwinding import current_opline
 from zdbg.vm.specialiser.jumps import JUMPS
+from zdbg.vm.specialiser.operand_use import FETCHES_ELEMENT, TEMPORARY, consumed_slots
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.values.zval import Zval
 
-_TEMPORARY = IS_TMP_VAR | IS_VAR
-_KEEPS_OP1 = {
-    o.ZEND_CASE,
-    o.ZEND_FETCH_LIST,
-    o.ZEND_FE_FETCH_R,
-    o.ZEND_FE_FETCH_RW,
-    o.ZEND_SEPARATE,
-    o.ZEND_VERIFY_RETURN_TYPE,
-}
-_FETCHES_ELEMENT = {o.ZEND_FE_FETCH_R, o.ZEND_FE_FETCH_RW}
 _RESULT_ONLY_IF_JUMPING = {o.ZEND_JMP_SET, o.ZEND_COALESCE}
 _NEVER_GOES_ON = {
     o.ZEND_JMP,
@@ -73,22 +63,14 @@ def _analyse(op_array: OpArray) -> dict[int, frozenset[int]]:
 
 
 def _successors(op: Op, before: frozenset[int]) -> list[tuple[Op, frozenset[int]]]:
-    read, written = set[int](), set[int]()
-    keeps_name = (
-        op.opcode == o.ZEND_FETCH_W
-        and op.extended_value & ZEND_FETCH_TYPE_MASK == ZEND_FETCH_GLOBAL_LOCK
-    )
-    if op.op1_type & _TEMPORARY and op.opcode not in _KEEPS_OP1 and not keeps_name:
-        read.add(op.op1_slot)
-    if op.op2_type & _TEMPORARY:
-        (written if op.opcode in _FETCHES_ELEMENT else read).add(op.op2_slot)
-    if op.result_type & _TEMPORARY and op.result_used and op.opcode != o.ZEND_FAST_CALL:
+    written = {op.op2_slot} if op.op2_type & TEMPORARY and op.opcode in FETCHES_ELEMENT else set()
+    if op.result_type & TEMPORARY and op.result_used and op.opcode != o.ZEND_FAST_CALL:
         written.add(op.result_slot)
-    kept = before - read
+    kept = before.difference(consumed_slots(op))
     after = kept | written
     successors = []
     if op.opcode in JUMPS and op.opcode != o.ZEND_FAST_CALL:
-        successors.append((op.target, kept if op.opcode in _FETCHES_ELEMENT else after))
+        successors.append((op.target, kept if op.opcode in FETCHES_ELEMENT else after))
     if op.opcode == o.ZEND_JMPZNZ:
         successors.append((op.other_target, after))
     if op.opcode not in _NEVER_GOES_ON:

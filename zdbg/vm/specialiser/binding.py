@@ -16,8 +16,7 @@ from zdbg.vm.values.heap import heap
 #: One handler runs a whole row of these, and their `target` is the opline after it.
 _REPEATED = {o.ZEND_RECV_INIT, o.ZEND_BIND_GLOBAL}
 
-#: Every op array that has been compiled.
-op_arrays: list[OpArray] = []
+op_arrays = router.op_arrays
 
 
 def bind_oplines(op_array: OpArray) -> None:
@@ -27,8 +26,7 @@ def bind_oplines(op_array: OpArray) -> None:
     for index, op in enumerate(op_array.opcodes):
         op.index = index
         bind_opline(op_array, op)
-    op_arrays.append(op_array)
-    router.add(op_array.opcodes)
+    router.add(op_array)
     hooks.compiled(op_array)
 
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from zdbg.vm.clock import clock
+from zdbg.vm.structures.frame import VmStack
+from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Handler, Op
 
 if TYPE_CHECKING:
@@ -23,22 +25,27 @@ class Router:
         #: The names of the handlers and engine functions that have a probe.
         self.probed: set[str] = set()
         self.fuser: Fuser | None = None
+        #: Every op array that has been compiled.
+        self.op_arrays: list[OpArray] = []
         self._oplines: list[Op] = []
         self._allowed = True
 
-    def add(self, oplines: list[Op]) -> None:
-        self._oplines += oplines
+    def add(self, op_array: OpArray) -> None:
+        self.op_arrays.append(op_array)
+        self._oplines += op_array.opcodes
         if self.fuser is None:
             clock.at(WARM_AFTER, self.start_fusing)
         else:
-            self.fuser.watch(oplines)
+            self.fuser.watch(op_array)
 
     def start_fusing(self, _: object = None) -> None:
         """Starts afresh, if fusion has begun before."""
         from zdbg.vm.specialiser.fusion.fuser import Fuser
 
         self.fuser = Fuser(self)
-        self.fuser.watch(self._oplines)
+        VmStack.reuses_frames = True
+        for op_array in self.op_arrays:
+            self.fuser.watch(op_array)
         self.leave_fused_code()
 
     def install(self, oplines: Iterable[Op]) -> None:

@@ -15,16 +15,36 @@ if TYPE_CHECKING:
     from zdbg.vm.values.object import ZendObject
 
 
+_REUSE_BELOW = 1 << 14
+
+
 class VmStack:
     """A run of cells that frames take and give back. A generator has a stack of its own."""
 
-    __slots__ = ("address", "cells", "top")
+    __slots__ = ("address", "cells", "frames", "top")
+
+    #: Once a script has run for a while, a frame's object serves the next call in its place.
+    reuses_frames = False
 
     def __init__(self, address: int) -> None:
         self.address = address
         self.cells: list[Zval] = []
+        #: Frames that can be reused, by where they end.
+        self.frames: dict[int, ExecuteData] = {}
         #: The first cell that no frame uses.
         self.top = 0
+
+    def new_frame(self, base: int) -> ExecuteData:
+        """A frame from `base` up to the top."""
+        if self.top > len(self.cells):
+            self.grow()
+        frame = ExecuteData()
+        frame.stack = self
+        frame.base = base
+        frame.slots = self.cells[base + ZEND_CALL_FRAME_SLOT : self.top]
+        if self.reuses_frames and self.top < _REUSE_BELOW:
+            self.frames[self.top] = frame
+        return frame
 
     def grow(self) -> None:
         """Makes the cells up to `top`, and a quarter more."""
@@ -35,7 +55,7 @@ class VmStack:
 
     def free(self) -> None:
         efree(16 * len(self.cells))
-        self.cells = []
+        self.cells, self.frames = [], {}
 
 
 class ExecuteData:

@@ -1,9 +1,8 @@
 """Writes the Python function for a region: of each handler, only the paths that it has taken.
 
 A test that has always gone one way becomes a guard: an `assert`, the shortest test that Python
-has, whose failure leads to `cold`.
-Oplines that several others lead to start a block, and `block` says which one runs next. The local
-`now` stands in for the clock, which is set only where something else could look at it.
+has. Oplines that several others lead to start a block, and `block` says which one runs next. The
+local `now` stands in for the clock, which is set only where something else could look at it.
 """
 
 from __future__ import annotations
@@ -12,14 +11,17 @@ import re
 from typing import Any
 
 from zdbg.vm.clock import clock
+from zdbg.vm.globals import EG
 from zdbg.vm.specialiser.fusion.constants import Constants
-from zdbg.vm.specialiser.fusion.knowledge import Knowledge
-from zdbg.vm.specialiser.fusion.profile import FUSED_FILE
-from zdbg.vm.specialiser.fusion.region import ColdPath, Region
+from zdbg.vm.specialiser.fusion.exits import ColdPath, Exits
+from zdbg.vm.specialiser.fusion.knowledge import OTHER_FRAME, Knowledge, constant
+from zdbg.vm.specialiser.fusion.path import Path
+from zdbg.vm.specialiser.fusion.profile import FUSED_FILE, Profile
+from zdbg.vm.specialiser.fusion.region import Region
 from zdbg.vm.specialiser.fusion.writer import HandlerWriter
 from zdbg.vm.structures.opline import Handler, Op
 
-_BINDING = re.compile(r" *s\d+ = slots\[\d+\]").fullmatch
+_HOME_BINDING = re.compile(r" *s\d{1,6} = slots\[\d+\]").fullmatch
 _GUARD = re.compile(r" *assert .*  #(\d+)").fullmatch
 _MAX_INDENT = 40
 
@@ -27,88 +29,117 @@ _MAX_INDENT = 40
 class _Field:
     """Fills a template's field with the value of an opline's attribute."""
 
-    def __init__(self, constants: Constants, value: Any) -> None:
-        self._constants, self._value = constants, value
+    def __init__(self, known: Knowledge, value: Any) -> None:
+        self._known, self._value = known, value
 
     def __getattr__(self, name: str) -> Any:
         if name.endswith("_cell"):
-            return f"s{getattr(self._value, name.removesuffix('_cell'))}"
+            return self._known.cell(getattr(self._value, name.removesuffix("_cell")))
         value = getattr(self._value, name)
-        return f"({value})" if isinstance(value, int) else _Field(self._constants, value)
+        return f"({value})" if isinstance(value, int) else _Field(self._known, value)
 
     def __format__(self, _: str) -> str:
-        return self._constants.text(self._value)
+        return self._known.constants.text(self._value)
 
 
 class Emitter:
-    def __init__(self, region: Region, variable_count: int) -> None:
+    def __init__(self, region: Region, exits: Exits) -> None:
         self.region = region
-        self.variable_count = variable_count
+        self.exits = exits
         self.namespace: dict[str, Any] = {
+            "EG": EG,
             "clock": clock,
-            "cold": region.cold,
-            "leave": region.leave,
+            "cold": exits.cold,
+            "leave": exits.leave,
         }
         self.constants = Constants(self.namespace)
         self.blocks = [region.entry]
         self.bodies: list[list[str]] = []
         self.cold_paths: list[ColdPath] = []
         self.loops = False
+        #: No path without a loop is longer than this, so the clock needs no look meanwhile.
         self.size = len(region.profiles)
+        self.in_time = f"(now := clock.now) + {self.size} <= clock.due"
 
     def function(self) -> Handler:
-        bodies = self.bodies
         for op in self.blocks:  # it grows meanwhile
-            bodies.append(lines := list[str]())
-            self.opline(op, Knowledge(self.constants, self.variable_count), lines, "")
-        body = _dispatch(bodies, 0)
-        entry = self.constants.text(self.region.entry)
+            path = Path(self._knowledge_at(op))
+            self.bodies.append(path.lines)
+            self._opline(op, path)
+        body, entry = _dispatch(self.bodies, 0), self.constants.text(self.region.entry)
         head = [
             "now = clock.now - 1",
             f"if now + {self.size} > clock.due: return {entry}.handler(execute_data)",
             "slots = execute_data.slots",
         ]
-        if self.loops:
-            head += sorted({line.strip() for line in body if _BINDING(line)})
-            body = [line for line in body if not _BINDING(line)]
-        if self.loops or len(bodies) > 1:
+        if self.loops and not self.region.is_recursive:
+            head += sorted({line.strip() for line in body if _HOME_BINDING(line)})
+            body = [line for line in body if not _HOME_BINDING(line)]
+        if self.loops or len(self.bodies) > 1:
             body = ["block = 0", "while True:", *_indented(body)]
         lines = ["def fused(execute_data):", *_indented([*head, "try:", *_indented(body)])]
         lines.append(" except AssertionError as failure: return cold(failure)")
         for number, line in enumerate(lines, 1):
             if guard := _GUARD(line):
-                self.region.cold_paths[number] = self.cold_paths[int(guard[1])]
+                self.exits.cold_paths[number] = self.cold_paths[int(guard[1])]
         exec(compile("\n".join(lines), FUSED_FILE, "exec", optimize=0), self.namespace)
         return self.namespace["fused"]
 
-    def opline(self, op: Op, known: Knowledge, lines: list[str], indent: str) -> None:
-        profile = self.region.profiles[op]
+    def _knowledge_at(self, op: Op) -> Knowledge:
+        code = op.heat.code
+        return Knowledge(
+            self.constants, len(code.vars), 0 if code is self.region.home else OTHER_FRAME
+        )
+
+    def _opline(self, op: Op, path: Path) -> None:
+        profile, known = self.region.profiles[op], path.known
         self.namespace.update(profile.namespace)
         writer = HandlerWriter(self, profile, known.begin_opline())
-        known.names = {"opline": _Field(self.constants, op)}
+        known.names = {"opline": _Field(known, op)}
         if writer.calls_out:
-            lines.append(f"{indent}execute_data.opline = {self.constants.text(op)}")
-            lines.append(f"{indent}clock.now = now + {known.pending}")
-        writer.steps(profile.recipe.start, -1, known, lines, indent)
+            path.line(f"execute_data.opline = {self.constants.text(op)}")
+            path.line(f"clock.now = now + {known.pending}")
+        writer.steps(profile.recipe.start, -1, path)
 
-    def go(self, target: Op, known: Knowledge, lines: list[str], indent: str) -> None:
-        name, region = self.constants.text(target), self.region
-        now = f"now + {known.pending}" if known.pending else "now"
-        if target not in region.profiles:
-            lines.append(f"{indent}return leave(execute_data, {name}, {now})")
-        elif region.arrivals[target] == 1 and len(indent) < _MAX_INDENT:
-            self.opline(target, known, lines, indent)
-        else:
-            if target not in self.blocks:
-                self.blocks.append(target)
-            if known.pending:
-                lines.append(f"{indent}now += {known.pending}")
-            # Every cycle has a jump to a block that is written already, or is being written.
-            if (number := self.blocks.index(target)) <= len(self.bodies) - 1:
-                self.loops = True
-                stop = f"execute_data.opline = {name}; clock.now = now; return 0"
-                lines.append(f"{indent}if now + {self.size} > clock.due: {stop}")
-            lines.append(f"{indent}block = {number}; continue")
+    def go(self, target: Op, path: Path) -> None:
+        name, pending = self.constants.text(target), path.known.pending
+        if (
+            target in self.region.profiles
+            and self.region.arrivals[target] == 1
+            and len(path.indent) < _MAX_INDENT
+        ):
+            self._opline(target, path)
+            return
+        path.write_temporaries()
+        if target not in self.region.profiles:
+            path.line(f"return leave(execute_data, {name}, now + {pending})")
+            return
+        if target not in self.blocks:
+            self.blocks.append(target)
+        if pending:
+            path.line(f"now += {pending}")
+        # Every cycle has a jump to a block that is written already, or is being written.
+        if (number := self.blocks.index(target)) < len(self.bodies):
+            self.loops = True
+            stop = f"execute_data.opline = {name}; clock.now = now; return 1"
+            path.line(f"if now + {self.size} > clock.due: {stop}")
+        path.line(f"block = {number}; continue")
+
+    def switch_frame(self, profile: Profile, result: str, path: Path) -> None:
+        """A handler's return. After a call or a return, the region may go on in the new frame."""
+        path.write_temporaries()
+        landings = self.region.landings(profile.opline) if (constant(result) or 0) > 0 else []
+        if landings:
+            path.line("execute_data = EG.current_execute_data")
+            path.line("slots = execute_data.slots")
+        for landing in landings:
+            in_time = f" and {self.in_time}" * path.known.called
+            path.line(f"if execute_data.opline is {self.constants.text(landing)}{in_time}:")
+            onward = Path(self._knowledge_at(landing), f"{path.indent} ")
+            onward.known.pending = 0 if path.known.called else path.known.pending
+            self.go(landing, onward)
+            path.lines += onward.lines
+        path.line(f"return {result}" + " or 1" * self.region.follows_calls)
 
 
 def _indented(lines: list[str]) -> list[str]:

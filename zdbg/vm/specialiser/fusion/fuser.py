@@ -6,11 +6,13 @@ now and then, and a hot one becomes the entry of a region.
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from zdbg.vm import opcodes as o
 from zdbg.vm.clock import clock
 from zdbg.vm.specialiser.fusion.emitter import Emitter
+from zdbg.vm.specialiser.fusion.exits import Exits
 from zdbg.vm.specialiser.fusion.profile import Profile
 from zdbg.vm.specialiser.fusion.region import Region
 from zdbg.vm.specialiser.fusion.steps import Recipe
@@ -18,6 +20,7 @@ from zdbg.vm.specialiser.jumps import JUMPS
 from zdbg.vm.specialiser.store import derived, link
 from zdbg.vm.specialiser.table import specialisations
 from zdbg.vm.structures.frame import ExecuteData
+from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Handler, Op
 
 if TYPE_CHECKING:
@@ -46,9 +49,10 @@ _ENDS_BLOCK = JUMPS | {
 
 
 class Heat:
-    __slots__ = ("count", "fuser", "leads", "profile", "regions", "run", "threshold")
+    __slots__ = ("code", "count", "fuser", "leads", "profile", "regions", "run", "threshold")
 
-    def __init__(self, fuser: Fuser, leads: bool) -> None:
+    def __init__(self, fuser: Fuser, code: OpArray, leads: bool) -> None:
+        self.code = code
         self.fuser = fuser
         #: Whether a basic block starts here.
         self.leads = leads
@@ -67,7 +71,7 @@ def counting(execute_data: ExecuteData) -> int:
     if heat.count < heat.threshold or clock.due <= clock.now:
         run = op.handler
     else:
-        run = heat.fuser.next_stage(op, len(execute_data.func.vars))
+        run = heat.fuser.next_stage(op)
     return run(execute_data)
 
 
@@ -90,19 +94,20 @@ class Fuser:
         self.regions: dict[Op, Region] = {}
         self._recipes: dict[Handler, tuple[Recipe, dict[str, Any]] | None] = {}
 
-    def watch(self, oplines: list[Op]) -> None:
+    def watch(self, code: OpArray) -> None:
+        oplines = code.opcodes
         leaders = {op.next for op in oplines if op.opcode in _ENDS_BLOCK}
         leaders |= {op.target for op in oplines if op.opcode in JUMPS}
         leaders |= {op.other_target for op in oplines if op.opcode == o.ZEND_JMPZNZ}
         for op in oplines:
-            op.heat = Heat(self, op.index == 0 or op in leaders)
+            op.heat = Heat(self, code, op.index == 0 or op in leaders)
         self._router.install(oplines)
 
     def _set_run(self, op: Op, run: Handler | None) -> None:
         op.heat.run = run
         self._router.install([op])
 
-    def next_stage(self, leader: Op, variable_count: int) -> Handler:
+    def next_stage(self, leader: Op) -> Handler:
         """What a block runs now that it has reached its threshold."""
         heat = leader.heat
         if heat.threshold < HOT:
@@ -116,11 +121,12 @@ class Fuser:
                 self._make_leader(leader.next)  # the rest of the block may still be fused
             self._set_run(leader, None)
             return leader.handler
-        region = self.regions[leader] = Region(leader, self._profile_to_fuse, self._missed)
+        region = self.regions[leader] = Region(leader, self._profile_to_fuse)
         for op in region.profiles:
             op.heat.regions += (region,)
             op.heat.count = 0
-        fused = Emitter(region, variable_count).function()
+        exits = Exits(COST_OF_FUSING * len(region.profiles), partial(self._make_again, region))
+        fused = Emitter(region, exits).function()
         self._set_run(leader, fused)
         return fused
 
@@ -165,13 +171,10 @@ class Fuser:
             return True
         return bool(probed) and not probed.isdisjoint(profile.calls() | profile.recipe.inlined)
 
-    def _missed(self, region: Region, loss: int) -> None:
+    def _make_again(self, region: Region, went_cold: bool) -> None:
         """A region that is often left early is made again, with what has been learnt since."""
-        region.loss += loss
-        if region.loss > COST_OF_FUSING * len(region.profiles):
-            region.loss = 0
-            if region.is_outdated(self._profile_to_fuse) and self._drop(region):
-                region.entry.heat.count = HOT
+        if (went_cold or region.could_grow(self._profile_to_fuse)) and self._drop(region):
+            region.entry.heat.count = HOT
 
     def reconsider(self, oplines: list[Op]) -> None:
         """The debugger has begun, or ceased, to look at some of these."""

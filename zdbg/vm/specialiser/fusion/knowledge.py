@@ -6,7 +6,7 @@ In fused code `s3` is the frame's slot 3, `k3` a constant, and `v3` a handler's 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -26,6 +26,10 @@ _VALUE_TYPES = {f"({type})" for type in range(IS_LONG, IS_REFERENCE + 1)}
 _FRAME_FIELDS = {"call", "func", "slots", "num_args", "call_info", "this", "stack", "base"}
 
 
+#: Added to the number in the name of a slot that is not in the frame of the region's entry.
+OTHER_FRAME = 1_000_000
+
+
 @cache
 def constant(text: str) -> Any:
     """The value of an expression, if its text alone decides that."""
@@ -36,21 +40,28 @@ def constant(text: str) -> Any:
     return None
 
 
+def slot_number(cell: str) -> int:
+    return int(cell[1:]) % OTHER_FRAME
+
+
 def is_fixed(text: str) -> bool:
     """Whether the text always means the same, so that a local can simply stand for it."""
     return bool(_UNCHANGING(text) or _LOCAL(text))
 
 
 class Knowledge:
-    def __init__(self, constants: Constants, first_temporary: int) -> None:
+    def __init__(self, constants: Constants, first_temporary: int, first_cell: int) -> None:
         self.constants = constants
         self.first_temporary = first_temporary
+        self.first_cell = first_cell
         #: The text that stands for each of the running handler's locals.
         self.names: dict[str, Any] = {}
         #: Such as "s3": "(4)".
         self.types: dict[str, str] = {}
         #: Such as ("v3", "func"): "k2".
         self.fields: dict[tuple[str, str], str] = {}
+        #: The stores to temporaries that have been put off, such as ("s7", "value"): "v1".
+        self.unwritten: dict[tuple[str, str], str] = {}
         #: The locals that are not None.
         self.objects: set[str] = set()
         #: The slots whose cells are in locals already.
@@ -61,9 +72,10 @@ class Knowledge:
         self.pending = 0
 
     def copy(self) -> Knowledge:
-        twin = Knowledge(self.constants, self.first_temporary)
+        twin = Knowledge(self.constants, self.first_temporary, self.first_cell)
         twin.names, twin.types, twin.fields = dict(self.names), dict(self.types), dict(self.fields)
         twin.objects, twin.bound = set(self.objects), set(self.bound)
+        twin.unwritten = dict(self.unwritten)
         twin.called, twin.pending = self.called, self.pending
         return twin
 
@@ -78,6 +90,7 @@ class Knowledge:
     def begin_opline(self) -> set[str]:
         """Forgets the last handler's locals, but for those that are given back."""
         kept = {name for (owner, _), text in self.fields.items() for name in (owner, text)}
+        kept.update(self.unwritten.values())
         self.types = {cell: text for cell, text in self.types.items() if cell[0] == "s"}
         self.objects &= kept
         self.called = False
@@ -86,12 +99,15 @@ class Knowledge:
 
     # Using it
 
+    def cell(self, slot: int) -> str:
+        return f"s{self.first_cell + slot}"
+
     def simplify(self, text: str) -> str:
         """The text of an expression, with what is known put in."""
         while (simpler := _FIELD.sub(self._field, text)) != text:
             text = _LIST_USE.sub(self._list_use, simpler)
         text = _LIST_USE.sub(self._list_use, text) if "k" in text else text
-        subject = text.partition(" is ")[0]
+        subject = found[1] if (found := _IDENTITY(text)) else ""
         if text.endswith(" None") and (subject in self.objects or subject in self.types):
             text = text.replace(subject, "(0)", 1)
         elif subject == "EG.exception" and not self.called:
@@ -104,7 +120,7 @@ class Knowledge:
         if owner[0] == "k":
             return self.constants.field(owner, field) or found[0]
         known = self.types.get(owner) if field == "type" else self.fields.get((owner, field))
-        return known or found[0]
+        return known or self.unwritten.get((owner, field), found[0])
 
     def _list_use(self, found: re.Match[str]) -> str:
         items = self.constants.items(found[1] or found[2])
@@ -128,40 +144,43 @@ class Knowledge:
 
     def wrote_type(self, cell: str, text: str) -> None:
         """A cell that is not a slot may be any variable, but never a temporary."""
-        if not self._is_temporary(cell):
+        if not self.is_temporary(cell):
             is_slot = cell[0] == "s" and cell[1:].isdigit()
-            self._keep(lambda other: (is_slot and other[0] == "s") or self._is_temporary(other))
+            self._keep(lambda other: (is_slot and other[0] == "s") or self.is_temporary(other))
         self._keep(lambda other: other != cell and (other[0] == "s" or cell[0] != "s"))
         if is_fixed(cell) and constant(text) is not None:
             self.types[cell] = text
 
-    def wrote_field(self, target: str, text: str | None) -> None:
-        owner, _, field = target.rpartition(".")
+    def wrote_field(self, owner: str, field: str, text: str | None) -> None:
         if field in _FRAME_FIELDS:
             self.fields.pop((owner, field), None)
             if (
-                text is not None
+                text
                 and is_fixed(text)
-                and (_LOCAL(owner) or target == "execute_data.call")
+                and (_LOCAL(owner) or (owner, field) == ("execute_data", "call"))
             ):
                 self.fields[owner, field] = text
+
+    def discard(self, slots: Iterable[int]) -> None:
+        """These temporaries have been read for the last time."""
+        for cell in map(self.cell, slots):
+            self.unwritten.pop((cell, "value"), None)
+            if self.unwritten.pop((cell, "type"), None):
+                self.types.pop(cell, None)
 
     def ran(self, text: str, calls: Sequence[str]) -> None:
         """A call, or a statement that writes types, spares only the temporaries not in it."""
         self.called |= bool(calls)
         if calls or ".type =" in text:
-            self._keep(
-                lambda cell: self._is_temporary(cell) and not re.search(rf"\b{cell}\b", text)
-            )
-        if calls and not calls[0].startswith(
-            "builtin"
-        ):  # only a built-in leaves a frame as it finds it
+            self._keep(lambda cell: self.is_temporary(cell) and not re.search(rf"\b{cell}\b", text))
+        # Only a built-in leaves a frame that it is given as it is.
+        if calls and not calls[0].startswith("builtin"):
             frames = {owner for owner, _ in self.fields}
             if not frames.isdisjoint(re.findall(r"\b\w+\b(?!\.)", text)) or ".call" in text:
                 self.fields = {}
 
-    def _is_temporary(self, cell: str) -> bool:
-        return cell[0] == "s" and cell[1:].isdigit() and int(cell[1:]) >= self.first_temporary
+    def is_temporary(self, cell: str) -> bool:
+        return cell[0] == "s" and cell[1:].isdigit() and slot_number(cell) >= self.first_temporary
 
     def _keep(self, wanted: Callable[[str], bool]) -> None:
         self.types = {cell: text for cell, text in self.types.items() if wanted(cell)}

@@ -11,6 +11,8 @@ from operator import attrgetter
 from types import CodeType
 from typing import Any
 
+from zdbg.vm.globals import EG
+from zdbg.vm.opcodes import ZEND_INCLUDE_OR_EVAL
 from zdbg.vm.specialiser.fusion.steps import (
     ALL,
     ANY,
@@ -66,6 +68,8 @@ class Profile:
         #: The steps that have run, and the (step, outcome) of each test and each part of one.
         self.seen: set[int] = set()
         self.outcomes: set[tuple[int, bool]] = set()
+        #: The oplines at which it has entered a function.
+        self.callees: list[Op] = []
         #: The object that a PIN step has seen, or the type that a test of one has; or VARIES.
         self.pins: dict[int, object] = {}
 
@@ -79,7 +83,7 @@ class Profile:
             if kind == BRANCH:
                 number = links[1] if self._test(text, scope) else links[2]
             elif kind == RETURN:
-                return eval(_code(kind, target, text, True), scope)
+                return self._note_callee(eval(_code(kind, target, text, True), scope))
             elif kind == GOTO_OPLINE:
                 return self.go(execute_data, number)
             else:
@@ -106,6 +110,13 @@ class Profile:
         self.outcomes.add((number, outcome))
         return outcome
 
+    def _note_callee(self, result: int) -> int:
+        frame = EG.current_execute_data
+        if result == 1 and frame is not None and hasattr(frame.opline, "heat"):
+            if frame.opline not in self.callees and self.opline.opcode != ZEND_INCLUDE_OR_EVAL:
+                self.callees.append(frame.opline)
+        return result
+
     def _pin(self, number: int, value: object) -> None:
         if self.pins.setdefault(number, value) is not value:
             self.pins[number] = VARIES
@@ -122,6 +133,9 @@ class Profile:
         """Where it has gone on, once for each step that leads there."""
         steps = self.recipe.steps
         return [self.successor(n) for n in sorted(self.seen) if steps[n].kind == GOTO_OPLINE]
+
+    def returns(self) -> int:
+        return sum(self.recipe.steps[number].kind == RETURN for number in self.seen)
 
     def calls(self) -> set[str]:
         return {name for number in self.seen for name in self.recipe.steps[number].calls}

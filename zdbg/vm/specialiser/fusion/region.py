@@ -1,102 +1,78 @@
-"""The oplines that one fused function covers, and the ways out of it."""
+"""The oplines that one fused function covers."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
 
-from zdbg.vm.clock import clock
+from zdbg.vm.opcodes import ZEND_RETURN
 from zdbg.vm.specialiser.fusion.profile import Profile
-from zdbg.vm.specialiser.fusion.steps import GOTO_OPLINE
-from zdbg.vm.structures.frame import ExecuteData
+from zdbg.vm.specialiser.jumps import JUMPS
+from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Op
 
 #: Larger functions take too long to make again when their profile changes.
 _MAX_OPLINES = 160
-#: In dispatches.
-_COST_OF_COLD_PATH = 200
-
-
-class ColdPath(NamedTuple):
-    """A case that fused code was not made for, which its profile then finishes."""
-
-    profile: Profile
-    step: int
-    #: The text that stands for each of the handler's locals.
-    names: dict[str, Any]
-    #: The oplines to add to `now`; None if the clock and the frame are up to date.
-    pending: int | None
+#: A region follows a call into a function of up to so many oplines, and back out.
+_MAX_CALLEE = 48
 
 
 class Region:
-    def __init__(
-        self,
-        entry: Op,
-        profile_of: Callable[[Op], Profile | None],
-        missed: Callable[[Region, int], None],
-    ) -> None:
+    def __init__(self, entry: Op, profile_of: Callable[[Op], Profile | None]) -> None:
         """Takes in the profiled oplines that have been seen to follow `entry`."""
         self.entry = entry
+        self.home: OpArray = entry.heat.code
         self.profiles: dict[Op, Profile] = {}
-        #: How many places lead to each opline.
-        self.arrivals = {entry: 1}
+        #: The oplines that it leads to, but does not cover.
+        self.exits: list[Op] = []
+        #: For each function that is followed, the oplines after its calls.
+        self._after_calls: dict[OpArray, list[Op]] = {}
+        self._callees: dict[Op, list[Op]] = {}
         waiting = [entry]
-        for op in waiting:
+        for op in waiting:  # it grows meanwhile
             if len(self.profiles) < _MAX_OPLINES and (profile := profile_of(op)):
                 self.profiles[op] = profile
-                for successor in profile.successors():
-                    if successor not in self.arrivals:
-                        waiting.append(successor)
-                    self.arrivals[successor] = self.arrivals.get(successor, 0) + 1
-        #: By the line of their guard.
-        self.cold_paths: dict[int, ColdPath] = {}
-        #: What leaving early has cost so far, in about the time of a dispatch.
-        self.loss = 0
-        self.missed = missed
-        self._went_cold = False
-
-    def is_outdated(self, profile_of: Callable[[Op], Profile | None]) -> bool:
-        """Whether it would cover more if it were made now."""
-        if len(self.profiles) == _MAX_OPLINES:
-            return self._went_cold
-        return self._went_cold or any(
-            profile_of(op) for op in self.arrivals.keys() - self.profiles.keys()
-        )
-
-    def cold(self, failure: AssertionError) -> int:
-        """Called by the fused function when a guard fails. It returns what this does."""
-        place = failure.__traceback__
-        if place is None or place.tb_next is not None:
-            raise failure  # from a function that it called
-        frame, path = place.tb_frame, self.cold_paths[place.tb_lineno]
-        variables = dict(frame.f_locals)
-        failure.__traceback__ = None  # or the frame and the exception would hold each other
-        execute_data = variables["execute_data"]
-        if path.pending is not None:
-            execute_data.opline = path.profile.opline
-            clock.now = variables["now"] + path.pending
-        if (
-            path.profile.recipe.steps[path.step].kind == GOTO_OPLINE
-            and path.step in path.profile.seen
-        ):
-            return path.profile.go(execute_data, path.step)  # only an exception or an alarm
-        values = {}
-        for name, text in path.names.items():
-            if name == "opline":
-                pass
-            elif text[0] == "s":
-                values[name] = execute_data.slots[int(text[1:])]
-            elif text[0] == "v":
-                values[name] = variables.get(text)
+                onward = profile.successors() + self._follow_calls(profile)
+                waiting += [other for other in dict.fromkeys(onward) if other not in waiting]
             else:
-                values[name] = eval(text, frame.f_globals)
-        self._went_cold = True
-        self.missed(self, _COST_OF_COLD_PATH)
-        return path.profile.run(execute_data, path.step, values)
+                self.exits.append(op)
+        #: How many places lead to each opline.
+        self.arrivals = {entry: 1}
+        for op, profile in self.profiles.items():
+            for other in profile.successors() + self.landings(op) * profile.returns():
+                self.arrivals[other] = self.arrivals.get(other, 0) + 1
 
-    def leave(self, execute_data: ExecuteData, target: Op, now: int) -> int:
-        """Goes on at an opline that was not hot when the function was made."""
-        execute_data.opline = target
-        clock.now = now
-        self.missed(self, 1)
-        return 0
+    def _follow_calls(self, profile: Profile) -> list[Op]:
+        op = profile.opline
+        starts = [start for start in profile.callees if self._is_worth_following(start.heat.code)]
+        if not starts or len(profile.callees) > 2:
+            return []
+        self._callees[op] = starts
+        for start in starts:
+            self._after_calls.setdefault(start.heat.code, []).append(op.next)
+        return [*starts, op.next]
+
+    def _is_worth_following(self, code: OpArray) -> bool:
+        return code is self.home or (len(code.opcodes) <= _MAX_CALLEE and not _has_loop(code))
+
+    def landings(self, op: Op) -> list[Op]:
+        """Where, in another frame, a call or a return may go on inside this region."""
+        if op.opcode == ZEND_RETURN:
+            onward = self._after_calls.get(op.heat.code, [])
+        else:
+            onward = self._callees.get(op, [])
+        return [other for other in dict.fromkeys(onward) if other in self.profiles]
+
+    @property
+    def follows_calls(self) -> bool:
+        return bool(self._callees)
+
+    @property
+    def is_recursive(self) -> bool:
+        return self.home in self._after_calls
+
+    def could_grow(self, profile_of: Callable[[Op], Profile | None]) -> bool:
+        return len(self.profiles) < _MAX_OPLINES and any(map(profile_of, self.exits))
+
+
+def _has_loop(code: OpArray) -> bool:
+    return any(op.opcode in JUMPS and op.target.index <= op.index for op in code.opcodes)
