@@ -161,3 +161,12 @@ def test_hook_stop_and_frame_apply(client):
     zdbg.send("define hook-stop\necho hook\\n")
     assert "hook\n\nBreakpoint 1, " in zdbg("end", "break add_function", "run")
     assert zdbg("frame apply 2 output 7").count("\n7") == 2
+
+
+def test_stepi_from_the_loop_stops_in_the_handler_that_it_is_about_to_call(client):
+    zdbg = client(ADD)
+    zdbg("tbreak ZEND_ADD", "run", "finish")
+    tick = zdbg.position()
+    while zdbg.position() == tick:
+        zdbg("step")
+    assert "ZEND_ASSIGN_SPEC_CV_TMP_HANDLER" in zdbg("stepi")

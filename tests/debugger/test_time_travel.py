@@ -199,3 +199,21 @@ def test_a_long_log_of_the_outside_still_replays(client):
     zdbg("tbreak 4", "run")
     last = zdbg("php $t")
     assert zdbg("reverse-stepi 1000", "tbreak 4", "continue", "php $t") == last
+
+
+def test_reverse_steps_retrace_a_handler_whose_locals_are_set_out_of_order(client):
+    zdbg = client("<?php\nclass A { public $p; }\n$a = new A;\n$a->p = 1;")
+    zdbg("tbreak ZEND_ASSIGN_OBJ", "run")
+    forward = zdbg.lines(*["next"] * 7)
+    assert zdbg.lines(*["reverse-next"] * 6) == forward[-2::-1]
+
+
+def test_reverse_continue_to_a_breakpoint_in_a_macro(client):
+    assert "Breakpoint 1, zend_hash_find (" in client(CALLS)("run", "break zend_hash_find", "rc")
+
+
+def test_reverse_steps_tell_the_turns_of_a_loop_in_the_engine_apart(client):
+    zdbg = client("<?php\nclass A { public $a, $b, $c; }\nnew A;")
+    zdbg("tbreak object_properties_init", "run")
+    forward = zdbg.lines(*["step"] * 10)
+    assert zdbg.lines(*["reverse-step"] * 9) == forward[-2::-1]

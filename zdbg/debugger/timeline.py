@@ -20,6 +20,8 @@ class Moment(NamedTuple):
     phase: int = BEFORE
     #: Tells a line of the engine from the others that this opline runs.
     mark: tuple[Any, ...] | None = None
+    #: How often this opline has been at the same mark before, as in a loop.
+    turn: int = 0
 
 
 class Checkpoint(NamedTuple):

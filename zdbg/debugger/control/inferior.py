@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from zdbg.debugger.breakpoints import Breakpoint, BreakpointTable
 from zdbg.debugger.control.catching import Catching
-from zdbg.debugger.control.marks import mark_of
+from zdbg.debugger.control.marks import Turns, mark_of
 from zdbg.debugger.control.motions import SIGINT_HEADING, Arrival, Cause, Motion, moment_of_line
 from zdbg.debugger.control.planting import Planting, last_look
 from zdbg.debugger.control.recorder import Recorder
@@ -59,6 +59,7 @@ class Inferior:
         self._alarm: Callable[[ExecuteData], None] | None = None
         self._stalled_at = -1
         self._fusing = True
+        self._turns = Turns()
 
     def run(self, errand: tuple[Parcel, Motion]) -> None:
         """Never returns."""
@@ -185,7 +186,8 @@ class Inferior:
         session = self.session
         self.disarm()
         self.recorder.pause()
-        self.moment, self.hits = moment_at(frame, cause), cause.hits
+        self.moment = self._turns.number(moment_at(frame, cause), cause.turn)
+        self.hits = cause.hits
         levels = (*(hit.level for hit in cause.hits), cause.level, session.state.level)
         session.state.level = next(filter(None, levels))
         session.stack = Stack(session, frame, returning=cause.returning)

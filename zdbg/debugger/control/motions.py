@@ -43,6 +43,8 @@ class Cause:
         self.returning = False
         #: Gives the text of the value that `finish` returned.
         self.result: Callable[[], str | None] | None = None
+        #: The turn of the stop's moment, if a replay has counted it.
+        self.turn: int | None = None
         self.shows_opline = False
         #: A command that goes on with a count of steps.
         self.again = ""
@@ -173,5 +175,7 @@ def moment_of_line(frame: FrameType) -> Moment:
     if is_handler(frame) and frame.f_lineno == code_lines(running.opline.handler)[0]:
         phase = BEFORE
     elif code.co_name == "execute_ex":
-        phase = DISPATCH if ".run(" in engine_lines(code.co_filename)[frame.f_lineno - 1] else phase
+        phase = (
+            DISPATCH if "handler" in engine_lines(code.co_filename)[frame.f_lineno - 1] else phase
+        )
     return Moment(clock.now, phase, mark_of(frame))

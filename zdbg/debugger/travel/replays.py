@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.engine_steps import is_engine_call
-from zdbg.debugger.control.marks import is_marked
+from zdbg.debugger.control.marks import Turns, is_marked, may_bear
 from zdbg.debugger.control.motions import Cause, Motion, moment_of_line
 from zdbg.debugger.php_code import line_starts
 from zdbg.debugger.processes.forks import outcome_of
@@ -59,6 +59,7 @@ class Replay(Motion):
 class Goto(Replay):
     def __init__(self, moment: Moment, cause: Cause) -> None:
         self.moment, self.cause = moment, cause
+        self._turns_left = moment.turn
 
     def start(self) -> None:
         self.approach(self.moment.tick - 1, self._begin_opline)
@@ -74,12 +75,15 @@ class Goto(Replay):
             self.inferior.at(self.moment.tick, lambda _: self.inferior.arrive(self.cause))
 
     def enters(self, frame: FrameType) -> bool:
-        return is_visible(frame)
+        return may_bear(frame, self.moment.mark)
 
     def reach(self, frame: FrameType, hits: list[Breakpoint]) -> None:
         mark = self.moment.mark
         if mark and clock.now == self.moment.tick and is_marked(frame, "line", mark):
-            self.inferior.halt(frame, self.cause)
+            self._turns_left -= 1
+            if self._turns_left < 0:
+                self.cause.turn = self.moment.turn
+                self.inferior.halt(frame, self.cause)
 
 
 class Glance(Replay):
@@ -144,6 +148,8 @@ class Scout(Replay):
         self._place: Moment | None = None
         self._line: tuple[ExecuteData, int] | None = None
         self._depths: dict[FrameType, int] = {}
+        self._turns_left = until.turn
+        self._hit_turns, self._line_turns = Turns(), Turns()
         by_line = isinstance(wanted, EngineLines) or until.phase == INSIDE
         self._seeks_mark = by_line and until.mark is not None
 
@@ -195,7 +201,9 @@ class Scout(Replay):
     # Breakpoints
 
     def meet(self, hits: list[Breakpoint], frame: FrameType | None) -> None:
-        moment = Moment(clock.now) if frame is None else moment_of_line(frame)
+        moment = (
+            Moment(clock.now) if frame is None else self._hit_turns.number(moment_of_line(frame))
+        )
         if moment.phase != BEFORE or moment[:2] < self.until[:2]:
             self._record(moment, "", hits)
 
@@ -235,7 +243,7 @@ class Scout(Replay):
 
     def enters(self, frame: FrameType) -> bool:
         if not is_engine_call(frame):
-            return False
+            return clock.now == self.until.tick and may_bear(frame, self.until.mark)
         caller = frame.f_back
         while caller is not None and caller not in self._depths and not is_visible(caller):
             caller = caller.f_back
@@ -251,7 +259,7 @@ class Scout(Replay):
     def reach(self, frame: FrameType, hits: list[Breakpoint]) -> None:
         self._end_at_mark(frame, "line")
         if self._depths.get(frame, _UNTRACED) <= self._depth_wanted():
-            self._place = moment_of_line(frame)
+            self._place = self._line_turns.number(moment_of_line(frame))
         super().reach(frame, hits)
 
     def leave(self, frame: FrameType, result: object, unwinding: bool) -> None:
@@ -261,4 +269,6 @@ class Scout(Replay):
     def _end_at_mark(self, frame: FrameType, event: str) -> None:
         mark = self.until.mark
         if mark and clock.now == self.until.tick and is_marked(frame, event, mark):
-            self.end()
+            self._turns_left -= 1
+            if self._turns_left < 0:
+                self.end()
