@@ -2,6 +2,8 @@
 
 import os
 import random
+import subprocess
+import sys
 
 import pytest
 from support import ROOT, debug, text, write_script, zdbg
@@ -214,3 +216,9 @@ def test_habits_from_debugging_the_php_binary(tmp_path):
     words = [word for line in commands for word in ("-ex", line)]
     done = zdbg("-batch", *words, "--args", "sapi/cli/php", "test.php", cwd=tmp_path)
     assert done.stdout.splitlines()[::2] == [b"1", b"b3", b"3"]
+
+
+def test_a_system_without_fork_is_told_so_in_one_line():
+    code = "import os; del os.fork; from zdbg.cli import main; main()"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=False)
+    assert done.stderr == b"zdbg: native Windows is not supported; run zdbg under WSL.\n"

@@ -254,3 +254,12 @@ def test_the_trampoline_to_a_magic_method_has_no_line(client):
     zdbg("tbreak ZEND_CALL_TRAMPOLINE", "run", "level php")
     assert zdbg("bt 1").startswith("#0  P::foo (1, 2) [internal function]")
     assert zdbg.lines("step") == [3]
+
+
+def test_watching_a_large_array_sees_a_string_changed_in_place(client):
+    zdbg = client(
+        "<?php\n$a = array_map('strval', range(1000, 1999));\nfor ($i = 0; $i < 500; $i++);\n"
+        "$a[900] .= 'x';\n$a[5] = NAN;\n$a[5] = NAN;\nunset($a[7]);\n"
+    )
+    zdbg("tbreak 3", "run", "watch $a")
+    assert zdbg.lines("continue", "continue", "continue") == [4, 5, 7]

@@ -28,7 +28,7 @@ def keep(options: Options, requests: int, events: int, lifeline: int) -> NoRetur
         if order.kind == "run":
             order = _start_run(session)
         if order.checkpoint is not None:
-            order = _stand_by(session, order) if session.hand_over(order) else None
+            order = _stand_by(session) if session.hand_over(order) else None
         else:
             _forget_run(session)
             order = None
@@ -73,7 +73,7 @@ def _set_environment(variables: dict[str, str]) -> None:
         os.environ.update(variables)
 
 
-def _stand_by(session: Session, order: Order) -> Order | None:
+def _stand_by(session: Session) -> Order | None:
     """Waits while a script has control. Gives what it asked for as it gave control back."""
     signals.set_pulse(False)
     backup = None

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
 from zdbg.debugger.arguments import pattern_argument, split_condition
-from zdbg.debugger.breakpoints import Breakpoint, Location, Place
+from zdbg.debugger.breakpoints import Breakpoint, Location, Place, engine_place
 from zdbg.debugger.commands.registry import command
 from zdbg.debugger.control.planting import condition_test, engine_function
 from zdbg.debugger.control.watchers import bind_first
@@ -18,7 +19,7 @@ from zdbg.debugger.scripts import Statement
 from zdbg.debugger.sources import printable_text
 from zdbg.target.datatypes.signatures import signature_of
 from zdbg.target.errors import DebuggerError
-from zdbg.target.symbols import all_functions, find_function, function_of
+from zdbg.target.symbols import EngineFunction, all_functions
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -123,39 +124,39 @@ def _mention_others(session: Session, place: Place) -> None:
 @command("rbreak", usage="rbreak [FILE:]REGEXP")
 def rbreak_command(session: Session, argument: str) -> None:
     """Set a breakpoint on each function, of the engine or the script, that a pattern matches."""
-    file, _, pattern = (
-        argument.rpartition(":") if re.match(r"[\w/.-]+\.\w+:", argument) else ("", "", argument)
-    )
-    matches = pattern_argument(pattern).search
-    routines = [code for code in session.program.all_routines() if code.name != MAIN]
-    candidates = [(code.name, code.path, "") for code in routines]
-    candidates += [
-        (found.name, found.file, found.name)
-        for found in sorted(all_functions(), key=lambda found: (found.file, found.name))
-    ]
-    chosen = [
-        (name, path, engine)
-        for name, path, engine in candidates
-        if matches(name) and (not file or names_file(file, path))
-    ]
+    file, pattern = re.fullmatch(r"(?s)(?:([\w/.-]+\.\w+):)?(.*)", argument).groups("")  # type: ignore[union-attr]
+    chosen = _matching(session, file, pattern_argument(pattern).search)
     if len(chosen) > _MOST_BY_PATTERN:
-        raise DebuggerError(
-            f"That matches {len(chosen)} functions, which is more than {_MOST_BY_PATTERN}."
-        )
+        raise DebuggerError(f"That matches {len(chosen)} functions, which is too many.")
     table = session.state.breakpoints
     first = table.last_number + 1
-    for name, path, engine in chosen:
-        ambiguous = engine and (found := find_function(name)) and found.file != path
-        location = Locator(session).find(f"{path}:{name}" if ambiguous else name)
-        add_breakpoint(session, Breakpoint("breakpoint", name, location))
-        session.out(f"{_declaration(location.places[0]) if engine else f'function {name}()'};\n")
+    for found in chosen:
+        if isinstance(found, str):
+            location, declaration = Locator(session).find(found), f"function {found}()"
+        else:
+            location, declaration = Location(found.name, [engine_place(found)]), _declaration(found)
+        add_breakpoint(session, Breakpoint("breakpoint", location.text, location))
+        session.out(f"{declaration};\n")
     table.latest = list(range(first, table.last_number + 1))
 
 
-def _declaration(place: Place) -> str:
-    function = function_of(engine_function(place))
-    static = "static " * place.function.endswith("_HANDLER")
-    return static + signature_of(function).declare(place.function) if function else place.function
+def _matching(
+    session: Session, file: str, matches: Callable[[str], object]
+) -> list[str | EngineFunction]:
+    """The names of the script's functions, and then the engine's functions by file."""
+
+    def is_wanted(name: str, path: str) -> bool:
+        return name != MAIN and bool(matches(name)) and (not file or names_file(file, path))
+
+    routines = session.program.all_routines()
+    names = dict.fromkeys(code.name for code in routines if is_wanted(code.name, code.path))
+    functions = [found for found in all_functions() if is_wanted(found.name, found.file)]
+    return [*names, *sorted(functions, key=lambda found: (found.file, found.name))]
+
+
+def _declaration(function: EngineFunction) -> str:
+    static = "static " if function.name.endswith("_HANDLER") else ""
+    return static + signature_of(function).declare(function.name)
 
 
 @_placing("dprintf", usage='dprintf LOCATION,"FORMAT",ARGUMENTS')

@@ -57,6 +57,8 @@ def php_command(session: Session, argument: str) -> None:
         raise result
     if is_expression:
         session.out(f"{result}\n")
+    if session.inferior is None and "$" in argument:
+        session.note("the script is not running, so it has no variables")
 
 
 def _examine(text: bytes) -> tuple[bytes, bool, bool]:

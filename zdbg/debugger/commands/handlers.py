@@ -27,12 +27,8 @@ def info_handler(session: Session, argument: str) -> None:
     opcode, slots = _slots_named(session, argument) if argument else _current_slot(session)
     name = OPCODE_NAMES[opcode]
     session.out(f"{handler_name(slots[0]) if slots else name}: opcode {opcode}\n")
-    if function := definitions.get(opcode):
-        session.out(
-            f"{(function.function.__doc__ or '').strip().splitlines()[0]}\n"
-            if function.function.__doc__
-            else ""
-        )
+    if opcode in definitions and (description := definitions[opcode].function.__doc__):
+        session.out(f"{description.strip().splitlines()[0]}\n")
     session.out(f"index = opcode * {_SIDE**2} + op1 * {_SIDE} + op2\n")
     for slot in slots[:_SIDE]:
         row, column = divmod(slot % _SIDE**2, _SIDE)

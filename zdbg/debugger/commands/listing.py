@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from zdbg.debugger.session import Session
 
 
+_LONGEST_LEAD = 50
+
+
 class Listed(NamedTuple):
     """The lines that `list` showed last."""
 
@@ -95,13 +98,10 @@ def _find(session: Session, text: str, listed: Listed | None) -> Place:
 
 
 def _definition(session: Session, place: Place) -> Place:
-    """A little way into the function, so that its heading is at the top."""
+    """A little way into an engine function, so that its heading is at the top."""
     found = function_at(place.file, place.line) if place.level == "engine" else None
-    return (
-        place._replace(line=found.line + session.settings.list_size // 2 - 1)
-        if found and session.settings.list_size < 100
-        else place
-    )
+    lead = min(session.settings.list_size // 2 - 1, _LONGEST_LEAD)
+    return place._replace(line=found.line + lead) if found else place
 
 
 def _show(session: Session, wanted: Listed) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import os
 import re
 import sys
@@ -27,9 +26,13 @@ from zdbg.vm.constants import (
     IS_REFERENCE,
     IS_STRING,
     IS_TRUE,
+    IS_UNDEF,
 )
 from zdbg.vm.globals import EG
 from zdbg.vm.structures.frame import ExecuteData
+from zdbg.vm.values.array import ZendArray
+from zdbg.vm.values.object import ZendObject
+from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import Zval, new_zval
 
 if TYPE_CHECKING:
@@ -39,6 +42,8 @@ if TYPE_CHECKING:
 #: Of a larger array or object, only so many cells are watched, and its size.
 WATCHED_CELLS = 20_000
 _TEXT_WIDTH = 200
+#: A hole, or a declared property's entry in its object's table.
+_NOT_OWN = (IS_UNDEF, IS_INDIRECT)
 
 
 class Watcher:
@@ -54,6 +59,10 @@ class Watcher:
     def look(self) -> bool:
         """Takes a new snapshot, and finds its owners. True if it differs from the last."""
         raise NotImplementedError
+
+    def may_have_changed(self) -> bool:
+        """Whether a look is needed although none of its owners is known to have been written."""
+        return True
 
     def texts(self) -> tuple[str, str]:
         """The values before and after the last change."""
@@ -79,9 +88,13 @@ class VariableWatcher(Watcher):
         self.look()
 
     def look(self) -> bool:
-        self.owners, self.polled = [], False
+        self.owners = []
+        self._strings: list[ZendString] = []
+        self._objects: list[ZendObject] = []
         cell = self._cell()
-        snapshot = (cell.type, cell.value) if cell.type == IS_LONG else self._contents(cell)
+        snapshot = cell.value if cell.type == IS_LONG else self._contents(cell)
+        self.polled = bool(self._strings or self._objects)
+        self._last_insides = self._insides() if self.polled else []
         if snapshot == self.snapshot:
             return False
         self.snapshot, self._old = snapshot, self._new
@@ -102,8 +115,7 @@ class VariableWatcher(Watcher):
         if table is not None:
             cell = (table.index or {}).get(name)
         if cell is None:
-            self.polled = table is None
-            self.owners += [table] * (table is not None)
+            self.owners += [] if table is None else [table]
             return new_zval()
         self.owners.append(cell)
         while cell.type in (IS_INDIRECT, IS_REFERENCE):
@@ -112,6 +124,7 @@ class VariableWatcher(Watcher):
         return cell
 
     def _contents(self, root: Zval) -> list[object]:
+        """All that can be reached from a cell, flattened."""
         contents: list[object] = []
         cells, seen = [root], set()
         for cell in cells:
@@ -120,30 +133,35 @@ class VariableWatcher(Watcher):
                 cells.append(value if kind == IS_INDIRECT else value.val)
             elif kind == IS_STRING:
                 contents.append(value.val)
-                self.polled |= not value.interned  # it can be appended to in place
-            elif kind in (IS_ARRAY, IS_OBJECT) and (kind == IS_ARRAY or value not in seen):
+                self._strings += [] if value.interned else [value]
+            elif kind == IS_ARRAY:
+                contents += value.count, self._open(value, cells)
+            elif kind == IS_OBJECT and value not in seen:
                 seen.add(value)
-                contents.append(self._open(kind, value, cells))
-            else:
-                contents.append(
-                    (kind, repr(value) if kind <= IS_DOUBLE else value) if kind > IS_TRUE else kind
-                )
+                self._objects.append(value)
+                cells += value.properties_table if len(cells) < WATCHED_CELLS else []
+                contents += value, self._open(value.properties, cells)
+            else:  # as text, since NAN is not equal to itself
+                contents += kind, kind > IS_TRUE and (repr(value) if kind == IS_DOUBLE else value)
         self.owners += cells[1:]
         return contents
 
-    def _open(self, kind: int, value: Any, cells: list[Zval]) -> object:
-        """Adds the cells of an array or an object to those still to be read."""
-        table, declared = (
-            (value, []) if kind == IS_ARRAY else (value.properties, value.properties_table)
-        )
-        self.polled |= table is None and len(cells) < 50
+    def _open(self, table: ZendArray | None, cells: list[Zval]) -> list[object]:
+        """Adds a table's own cells to those still to be read, and gives their keys."""
+        if table is None:
+            return []
+        self.owners.append(table)
         room = max(WATCHED_CELLS - len(cells), 0)
-        items = [] if table is None else list(itertools.islice(table.items(), room))
-        items = [(key, cell) for key, cell in items if cell not in declared]
-        cells += [*declared[:room], *(cell for _, cell in items)]
-        self.owners += [table] * (table is not None)
-        keys = [getattr(key, "val", key) for key, _ in items]
-        return (table.count if kind == IS_ARRAY else value), keys
+        own = [n for n, cell in enumerate(table.data[:room]) if cell.type not in _NOT_OWN]
+        cells += [table.data[position] for position in own]
+        return [getattr(key, "val", key) for key in map(table.key_at, own)]
+
+    def _insides(self) -> list[object]:
+        """What can change with no write that the barrier sees."""
+        return [*(text.val for text in self._strings), *(obj.properties for obj in self._objects)]
+
+    def may_have_changed(self) -> bool:
+        return self._insides() != self._last_insides
 
 
 class ExpressionWatcher(Watcher):

@@ -31,6 +31,7 @@ class Watching:
         self._live: list[tuple[Breakpoint, Watcher]] = []
         #: The frame that has written since the last look, and its opline then.
         self._writer: tuple[ExecuteData, Op] | None = None
+        self._dirty = False
         self._waiting_since = self._last_try = 0
         #: Oplines in which something came to exist that nobody was watching yet.
         self.unseen: tuple[int, int] | None = None
@@ -106,6 +107,7 @@ class Watching:
             clock.at(clock.now + (running is not None), self.check)
 
     def _written(self) -> None:
+        self._dirty = True
         if self._writer is None:
             if frame := innermost_php_frame():
                 self._writer = frame, frame.opline
@@ -116,12 +118,13 @@ class Watching:
         if inferior.busy:
             return
         inferior.busy = True
-        writer, self._writer = self._writer, None
+        writer, dirty, self._writer, self._dirty = self._writer, self._dirty, None, False
         changed, gone, hits = [], [], []
         for breakpoint, watcher in self._live:
             # What an engine function wrote is reported even if it has returned since.
             in_scope = watcher.in_scope()
-            if (in_scope or watcher.frame is None) and watcher.look():
+            readable = in_scope or watcher.frame is None
+            if readable and (dirty or watcher.may_have_changed()) and watcher.look():
                 changed.append((breakpoint, watcher.context))
             elif not in_scope:
                 gone.append(breakpoint)

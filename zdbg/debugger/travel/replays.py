@@ -127,11 +127,18 @@ class EngineLines(NamedTuple):
     depth: int
 
 
+class Hit(NamedTuple):
+    moment: Moment
+    #: What a watchpoint or a catchpoint has to say.
+    heading: str
+    numbers: list[int]
+
+
 class Finding(NamedTuple):
     """The last breakpoint hit and the last wanted place, in the oplines after `after`."""
 
     after: int
-    hit: tuple[Moment, str, list[int]] | None
+    hit: Hit | None
     place: Moment | None
     checkpoints: list[Checkpoint]
     interrupted: bool = False
@@ -144,7 +151,7 @@ class Scout(Replay):
 
     def __init__(self, after: int, until: Moment, wanted: PhpLines | EngineLines | None) -> None:
         self.after, self.until, self.wanted = after, until, wanted
-        self._hit: tuple[Moment, str, list[int]] | None = None
+        self._hit: Hit | None = None
         self._place: Moment | None = None
         self._line: tuple[ExecuteData, int] | None = None
         self._depths: dict[FrameType, int] = {}
@@ -190,7 +197,7 @@ class Scout(Replay):
     def end(self) -> None:
         finding = Finding(self.after, self._hit, self._place, self._checkpoints())
         if unseen := self.inferior.watching.unseen:  # those oplines must be searched again
-            hit = self._hit if self._hit and self._hit[0].tick > unseen[1] else None
+            hit = self._hit if self._hit and self._hit.moment.tick > unseen[1] else None
             place = self._place if self._place and self._place.tick > unseen[1] else None
             finding = finding._replace(after=unseen[1], hit=hit, place=place)
         self.report(finding)
@@ -214,11 +221,11 @@ class Scout(Replay):
 
     def _record(self, moment: Moment, heading: str, hits: list[Breakpoint]) -> None:
         numbers = [hit.number for hit in hits]
-        if self._hit and self._hit[0][:2] == moment[:2] == (moment.tick, BEFORE):
-            heading, numbers = self._hit[1] + heading, self._hit[2] + numbers
-        elif self._hit and self._hit[0][:2] > moment[:2]:
+        if self._hit and self._hit.moment[:2] == moment[:2] == (moment.tick, BEFORE):
+            heading, numbers = self._hit.heading + heading, self._hit.numbers + numbers
+        elif self._hit and self._hit.moment[:2] > moment[:2]:
             return
-        self._hit = moment, heading, numbers
+        self._hit = Hit(moment, heading, numbers)
 
     # Lines of PHP
 

@@ -9,7 +9,16 @@ from zdbg.debugger.control.motions import Cause
 from zdbg.debugger.processes.signals import signals
 from zdbg.debugger.state import Order
 from zdbg.debugger.timeline import AFTER, BEFORE, INSIDE, Checkpoint, Moment
-from zdbg.debugger.travel.replays import EngineLines, Finding, Glance, Goto, PhpLines, Replay, Scout
+from zdbg.debugger.travel.replays import (
+    EngineLines,
+    Finding,
+    Glance,
+    Goto,
+    Hit,
+    PhpLines,
+    Replay,
+    Scout,
+)
 from zdbg.target.errors import DebuggerError
 from zdbg.vm.clock import clock
 from zdbg.vm.structures.frame import ExecuteData
@@ -53,23 +62,13 @@ def go_back(
     until, timeline = present(session), session.state.timeline
     while True:
         hit, place = _search(session, until, wanted, floor)
-        if hit is None or (place is not None and place[:2] > hit[0][:2]):
+        if hit is None or (place is not None and _is_later(place, hit.moment)):
             break
-        if (
-            place is not None
-            and place[:2] == hit[0][:2]
-            and place != hit[0]
-            and place.phase == INSIDE
-        ):
-            break  # both lie inside one opline, and a line is found no earlier than a hit on it
-        until, heading, numbers = hit
-        if hits := [
-            found
-            for found in session.state.breakpoints
-            if found.number in numbers and found.counts()
-        ]:
-            go_to(session, until, Cause(heading, hits))
+        met = (found for found in session.state.breakpoints if found.number in hit.numbers)
+        if hits := [found for found in met if found.counts()]:
+            go_to(session, hit.moment, Cause(hit.heading, hits))
             return
+        until = hit.moment
     if place is not None:
         go_to(session, place, cause)
     elif floor >= timeline.start:
@@ -80,9 +79,14 @@ def go_back(
         raise DebuggerError(_NO_MORE_HISTORY.strip())
 
 
+def _is_later(place: Moment, hit: Moment) -> bool:
+    """Inside one opline, the last line that was found is no earlier than the last hit."""
+    return place[:2] > hit[:2] or (place[:2] == hit[:2] == (hit.tick, INSIDE) and place != hit)
+
+
 def _search(
     session: Session, until: Moment, wanted: PhpLines | EngineLines | None, floor: int
-) -> tuple[tuple[Moment, str, list[int]] | None, Moment | None]:
+) -> tuple[Hit | None, Moment | None]:
     timeline = session.state.timeline
     if wanted is None and not session.state.breakpoints.enabled(
         "breakpoint", "watchpoint", "catchpoint"
