@@ -22,7 +22,8 @@ def report(frame):
 if __name__ == "__main__":
     mode, script = sys.argv[1:]
     routing.WARM_AFTER = 0 if mode == "eager" else 1 << 60
-    fuser.PROFILE_FROM, fuser.PROFILE_EVERY, fuser.HOT, fuser.COST_OF_FUSING = 1, 1, 3, 50
+    fuser.SHORTEST_WAIT, fuser.LONGEST_WAIT, fuser.PROFILE_RUNS = 1, 1, 2
+    fuser.COST_OF_FUSING = 50
     clock.at(397, report)
     cli.main(2, [b"php", os.fsencode(script)])
     print(clock.now, "oplines")

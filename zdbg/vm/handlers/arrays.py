@@ -36,7 +36,13 @@ from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.buckets import zend_hash_real_init
-from zdbg.vm.values.hash import zend_hash_key_update, zend_hash_next_index_insert, zend_hash_update
+from zdbg.vm.values.hash import (
+    zend_hash_add_new,
+    zend_hash_key_update,
+    zend_hash_next_index_insert,
+    zend_hash_str_find,
+    zend_hash_update,
+)
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.zval import (
     ZVAL_ARR,
@@ -81,10 +87,12 @@ def ZEND_ADD_ARRAY_ELEMENT_HANDLER(execute_data: ExecuteData) -> int:
         zend_hash_next_index_insert(array, element)
         return NEXT_OPCODE()
     offset = GET(OP2)
-    if is_string_key(offset, OP2.kind):
-        zend_hash_update(array, offset.value, element)
-    else:
+    if not is_string_key(offset, OP2.kind):
         _add_by_any_key(array, offset, element)
+    elif zend_hash_str_find(array, offset.value.val) is None:
+        zend_hash_add_new(array, offset.value, element)
+    else:
+        zend_hash_update(array, offset.value, element)
     FREE(OP2)
     return NEXT_OPCODE()
 

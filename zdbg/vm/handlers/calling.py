@@ -141,7 +141,7 @@ def ZEND_DO_FCALL_HANDLER(execute_data: ExecuteData) -> int:
     else:
         _drop_call(call)
     if call.call_info & ZEND_CALL_RELEASE_THIS:
-        release_this(call, EG.exception is not None)
+        release_this(call, EG.exception)
     EG.scope = execute_data.func.scope
     return finish_call(call)
 
@@ -188,4 +188,6 @@ def _call_builtin_magic(call: ExecuteData) -> int:
     if ret is not call.return_value:
         zval_ptr_dtor(ret)
     EG.current_execute_data = call.prev_execute_data
-    return ZEND_VM_RETURN if call.call_info & ZEND_CALL_TOP else return_to_caller(call)
+    return (
+        ZEND_VM_RETURN if call.call_info & ZEND_CALL_TOP else return_to_caller(call, call.call_info)
+    )

@@ -29,6 +29,7 @@ from zdbg.vm.runtime.bitwise import (
 from zdbg.vm.runtime.calls import zend_call_function
 from zdbg.vm.runtime.class_lookup import fetch_relative_class, zend_fetch_class
 from zdbg.vm.runtime.closures import zend_create_closure
+from zdbg.vm.runtime.comparison import compare_function, zend_compare
 from zdbg.vm.runtime.concat import concat_function
 from zdbg.vm.runtime.conversions import (
     zend_is_true,
@@ -38,14 +39,17 @@ from zdbg.vm.runtime.conversions import (
     zval_get_string,
 )
 from zdbg.vm.runtime.dimensions import (
+    become_array,
     zend_fetch_dimension_address,
     zend_fetch_dimension_address_inner,
     zend_fetch_dimension_address_read,
 )
 from zdbg.vm.runtime.frames import free_variable, zend_vm_stack_free_extra_args
 from zdbg.vm.runtime.generators import zend_generator_close, zend_generator_create_zval
+from zdbg.vm.runtime.numeric import wrap_long
 from zdbg.vm.runtime.object_lifetime import zend_object_std_dtor
 from zdbg.vm.runtime.objects import create_std_object, object_init_ex
+from zdbg.vm.runtime.operands import long_operands
 from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
 from zdbg.vm.runtime.unwinding import cleanup_live_vars, release_this
 from zdbg.vm.specialiser.hot import hot
@@ -76,12 +80,18 @@ INLINED: list[Callable[..., Any]] = [
     div_function,
     mod_function,
     concat_function,
+    long_operands,
+    wrap_long,
     shift_left_function,
     shift_right_function,
     bitwise_and_function,
     bitwise_or_function,
     bitwise_xor_function,
     zend_is_true,
+    zend_compare,
+    compare_function,
+    zend_hash_real_init,
+    become_array,
     zval_get_long,
     zval_get_double,
     zval_get_string,
@@ -114,7 +124,6 @@ CALLED: list[Callable[..., Any]] = [
     assign,
     to_zval,
     zend_array_dup,
-    zend_hash_real_init,
     zend_hash_add_new,
     zend_hash_index_add_new,
     zend_hash_update,

@@ -49,12 +49,10 @@ _NO_CELL = "Cannot increment/decrement overloaded objects nor string offsets"
 def change_by(cell: Zval, step: int, give_old: bool) -> None:
     """Adds 1 or -1, and gives the old or the new value."""
     var_ptr = ZVAL_DEREF(cell)
-    if var_ptr.type == IS_LONG and (
-        var_ptr.value < ZEND_LONG_MAX if step > 0 else var_ptr.value > ZEND_LONG_MIN
-    ):
+    if var_ptr.type == IS_LONG and ZEND_LONG_MIN <= (lval := var_ptr.value + step) <= ZEND_LONG_MAX:
         if give_old:
             ZVAL_LONG(RESULT(), var_ptr.value)
-        var_ptr.value += step
+        var_ptr.value = lval
         if not give_old and opline.result_used:
             ZVAL_LONG(RESULT(), var_ptr.value)
     else:

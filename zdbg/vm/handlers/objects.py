@@ -97,7 +97,9 @@ def ZEND_NEW_HANDLER(execute_data: ExecuteData) -> int:
     """`new op1`: makes the object and begins the call of its constructor, or jumps over that."""
     ce = CLASS_OPERAND(OP1, ZEND_FETCH_CLASS_EXCEPTION)
     object_zval = RESULT()
-    if ce is None or not object_init_ex(object_zval, ce):
+    if ce is None:
+        return HANDLE_EXCEPTION()
+    if not object_init_ex(object_zval, ce):
         return HANDLE_EXCEPTION()
     object = object_zval.value
     constructor = object.handlers.get_constructor(object)

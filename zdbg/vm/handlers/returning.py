@@ -42,7 +42,7 @@ from zdbg.vm.handlers.operands import (
     THROW,
     opline,
 )
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import USUALLY_SAME, macro
 from zdbg.vm.runtime.assignment import ZVAL_TAKE
 from zdbg.vm.runtime.errors import zend_error
 from zdbg.vm.runtime.exceptions import zend_throw_exception_internal
@@ -157,7 +157,7 @@ def _value_to_check(function: OpArray, returned: Zval) -> Zval:
 
 def zend_leave_helper_SPEC(execute_data: ExecuteData) -> int:
     """Lets go of everything that a frame holds, and goes back to its caller."""
-    call_info = execute_data.call_info
+    call_info = USUALLY_SAME(execute_data.call_info)
     if call_info & ZEND_CALL_CODE:
         return _leave_code(execute_data)
     zend_free_compiled_variables(execute_data)
@@ -171,14 +171,14 @@ def zend_leave_helper_SPEC(execute_data: ExecuteData) -> int:
         OBJ_RELEASE(execute_data.func.closure)
     if call_info & ZEND_CALL_TOP:
         return ZEND_VM_RETURN
-    return return_to_caller(execute_data)
+    return return_to_caller(execute_data, call_info)
 
 
 @macro
-def return_to_caller(call: ExecuteData) -> int:
+def return_to_caller(call: ExecuteData, call_info: int) -> int:
     caller = cast(ExecuteData, call.prev_execute_data)
-    if call.call_info & ZEND_CALL_RELEASE_THIS:
-        release_this(call, EG.exception is not None)
+    if call_info & ZEND_CALL_RELEASE_THIS:
+        release_this(call, EG.exception)
     EG.scope = caller.func.scope
     zend_vm_stack_free_call_frame(call)
     if EG.exception is None:

@@ -36,16 +36,25 @@ def shift_right_function(result: Zval, op1: Zval, op2: Zval) -> int:
 
 def bitwise_or_function(result: Zval, op1: Zval, op2: Zval) -> int:
     """`|` on two integers, or byte by byte on two strings, as far as the longer goes."""
+    if op1.type == IS_LONG and op2.type == IS_LONG:
+        ZVAL_LONG(result, op1.value | op2.value)
+        return SUCCESS
     return _combine(result, op1, op2, int.__or__, max)
 
 
 def bitwise_and_function(result: Zval, op1: Zval, op2: Zval) -> int:
     """`&` on two integers, or byte by byte on two strings, as far as the shorter goes."""
+    if op1.type == IS_LONG and op2.type == IS_LONG:
+        ZVAL_LONG(result, op1.value & op2.value)
+        return SUCCESS
     return _combine(result, op1, op2, int.__and__, min)
 
 
 def bitwise_xor_function(result: Zval, op1: Zval, op2: Zval) -> int:
     """`^` on two integers, or byte by byte on two strings, as far as the shorter goes."""
+    if op1.type == IS_LONG and op2.type == IS_LONG:
+        ZVAL_LONG(result, op1.value ^ op2.value)
+        return SUCCESS
     return _combine(result, op1, op2, int.__xor__, min)
 
 

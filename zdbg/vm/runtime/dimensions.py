@@ -94,6 +94,8 @@ def zend_fetch_dimension_address_inner(ht: HashTable, dim: Zval, dim_type: int, 
         if retval is None:
             if type == BP_VAR_W:
                 return zend_hash_add_new(ht, dim.value, EG.uninitialized_zval)
+            if type == BP_VAR_IS:
+                return EG.uninitialized_zval
         elif retval.type != IS_INDIRECT:
             return retval
     return _fetch_by_any_key(ht, dim, dim_type, type)

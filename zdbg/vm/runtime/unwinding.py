@@ -111,7 +111,7 @@ def _has_changed_calls(execute_data: ExecuteData, op: Op) -> bool:
     return pending != sum((opcode in _BEGINS_CALL) - (opcode in _MAKES_CALL) for opcode in before)
 
 
-def release_this(call: ExecuteData, failed: bool) -> None:
+def release_this(call: ExecuteData, failed: object) -> None:
     """Lets go of a call's object. If its constructor failed, its destructor will not run."""
     this = call.this
     assert this is not None

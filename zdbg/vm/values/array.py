@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TypeAlias, cast
+from typing import TypeAlias
 
-from zdbg.vm.constants import HT_MIN_SIZE, IS_DOUBLE, IS_INDIRECT
+from zdbg.vm.constants import HT_MIN_SIZE, IS_INDIRECT
 from zdbg.vm.macro import macro
 from zdbg.vm.values.counted import Collectable
 from zdbg.vm.values.heap import efree, emalloc
@@ -146,10 +146,12 @@ def zend_array_count(ht: HashTable) -> int:
 
 def release_elements(data: list[Zval], keys: list[Key] | None) -> None:
     """Lets go of the values and keys of buckets that no table holds any more."""
-    if keys is not None:
-        for key, cell in zip(keys, data):  # noqa: B905
-            if type(key) is not int and cell.type:
-                zend_string_release(cast(ZendString, key))
-    for cell in data:
-        if cell.type > IS_DOUBLE and cell.type != IS_INDIRECT:
+    if keys is None:
+        for cell in data:
+            zval_ptr_dtor(cell)
+        return
+    for key, cell in zip(keys, data):  # noqa: B905
+        if cell.type and not isinstance(key, int):
+            zend_string_release(key)
+        if cell.type != IS_INDIRECT:
             zval_ptr_dtor(cell)

@@ -43,9 +43,10 @@ def symtable_key(key: ZendString) -> Key:
 def zend_hash_index_find(ht: HashTable, h: zend_ulong) -> Zval | None:
     if ht.index is not None:
         return ht.index.get(h)
-    if 0 <= h < len(ht.data) and (cell := ht.data[h]).type:
-        return cell
-    return None
+    if not 0 <= h < len(ht.data):
+        return None
+    cell = ht.data[h]
+    return None if cell.type == IS_UNDEF else cell
 
 
 @macro

@@ -35,9 +35,6 @@ class ZendObject(Collectable):
     #: The size of the C struct without declared properties.
     struct_size = 40
 
-    def destroy(self) -> None:
-        zend_objects_store_del(self)
-
 
 class ObjectsStore:
     def __init__(self) -> None:
@@ -91,3 +88,6 @@ def zend_objects_store_del(object: ZendObject) -> None:
         gc_remove_from_buffer(object)
     efree(object.struct_size + 16 * len(object.properties_table))
     objects_store.free_handles.append(object.handle)
+
+
+ZendObject.destroy = zend_objects_store_del  # type: ignore[assignment]

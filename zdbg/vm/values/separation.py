@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from zdbg.vm.constants import IS_ARRAY, IS_DOUBLE, IS_INDIRECT, IS_REFERENCE, IS_STRING
 from zdbg.vm.macro import macro
 from zdbg.vm.values.array import UNCOUNTED, HashTable, Key, ZendArray, zend_new_array
 from zdbg.vm.values.buckets import allocate_buckets
-from zdbg.vm.values.string import ZSTR_IS_INTERNED, ZendString, zend_string_init
-from zdbg.vm.values.zval import ZVAL_COPY_VALUE, Zval
+from zdbg.vm.values.string import ZSTR_IS_INTERNED, zend_string_init
+from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_COPY_VALUE, Zval
 
 
 def zend_array_dup(source: HashTable) -> HashTable:
@@ -18,7 +20,8 @@ def zend_array_dup(source: HashTable) -> HashTable:
         return target
     target.next_free = source.next_free
     if source.keys is None:
-        target.data = _share_cells(source, source.data)
+        for cell in source.data:
+            target.data.append(_share(source, cell))
         target.count = source.count
         if source.position and source.element_from(source.position) < len(source.data):
             target.position = source.position
@@ -29,49 +32,45 @@ def zend_array_dup(source: HashTable) -> HashTable:
 
 
 @macro
-def _share_cells(source: ZendArray, cells: list[Zval]) -> list[Zval]:
-    copies = []
-    for cell in cells:
-        if cell.type > IS_DOUBLE:
-            # Nobody else shares a reference with one holder, so the copy gets the plain value.
-            if cell.type == IS_REFERENCE and cell.value.refcount == 1:
-                if cell.value.val.type != IS_ARRAY or cell.value.val.value is not source:
-                    cell = cell.value.val
-            if cell.type > IS_DOUBLE:
-                cell.value.refcount += 1
-        copy = Zval()
-        ZVAL_COPY_VALUE(copy, cell)
-        copies.append(copy)
-    return copies
+def _share(source: ZendArray, cell: Zval) -> Zval:
+    """Nobody else shares a reference with one holder, so the copy gets its plain value."""
+    if cell.type == IS_REFERENCE and cell.value.refcount == 1:
+        if cell.value.val.type != IS_ARRAY or cell.value.val.value is not source:
+            cell = cell.value.val
+    copy = Zval()
+    ZVAL_COPY(copy, cell)
+    return copy
 
 
 @macro
 def _share_buckets(source: ZendArray, source_keys: list[Key], target: ZendArray) -> None:
     """The copy of a hashed array has no holes."""
-    keys: list[Key] = []
-    cells = []
-    current = source.position and source.element_from(source.position)
-    for position, cell in enumerate(source.data):
+    keys: list[Any] = []
+    index: dict[int | bytes, Zval] = {}
+    for key, cell in zip(source_keys, source.data):  # noqa: B905
         if cell.type == IS_INDIRECT:
             cell = cell.value
         if cell.type:
-            if position == current and len(keys) < position:  # PHP forgets it before any hole
-                target.position = len(keys)
-            keys.append(source_keys[position])
-            cells.append(cell)
-    target.data = _share_cells(source, cells)
-    target.keys = keys
-    index: dict[int | bytes, Zval] = {}
-    target.index = index
-    target.count = len(keys)
-    for position, cell in enumerate(target.data):
-        key = keys[position]
-        if isinstance(key, ZendString):
-            key.refcount += 1
-            cell.u2 = position
-            index[key.val] = cell
-        else:
-            index[key] = cell
+            copy = _share(source, cell)
+            if isinstance(key, int):
+                index[key] = copy
+            else:
+                key.refcount += 1
+                copy.u2 = len(keys)
+                index[key.val] = copy
+            keys.append(key)
+    target.keys, target.index, target.count = keys, index, len(keys)
+    target.data = list(index.values())
+    if source.position:
+        target.position = _position_in_copy(source, keys)
+
+
+def _position_in_copy(source: ZendArray, keys: list[Key]) -> int:
+    """PHP keeps the internal pointer only if it lies behind a hole."""
+    position = source.element_from(source.position)
+    key = source.key_at(position) if position < len(source.data) else None
+    moved_to = keys.index(key) if key in keys else position
+    return moved_to if moved_to < position else 0
 
 
 @macro

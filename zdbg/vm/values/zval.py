@@ -128,8 +128,8 @@ def ZVAL_COPY_VALUE(z: Zval, source: Zval) -> None:
 @macro
 def ZVAL_COPY(z: Zval, source: Zval) -> None:
     """Shares a value: it gains a holder."""
+    Z_TRY_ADDREF(source)
     ZVAL_COPY_VALUE(z, source)
-    Z_TRY_ADDREF(z)
 
 
 @macro

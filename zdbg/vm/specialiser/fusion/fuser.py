@@ -26,11 +26,12 @@ from zdbg.vm.structures.opline import Handler, Op
 if TYPE_CHECKING:
     from zdbg.vm.specialiser.routing import Router
 
-#: A block is profiled early, so that a region finds most of its branches ready, and at an odd
-#: interval, so that the runs differ.
-PROFILE_FROM, PROFILE_EVERY = 200, 211
-#: After so many dispatches, running unfused has lost about as much time as fusing takes.
-HOT = 2000
+#: A block is profiled so many times, and then fused.
+PROFILE_RUNS = 8
+#: The dispatches between two of those runs. A block that comes round seldom is part of a large
+#: program, where fusing costs more and saves less, so it waits longer.
+SHORTEST_WAIT, LONGEST_WAIT = 60, 1000
+_WAIT_PER_OPLINE_BETWEEN = 3
 #: Making a region costs about as much, for each of its oplines, as this many dispatches.
 COST_OF_FUSING = 2000
 #: It begins with an exception pending, which fused code assumes cannot be.
@@ -49,15 +50,28 @@ _ENDS_BLOCK = JUMPS | {
 
 
 class Heat:
-    __slots__ = ("code", "count", "fuser", "leads", "profile", "regions", "run", "threshold")
+    __slots__ = (
+        "code",
+        "count",
+        "fuser",
+        "leads",
+        "profile",
+        "regions",
+        "run",
+        "seen_at",
+        "stage",
+        "threshold",
+    )
 
     def __init__(self, fuser: Fuser, code: OpArray, leads: bool) -> None:
         self.code = code
         self.fuser = fuser
         #: Whether a basic block starts here.
         self.leads = leads
-        self.count = 0
-        self.threshold = PROFILE_FROM
+        #: The dispatches since the clock stood at `seen_at`, and how many end the present stage.
+        self.count = self.seen_at = 0
+        self.threshold = SHORTEST_WAIT
+        self.stage = -2  # two stages only measure how often it comes round
         self.profile: Profile | None = None
         self.regions: tuple[Region, ...] = ()
         #: What the opline runs in place of its handler.
@@ -110,8 +124,17 @@ class Fuser:
     def next_stage(self, leader: Op) -> Handler:
         """What a block runs now that it has reached its threshold."""
         heat = leader.heat
-        if heat.threshold < HOT:
-            heat.threshold = min(heat.threshold + PROFILE_EVERY, HOT)
+        between = (clock.now - heat.seen_at) // heat.count if heat.seen_at else 0
+        wait = min(max(between * _WAIT_PER_OPLINE_BETWEEN, SHORTEST_WAIT), LONGEST_WAIT)
+        heat.count, heat.seen_at, heat.threshold = (
+            0,
+            clock.now,
+            wait | 1,
+        )  # odd, so that runs differ
+        heat.stage += 1
+        if heat.stage <= 0:
+            return leader.handler
+        if heat.stage <= PROFILE_RUNS:
             op = leader
             while op.next is not op and not (op := op.next).heat.leads:
                 self._set_run(op, profiling)
@@ -124,7 +147,9 @@ class Fuser:
         region = self.regions[leader] = Region(leader, self._profile_to_fuse)
         for op in region.profiles:
             op.heat.regions += (region,)
-            op.heat.count = 0
+            op.heat.stage = min(
+                op.heat.stage, PROFILE_RUNS - 2
+            )  # alarms still dispatch it at times
         exits = Exits(COST_OF_FUSING * len(region.profiles), partial(self._make_again, region))
         fused = Emitter(region, exits).function()
         self._set_run(leader, fused)
@@ -174,7 +199,7 @@ class Fuser:
     def _make_again(self, region: Region, went_cold: bool) -> None:
         """A region that is often left early is made again, with what has been learnt since."""
         if (went_cold or region.could_grow(self._profile_to_fuse)) and self._drop(region):
-            region.entry.heat.count = HOT
+            region.entry.heat.stage, region.entry.heat.threshold = PROFILE_RUNS, 1
 
     def reconsider(self, oplines: list[Op]) -> None:
         """The debugger has begun, or ceased, to look at some of these."""
@@ -184,7 +209,7 @@ class Fuser:
                 for region in heat.regions:
                     self._drop(region)
             elif heat.leads and heat.run is None:
-                heat.count, heat.threshold = 0, PROFILE_FROM
+                heat.stage = 0
                 self._set_run(op, counting)
 
     def _drop(self, region: Region) -> bool:

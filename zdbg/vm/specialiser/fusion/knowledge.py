@@ -14,7 +14,7 @@ from zdbg.vm.constants import IS_LONG, IS_REFERENCE
 from zdbg.vm.specialiser.fusion.constants import Constants
 
 _FIELD = re.compile(r"(?<![.\w])([skv]\d+|execute_data)\.(\w+)")
-_LIST_USE = re.compile(r"\blen\((k\d+)\)|\b(k\d+)\[([-+() \d]+)\]")
+_LIST_USE = re.compile(r"\blen\((k\d+)\)|\b(k\d+)\[((?:[-+()& \d]|if|else)+)\]")
 _TYPE_TEST = re.compile(r"([sv]\d+)\.type ([=!])= \(?(\d+)\)?").fullmatch
 _CONSTANT = re.compile(r"(?:[-+*()<>=!&|, \d]|\b(?:True|False|not|and|or|in|if|else)\b)+").fullmatch
 _IDENTITY = re.compile(r"(\S+) is (not )?(None|EG\.\w+_zval|s\d+)").fullmatch
@@ -150,6 +150,8 @@ class Knowledge:
         self._keep(lambda other: other != cell and (other[0] == "s" or cell[0] != "s"))
         if is_fixed(cell) and constant(text) is not None:
             self.types[cell] = text
+            if text in _VALUE_TYPES and (cell, "value") in self.unwritten:
+                self.objects.add(self.unwritten[cell, "value"])
 
     def wrote_field(self, owner: str, field: str, text: str | None) -> None:
         if field in _FRAME_FIELDS:

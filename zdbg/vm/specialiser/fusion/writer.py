@@ -121,8 +121,9 @@ class HandlerWriter:
             before = known.copy() if step.kind == PIN else known
             text = self._value(step, path)
             pinned = self.profile.pins.get(number, VARIES)
-            if step.kind == PIN and text[0] != "k" and not step.calls and pinned is not VARIES:
-                self._guard(f"{text} is {known.constants.text(pinned)}", number, before, path)
+            if step.kind == PIN and text[0] not in "k(" and not step.calls and pinned is not VARIES:
+                same = "==" if isinstance(pinned, int) else "is"
+                self._guard(f"{text} {same} {known.constants.text(pinned)}", number, before, path)
                 text = known.constants.text(pinned)
             known.names[step.target] = self._in_local(text, path)
 
