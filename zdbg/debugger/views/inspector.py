@@ -1,0 +1,110 @@
+"""The rows of the inspector: variables, temporaries, and the insides of those that are open."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from itertools import islice
+
+from zdbg.debugger.views.cells import (
+    Cell,
+    digest,
+    inside,
+    pointee,
+    refcount_text,
+    temporary_text,
+    type_text,
+    value_text,
+)
+from zdbg.debugger.views.data import Path, Row
+from zdbg.debugger.views.scene import Scene
+from zdbg.vm.constants import IS_ARRAY, IS_INDIRECT, IS_UNDEF
+
+
+class Inspector:
+    def __init__(self, scene: Scene, expanded: dict[Path, int], function: str) -> None:
+        """`function` is the engine's, whose own zvals come last."""
+        self._scene, self._expanded = scene, expanded
+        self.rows: list[Row] = []
+        #: Each row's zval, with its whole PHP path as the label.
+        self.cells: dict[Path, Cell] = {}
+        frame, is_later = scene.selected, bool(scene.changes.before)
+        for cell in frame.variables:
+            self._add(cell, (), "", is_later and not frame.is_cut)
+        if frame.is_cut:
+            self.rows.append(Row("more", (), "more variables"))
+        for cell in frame.temporaries:
+            self._add(cell, (), "", is_later, is_temporary=True)
+        self._add_locals(function)
+        for other in scene.others:  # so that `finish` and `up` can show what changed there
+            for cell in (*other.variables, *other.temporaries):
+                self._compare(other.identity, (cell.key,), cell, False)
+
+    def _add_locals(self, function: str) -> None:
+        shown = {cell.zval for cell in self.cells.values()}
+        unshown = [(name, z) for name, z in self._scene.locals.items() if z not in shown]
+        if unshown:
+            self.rows.append(Row("heading", (), function))
+        for name, z in unshown:
+            self._add(Cell(name, f"*{name}", z), (), "", False)
+
+    def _add(
+        self, cell: Cell, parent: Path, prefix: str, may_be_new: bool, is_temporary: bool = False
+    ) -> None:
+        scene, z, path = self._scene, cell.zval, (*parent, cell.key)
+        changed, old_refcount = self._compare(scene.selected.identity, path, cell, may_be_new)
+        has_inside = next(inside(z), None) is not None
+        value = pointee(z)
+        self.cells[path] = cell._replace(label=prefix + cell.label)
+        row = Row(
+            "zval",
+            path,
+            cell.label.removeprefix("::") or str(cell.key),
+            type_text(z),
+            temporary_text(z) if is_temporary else value_text(z),
+            refcount_text(z),
+            cell.address,
+            value.address if value is not None else 0,
+            path in self._expanded if has_inside else None,
+            changed,
+            old_refcount,
+            scene.sharing.others(z),
+            tuple(role for role in scene.roles.get(z, ()) if (role,) != path),
+        )
+        self.rows.append(row)
+        if row.expanded:
+            self._add_inside(cell, path, prefix + cell.label, changed)
+
+    def _add_inside(self, cell: Cell, path: Path, name: str, changed: bool) -> None:
+        count, z = self._expanded[path], cell.zval
+        was_open = self._scene.changes.swap((self._scene.selected.identity, path, "open"), count)
+        cells = list(islice(inside(z), count + 1))
+        for inner in cells[:count]:
+            self._add(inner, path, name, changed and was_open == count)
+        if len(cells) > count:
+            more = f"{z.value.count - count:,} more" if z.type == IS_ARRAY else "more"
+            self.rows.append(Row("more", path, more))
+
+    def _compare(
+        self, frame: Hashable, path: Path, cell: Cell, may_be_new: bool
+    ) -> tuple[bool, str]:
+        """Whether the value has changed, and the refcount that it had if that is another now."""
+        z, value = cell.zval, pointee(cell.zval)
+        state = digest(z), value and value.address, refcount_text(z)
+        old = self._scene.changes.swap((frame, path), state)
+        if old is None:
+            return may_be_new and z.type != IS_UNDEF, ""
+        return old[0] != state[0], old[2] if old[1] == state[1] and old[2] != state[2] else ""
+
+    def most_telling(self) -> Path | None:
+        """What changed, or else what the opline works on, or else what was pictured before."""
+        rows = [row for row in self.rows if row.kind == "zval" and len(row.path) == 1]
+        rows = [
+            row for row in rows if self.cells[row.path].zval.type not in (IS_UNDEF, IS_INDIRECT)
+        ]
+        last = self._scene.changes.pictured
+
+        def rank(row: Row) -> tuple[bool, ...]:
+            is_variable = row.label.startswith("$")
+            return row.changed and is_variable, row.changed, bool(row.roles), row.path == last
+
+        return max(rows, key=rank).path if rows else next(iter(self.cells), None)

@@ -1,0 +1,108 @@
+"""The call stack, the engine function's variables, the breakpoints and the displays."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+from typing import TYPE_CHECKING
+
+from zdbg.debugger.breakpoints import Breakpoint
+from zdbg.debugger.php_code import function_name
+from zdbg.debugger.stack import Frames, Stack
+from zdbg.debugger.views.cells import value_text
+from zdbg.debugger.views.changes import Changes
+from zdbg.debugger.views.data import Frame, Member, Shown, Spot, Stop
+from zdbg.target.errors import DebuggerError
+from zdbg.target.examining import examine
+from zdbg.target.formatting.notes import notes_for
+from zdbg.target.formatting.values import format_value, variable_text
+from zdbg.vm.values.zval import Zval
+
+if TYPE_CHECKING:
+    from zdbg.debugger.commands.displays import Display
+    from zdbg.debugger.session import Session
+
+_MOST_FRAMES, _MOST_ARGUMENTS, _SHORT_TEXT, _LONG_TEXT = 24, 6, 24, 600
+_MAY_WRITE = re.compile(r"\+\+|--|<<=|>>=|(?<![=!<>])=(?!=)|[\w)]\s*\(")
+
+
+def frames(stack: Stack) -> list[Frame]:
+    """At both levels, those around the selected one."""
+    return [
+        _frame(stack, level, number)
+        for level in (stack.php, stack.engine)
+        for number in range(len(level.frames))[max(level.selected - _MOST_FRAMES // 2, 0) :][
+            :_MOST_FRAMES
+        ]
+    ]
+
+
+def _frame(stack: Stack, level: Frames, number: int) -> Frame:
+    place, arguments = level.place(number), ""
+    if level is stack.php:
+        pairs = stack.php.arguments(number, _SHORT_TEXT)[:_MOST_ARGUMENTS]
+        arguments = ", ".join(f"{name}={text}" if name else text for name, text in pairs)
+    name = place.function if place else function_name(level.frames[number].func)
+    where = f"{place.file.rpartition('/')[2]}:{place.line}" if place else "built in"
+    return Frame(level.level, number, name, arguments, where, number == level.selected)
+
+
+def engine_locals(session: Session, stack: Stack, names: dict[Zval, str]) -> list[Member]:
+    """Those that have been assigned. A pointer to a zval is told by the zval's name and value."""
+    frame, members = stack.engine_frame, []
+    held = frame.python_frame.f_locals
+    for name in frame.names():
+        if isinstance(z := held.get(name), Zval):
+            members.append(Member(name, value_text(z, _SHORT_TEXT), names.get(z, "zval")))
+        elif name in held and name not in ("execute_data", "opline"):
+            text = variable_text(frame.variable(name), session.memory)
+            if not text.startswith("<"):
+                members.append(Member(name, text[: 2 * _SHORT_TEXT]))
+    return members
+
+
+def stop(found: Breakpoint) -> Stop:
+    spots = [Spot(place.path, place.line, place.address, place.function) for place in found.places]
+    what = found.what
+    if found.php and found.places and not found.php.function:
+        what = f"{found.places[0].file}:{found.places[0].line}"
+    kind = "temporary" if found.disposition == "del" else found.kind
+    return Stop(found.number, kind, what, found.enabled, found.condition, found.hits, spots)
+
+
+def displays(session: Session, changes: Changes) -> list[Shown]:
+    if "displays" not in session.state.extras:
+        return []
+    shown = [_shown(session, display) for display in session.displays.entries.values()]
+    return [
+        entry._replace(changed=changes.differs(("display", entry.number), entry.text))
+        for entry in shown
+    ]
+
+
+def _shown(session: Session, display: Display) -> Shown:
+    entry = partial(Shown, display.number, display.letters + display.format.expression)
+    if not display.enabled:
+        return entry("disabled", "off")
+    if session.stack is None:
+        return entry("not running", "off")
+    if not display.is_in_scope(session.scope):
+        return entry(f"only in {display.function}", "off")
+    evaluate = partial(_evaluate, session, display)
+    try:
+        may_write = _MAY_WRITE.search(display.format.expression)
+        text, note = session.look_ahead(evaluate) if may_write else evaluate()
+    except DebuggerError as error:
+        return entry(error.message, "error")
+    return entry(text[:_LONG_TEXT], "value", note[:_LONG_TEXT])
+
+
+def _evaluate(session: Session, display: Display) -> tuple[str, str]:
+    value, text = session.evaluate(display.format.expression), ""
+    if not display.examines:
+        text = format_value(value, session.memory, display.format.letter)
+        return " ".join(text.split("\n")), next(iter(notes_for(value)), "")
+    for piece in examine(display.format, value, session.memory):
+        if len(text := text + piece) > _LONG_TEXT:
+            break
+    return " ".join(text.split()), ""

@@ -1,0 +1,177 @@
+"""The conversation with the session, and what the panes know from it."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from zdbg.debugger.events import Output, OutputCut, Progress, Prompt, Quit, Reply, Request, Text
+from zdbg.debugger.views.data import PAGE, Opline, Path, Snapshot, Stop, Wishes
+from zdbg.ui.connection import Connection
+from zdbg.ui.workbench.library import Code, Library
+from zdbg.ui.workbench.logs import ScriptOutput, Transcript
+
+
+class Queued(NamedTuple):
+    #: None is Ctrl+D.
+    line: str | None
+    #: A command from a key or a click answers no question, and is never the script's input.
+    typed: bool
+
+
+class Model:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._answers: deque[Callable[[Any], None]] = deque()
+        self.on_change: Callable[[], None] = lambda: None
+        self.queued: deque[Queued] = deque()
+        #: None while the session is busy.
+        self.prompt: Prompt | None = None
+        #: How many oplines have run, once the script has been running for long enough to tell.
+        self.progress: int | None = None
+        self.transcript, self.output, self.library = Transcript(), ScriptOutput(), Library()
+        self.snapshot = Snapshot()
+        self.panes: frozenset[str] = frozenset()
+        self.expanded: dict[Path, int] = {}
+        self.selected: Path | None = None
+        #: The line and the opline that the user has pointed at since the last stop.
+        self.chosen_line = 0
+        self.chosen_opline: Opline | None = None
+
+    @property
+    def is_settled(self) -> bool:
+        return self.prompt is not None and not self._answers
+
+    @property
+    def is_running(self) -> bool:
+        return self.progress is not None or (
+            self.prompt is not None and self.prompt.kind == "input"
+        )
+
+    @property
+    def code(self) -> Code | None:
+        return self.library.listings.get(self.snapshot.listing)
+
+    # From the session
+
+    def receive(self) -> list[Request | Quit]:
+        """Gives the events that are the app's to act on."""
+        orders: list[Request | Quit] = []
+        for event in self._connection.receive():
+            if isinstance(event, Text):
+                self.transcript.write(event.text, "" if event.kind == "plain" else event.kind)
+            elif isinstance(event, Output):
+                self._add_output(event.data)
+            elif isinstance(event, OutputCut):
+                self.output.cut(event.length)
+            elif isinstance(event, Progress):
+                self.progress = event.oplines
+            elif isinstance(event, Prompt):
+                self._prompted(event)
+            elif isinstance(event, Reply):
+                self._replied(event)
+            else:
+                orders.append(event)
+        return orders
+
+    def _add_output(self, data: bytes) -> None:
+        self.output.add(data)
+        if "output" not in self.panes:
+            self.transcript.write(data.decode(errors="surrogateescape"), "string")
+
+    def _prompted(self, prompt: Prompt) -> None:
+        above, newline, text = prompt.text.rpartition("\n")
+        self.transcript.write(above + newline)
+        self.prompt, self.progress = prompt._replace(text=text), None
+        self.look()
+        self._feed()
+
+    def _replied(self, reply: Reply) -> None:
+        if reply.error not in (None, "Quit"):
+            self.transcript.write(f"{reply.error}\n", "error")
+        self._answers.popleft()(reply.value)
+
+    def _show(self, snapshot: Snapshot | None) -> None:
+        if snapshot is None:
+            return
+        has_moved = snapshot.place != self.snapshot.place
+        self.snapshot, self.output.limit = snapshot, snapshot.position.output
+        self.library.add_sources(snapshot)
+        if has_moved and self.chosen_line:
+            self.choose(0)
+        if snapshot.php and self.code is None and self.prompt and self.prompt.kind == "command":
+            self.ask("views.code.listing", self._add_listing, snapshot.php.version)
+
+    def _add_listing(self, listing: Any) -> None:
+        if listing is not None:
+            self.library.add_listing(listing)
+
+    # To the session
+
+    def ask(self, name: str, on_answer: Callable[[Any], None], *arguments: object) -> None:
+        self._answers.append(on_answer)
+        self._connection.send_query(name, *arguments)
+
+    def look(self) -> None:
+        """Asks for a snapshot. A busy session is asked as soon as it has done."""
+        if self.prompt is not None and self.prompt.kind == "command":
+            handler = self.chosen_opline.handler if self.chosen_opline else None
+            known, memory = frozenset(self.library.documents), self.snapshot.memory
+            wishes = Wishes(self.panes, known, dict(self.expanded), self.selected, handler, memory)
+            self.ask("views.snapshot.take", self._show, wishes)
+
+    def submit(self, line: str | None, typed: bool = True) -> None:
+        self.queued.append(Queued(line, typed))
+        self._feed()
+        self.on_change()
+
+    def command(self, line: str) -> None:
+        """It is echoed like a typed one, so that keys and clicks teach the commands."""
+        self.submit(line, typed=False)
+
+    def _feed(self) -> None:
+        if (prompt := self.prompt) is None:
+            return
+        fitting = (entry for entry in self.queued if entry.typed or prompt.kind == "command")
+        if (entry := next(fitting, None)) is not None:
+            self.queued.remove(entry)
+            at_end = "quit" if prompt.kind == "command" else "^D"
+            self.transcript.echo(prompt_text(prompt), at_end if entry.line is None else entry.line)
+            self.prompt = None
+            self._connection.send(entry.line)
+
+    def interrupt(self) -> None:
+        self.queued = deque(entry for entry in self.queued if entry.typed)
+        if not self._answers:
+            self.prompt = None
+        self._connection.interrupt()
+
+    # What the user points at
+
+    def choose(self, line: int, opline: Opline | None = None) -> None:
+        code = self.code
+        self.chosen_line = line
+        self.chosen_opline = opline or (code.first_of.get(line) if code and line else None)
+        self.look()
+
+    def select(self, path: Path | None) -> None:
+        self.selected = path
+        self.look()
+
+    def expand(self, path: Path, count: int) -> None:
+        self.expanded.pop(path, None)
+        if count:
+            self.expanded[path] = count
+        self.look()
+
+    def show_more(self, path: Path) -> None:
+        self.expand(path, self.expanded.get(path, PAGE) + PAGE)
+
+    def toggle_breakpoint(self, present: list[Stop], location: str) -> None:
+        numbers = " ".join(str(stop.number) for stop in present)
+        self.command(f"delete {numbers}" if present else f"break {location}")
+
+
+def prompt_text(prompt: Prompt) -> str:
+    return "stdin> " if prompt.kind == "input" else prompt.text

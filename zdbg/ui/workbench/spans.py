@@ -1,0 +1,114 @@
+"""Styled text as plain data, measured in a terminal's cells. It is never parsed as markup."""
+
+from __future__ import annotations
+
+from unicodedata import category
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+from zdbg.debugger.sources import printable_text
+
+#: Text, and the names of its styles in workbench.tcss with spaces between them.
+Span = tuple[str, str]
+Line = list[Span]
+
+
+def visible(text: str, tab_size: int = 4) -> str:
+    """With whatever a terminal would obey, or draw at a width of its own, spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(
+        char if char.isprintable() or category(char) == "Zs" else f"\\u{{{ord(char):x}}}"
+        for char in printable_text(text).expandtabs(tab_size)
+    )
+
+
+def width_of(line: Line) -> int:
+    return sum(cell_len(text) for text, _ in line)
+
+
+def clip(line: Line, width: int) -> Line:
+    """Ends in an ellipsis if it is too long."""
+    if width_of(line) <= width:
+        return line
+    clipped, room = [], width - 1
+    for text, style in line:
+        if cell_len(text) > room:
+            return [*clipped, (set_cell_size(text, room) + "…", style)] if width > 0 else []
+        clipped.append((text, style))
+        room -= cell_len(text)
+    return clipped
+
+
+def fit(line: Line, width: int) -> Line:
+    clipped = clip(line, width)
+    return [*clipped, (" " * (width - width_of(clipped)), "")]
+
+
+def column(text: str, style: str, width: int) -> Line:
+    """With a space after it."""
+    return [*fit([(text, style)], width), (" ", "")]
+
+
+def spread(left: Line, right: Line, width: int) -> Line:
+    """The left part gives way."""
+    right = clip(right, width)
+    return [*fit(left, width - width_of(right)), *right]
+
+
+def skip(line: Line, cells: int) -> Line:
+    """Without its first cells. Half of a wide character leaves a space."""
+    for index, (text, style) in enumerate(line):
+        while text and cells > 0:
+            text, cells = text[1:], cells - cell_len(text[0])
+        if cells <= 0:
+            return [(" " * -cells + text, style), *line[index + 1 :]]
+    return []
+
+
+def restyle(line: Line, under: str = "", over: str = "") -> Line:
+    return [(text, f"{under} {style} {over}") for text, style in line]
+
+
+def wrap(line: Line, width: int) -> list[Line]:
+    """At the edge, as a terminal does."""
+    rows: list[Line] = [[]]
+    room = width = max(width, 2)
+    for text, style in line:
+        while cell_len(text) > room:
+            head = chop_cells(text[: 2 * room], room)[0] if room > 1 else text[:room]
+            head = head if cell_len(head) <= room else ""
+            rows[-1].append((head, style))
+            rows.append([])
+            text, room = text[len(head) :], width
+        rows[-1].append((text, style))
+        room -= cell_len(text)
+    return rows
+
+
+def flow(items: list[Line], width: int, gap: str = "  ") -> list[Line]:
+    """As many items on each row as fit."""
+    rows: list[Line] = []
+    for item in items:
+        if rows and width_of(rows[-1]) + len(gap) + width_of(item) <= width:
+            rows[-1] += [(gap, ""), *item]
+        else:
+            rows.append(list(item))
+    return rows
+
+
+def prose(text: str, width: int, style: str = "muted") -> list[Line]:
+    """Wrapped between words. Only for zdbg's own sentences, where `this` is to be typed."""
+    rows: list[Line] = []
+    for paragraph in text.split("\n"):
+        words: list[Line] = [[]]
+        for index, part in enumerate(paragraph.split("`")):
+            first, *others = [part] if index % 2 else part.split(" ")
+            words[-1].append((first, "key" if index % 2 else style))
+            words += [[(word, style)] for word in others]
+        rows += flow(words, width, " ")
+    return rows
+
+
+def plain(line: Line) -> str:
+    return "".join(text for text, _ in line)

@@ -1,0 +1,1 @@
+"""The panes and bars. Each draws only the lines that are in view."""

@@ -1,0 +1,138 @@
+"""The console. It gets whatever is typed, whichever pane has the arrow keys."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from textual.geometry import Offset
+
+from zdbg.ui.workbench.editor import Editor
+from zdbg.ui.workbench.model import prompt_text
+from zdbg.ui.workbench.spans import Line, flow, plain, visible, width_of
+from zdbg.ui.workbench.widgets.tail import Tail
+
+if TYPE_CHECKING:
+    from zdbg.ui.workbench.desk import Desk
+
+_MOST_COMPLETIONS, _MOST_QUEUED = 60, 3
+
+
+class ConsolePane(Tail):
+    NAME, TITLE = "cmd", "Console"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.editor = Editor()
+        #: The keys that came after a Tab, while that waits for its answer.
+        self._held: list[tuple[str, str | None]] | None = None
+
+    def newest_first(self) -> Iterator[Line]:
+        yield self._input_line()
+        for entry in list(self.model.queued)[: -_MOST_QUEUED - 1 : -1]:
+            yield [(f"(queued) {'^D' if entry.line is None else visible(entry.line)}", "muted")]
+        yield from self.model.transcript.newest_first()
+
+    def _input_line(self) -> Line:
+        editor, prompt = self.editor, self.model.prompt
+        lead = prompt_text(prompt) if prompt else ""
+        if editor.search is not None:
+            lead = f"({'' if editor.found else 'failed '}reverse-i-search)`{editor.search}': "
+        text, at = editor.text, editor.cursor
+        return [
+            (visible(lead), "prompt"),
+            (visible(text[:at]), "bold"),
+            (visible(text[at : at + 1]) or " ", "cursor"),
+            (visible(text[at + 1 :]), "bold"),
+        ]
+
+    def prepare(self) -> None:
+        """An input method shows its candidates at the terminal's own cursor."""
+        super().prepare()
+        for y, row in enumerate(self.rows[max(self.top, 0) :][: self.page], 1):
+            styles = [style for _, style in row]
+            if "cursor" in styles and self.area:
+                x = width_of(row[: styles.index("cursor")])
+                self.app.cursor_position = self.area.offset + Offset(x, y)
+
+    def press(self, key: str, character: str | None) -> None:
+        if key in ("pageup", "pagedown"):
+            self.navigate(key)
+            return
+        self.back = 0
+        if key == "ctrl+c":
+            self._interrupt()
+        elif self._held is not None:
+            self._held.append((key, character))
+        elif character is not None:
+            self.editor.insert(character)
+        elif key in ("enter", "ctrl+j"):
+            self._enter()
+        elif key == "tab":
+            self._complete()
+        elif key == "ctrl+d" and not self.editor.text:
+            self.model.submit(None)
+        elif key == "ctrl+l":
+            self.model.transcript.clear()
+            self.app.refresh()
+        else:
+            self.editor.press("ctrl+g" if key == "escape" and not self.editor.found else key)
+
+    def paste(self, text: str) -> None:
+        *lines, rest = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        for line in lines:
+            self.editor.insert(line)
+            self._enter()
+        self.editor.insert(rest)
+        self.desk.redraw()
+
+    def _enter(self) -> None:
+        line, prompt = self.editor.take(), self.model.prompt
+        if prompt is None or prompt.kind in ("command", "more"):
+            self.editor.history.add(line)
+        if self.desk.shows_help:
+            self.desk.toggle_help()
+        self.model.submit(line)
+
+    def _interrupt(self) -> None:
+        if self.model.prompt is not None:
+            self.model.transcript.echo(prompt_text(self.model.prompt), f"{self.editor.take()}^C")
+        self.model.interrupt()
+
+    def _complete(self) -> None:
+        prompt, editor = self.model.prompt, self.editor
+        if prompt is not None and prompt.kind == "input":
+            editor.insert("\t")
+        elif prompt is not None:
+            self._held, editor.search = [], None
+            self.model.ask(
+                "commands.completion.complete", self._completed, editor.text[: editor.cursor]
+            )
+
+    def _completed(self, answer: tuple[int, list[str]] | None) -> None:
+        (start, words), editor = answer or (0, []), self.editor
+        common = os.path.commonprefix(words)
+        if (
+            len(words) == 1
+            and not common.endswith(("/", ":"))
+            and editor.text[start - 1 : start] in ("", " ")
+        ):
+            common += " " * (not common.startswith("$"))
+        if len(common) > editor.cursor - start and words:
+            editor.replace(start, editor.cursor, common)
+        elif len(words) > 1:
+            self._list(words)
+        held, self._held = self._held or [], None
+        for key, character in held:
+            self.press(key, character)
+
+    def _list(self, words: list[str]) -> None:
+        width = max(map(len, words[:_MOST_COMPLETIONS]))
+        rows = flow(
+            [[(word.ljust(width), "")] for word in words[:_MOST_COMPLETIONS]], self.columns - 1
+        )
+        self.model.transcript.echo(self._input_line()[0][0], self.editor.text)
+        self.model.transcript.write("".join(f"{plain(row).rstrip()}\n" for row in rows))
+        if len(words) > _MOST_COMPLETIONS:
+            self.model.transcript.write("… and more: type another letter\n", "muted")

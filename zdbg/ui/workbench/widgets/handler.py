@@ -1,0 +1,45 @@
+"""The engine's source: the handler, or the function that it has called, with its variables."""
+
+from __future__ import annotations
+
+from zdbg.debugger.views.data import Member, Source
+from zdbg.ui.workbench.highlighting import value_spans
+from zdbg.ui.workbench.spans import Line, fit, flow, restyle
+from zdbg.ui.workbench.widgets.code import CodePane
+
+
+class HandlerPane(CodePane):
+    NAME, TITLE, SHORT = "handler", "Handler", "Hand"
+
+    def prepare(self) -> None:
+        snapshot = self.model.snapshot
+        rows = flow([_local(member) for member in snapshot.locals], self.columns - 1)
+        self.below = [
+            restyle(fit([(" ", ""), *row], self.columns), "related")
+            for row in rows[: self.room // 5]
+        ]
+        self.follow(snapshot.engine)
+
+    def scroll_to_place(self, source: Source) -> None:
+        """From the function's first line, if that leaves the place in view."""
+        self.chosen = 0
+        if 0 <= source.focus - source.start < self.page - 1:
+            self.top = source.start - 1
+        else:
+            self.reveal(source.focus - 1)
+
+    def subtitle(self) -> str:
+        if self.source is None:
+            return ""
+        name = self.source.function or self.source.name
+        return name if self.columns > 50 else name.removeprefix("ZEND_").removesuffix("_HANDLER")
+
+    def placeholder(self) -> str:
+        return "Click an opline to read its handler. `break ZEND_ECHO` stops in those of an opcode."
+
+
+def _local(member: Member) -> Line:
+    if not member.note:
+        return [(member.name, "bold"), (" = ", "muted"), (member.text, "")]
+    target = (f"{member.note} ", "muted" if member.note == "zval" else "variable")
+    return [(member.name, "bold"), (" → ", "muted"), target, *value_spans(member.text)]

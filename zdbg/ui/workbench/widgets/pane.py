@@ -1,0 +1,153 @@
+"""A pane: a title bar with tabs, rows that scroll, and an edge that shows how far."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from textual import events
+
+from zdbg.ui.workbench.spans import Line, fit, prose, restyle, skip, spread, visible, width_of
+from zdbg.ui.workbench.widgets.lines import Lines
+
+if TYPE_CHECKING:
+    from zdbg.ui.workbench.desk import Desk
+
+_WHEEL_ROWS, _SIDE_STEP, _MARGIN = 3, 8, 2
+
+
+class Pane(Lines):
+    #: As `focus` knows it, on its tab, and on a narrow tab.
+    NAME: ClassVar[str]
+    TITLE: ClassVar[str]
+    SHORT: ClassVar[str] = ""
+    #: Whether it shows a stop, and so is out of date while the script runs.
+    FADES: ClassVar[bool] = True
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.tabs: list[Pane] = [self]
+        self.rows: list[Line] = []
+        #: Rows that stay above and below those that scroll.
+        self.above: list[Line] = []
+        self.below: list[Line] = []
+        self.top = self.left = self.columns = self.room = 0
+
+    def prepare(self) -> None:
+        """Brings the rows up to date."""
+
+    def row_count(self) -> int:
+        return len(self.rows)
+
+    def row(self, index: int) -> Line:
+        return skip(self.rows[index], self.left)
+
+    def tint(self, index: int) -> str:
+        return ""
+
+    def subtitle(self) -> str:
+        return ""
+
+    def placeholder(self) -> str:
+        if self.model.snapshot.status == "exited":
+            return "The script has ended. `Shift+F6` or `reverse-next` goes back into it."
+        return "" if self.model.snapshot.status == "stopped" else "The script has not started."
+
+    def row_clicked(self, index: int, x: int) -> None:
+        """`x` counts from the pane's left edge."""
+
+    @property
+    def page(self) -> int:
+        return max(self.room - len(self.above) - len(self.below), 1)
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        self.columns, self.room = width - 1, height - 1
+        self.prepare()
+        count = self.row_count()
+        self.top = max(min(self.top, count - self.page), 0)
+        shown = range(self.top, min(self.top + self.page, count))
+        rows = [restyle(fit(self.row(index), self.columns), self.tint(index)) for index in shown]
+        if not count:
+            rows = [[(" ", ""), *row] for row in prose(self.placeholder(), self.columns - 2)]
+        body = [*self.above, *(rows + [[]] * self.page)[: self.page], *self.below][: self.room]
+        if self.FADES and self.model.is_running:
+            body = [restyle(row, over="text muted") for row in body]
+        edges = self._edges(count)
+        return [
+            self._title(width),
+            *([*fit(row, self.columns), edges[y]] for y, row in enumerate(body)),
+        ]
+
+    def _edges(self, count: int) -> Line:
+        is_last = self.area is not None and self.area.right >= self.app.size.width
+        edges = [(" " if is_last else "│", "rule")] * max(self.room, 0)
+        if count > self.page and edges:
+            length = max(self.room * self.page // count, 1)
+            start = (self.room - length) * self.top // (count - self.page)
+            edges[start : start + length] = [("┃", "muted")] * length
+        return edges
+
+    def _title(self, width: int) -> Line:
+        tabs, is_narrow = self.tabs, sum(len(tab.TITLE) + 2 for tab in self.tabs) > width
+        if sum(len(tab.SHORT or tab.TITLE) + 2 for tab in tabs) > width:
+            first = tabs.index(self)
+            tabs = tabs[first:] + tabs[:first]
+        row: Line = []
+        for tab in tabs:
+            name = (tab.SHORT if is_narrow and tab is not self else "") or tab.TITLE
+            style = "muted" if tab is not self else "badge" if self._has_keys else "tab"
+            self.add_button(row, [(f" {name} ", style)], partial(self.desk.bring_up, tab.NAME))
+        room = width - width_of(row) - 1
+        subtitle = [(f" {visible(self.subtitle())}", "")] if room > 6 else []
+        return restyle(spread(row + subtitle, [("│", "rule")], width), "bar")
+
+    @property
+    def _has_keys(self) -> bool:
+        return self.desk.active == self.NAME != "cmd"
+
+    def reveal(self, index: int, centre: bool = True) -> None:
+        """Scrolls only if the row is out of view or about to be."""
+        margin = min(_MARGIN, (self.page - 1) // 3) if centre else 0
+        if not self.top + margin <= index < self.top + self.page - margin:
+            nearest = index if index < self.top else index - self.page + 1
+            self.top = max(index - (self.page - 1) // 2 if centre else nearest, 0)
+
+    def navigate(self, key: str) -> None:
+        far = 1 << 30
+        rows = {
+            "up": -1,
+            "down": 1,
+            "pageup": -self.page,
+            "pagedown": self.page,
+            "home": -far,
+            "end": far,
+        }
+        if key in rows:
+            self.move(rows[key])
+        else:
+            self.left = max(self.left + (_SIDE_STEP if key == "right" else -_SIDE_STEP), 0)
+
+    def move(self, rows: int) -> None:
+        """A pane with a selection moves that."""
+        self.scroll_rows(rows)
+
+    def scroll_rows(self, rows: int) -> None:
+        self.top += rows
+
+    def clicked(self, x: int, y: int) -> None:
+        row = y - 1 - len(self.above)
+        if 0 <= row < self.page and self.top + row < self.row_count():
+            self.row_clicked(self.top + row, x)
+
+    def on_mouse_scroll_down(self, event: events.MouseEvent) -> None:
+        self._wheel(event, 1)
+
+    def on_mouse_scroll_up(self, event: events.MouseEvent) -> None:
+        self._wheel(event, -1)
+
+    def _wheel(self, event: events.MouseEvent, direction: int) -> None:
+        if event.shift or event.ctrl:
+            self.left = max(self.left + direction * _SIDE_STEP, 0)
+        else:
+            self.scroll_rows(direction * _WHEEL_ROWS)
+        self.redraw()

@@ -1,0 +1,38 @@
+"""The top line: the state of the script, and the place from PHP down to the engine."""
+
+from __future__ import annotations
+
+from zdbg.ui.workbench.spans import Line, fit, restyle, visible
+from zdbg.ui.workbench.widgets.lines import Lines
+from zdbg.ui.workbench.widgets.oplines import opline_spans
+
+_STATES = {"idle": "READY", "stopped": "STOPPED", "exited": "ENDED"}
+_BETWEEN = ("  ›  ", "muted")
+
+
+class StatusBar(Lines):
+    def draw(self, width: int, height: int) -> list[Line]:
+        return [restyle(fit(self._line(), width), "bar")]
+
+    def _line(self) -> Line:
+        model, snapshot = self.model, self.model.snapshot
+        if model.progress is not None:
+            count = f" {model.progress:,} oplines"
+            return [(" RUNNING ", "alert"), (count, "bold"), ("  Ctrl+C interrupts", "muted")]
+        if model.is_running:
+            return [
+                (" INPUT ", "alert"),
+                (" The script waits for a line. Ctrl+D ends its input.", ""),
+            ]
+        is_past = snapshot.position.now < snapshot.position.end
+        line = [(" PAST ", "alert") if is_past else (f" {_STATES[snapshot.status]} ", "badge")]
+        php, opline, engine = snapshot.php, snapshot.opline, snapshot.engine
+        line.append((f" {visible(php.name)}" if php else " zdbg", "bold"))
+        if php and php.line and opline:
+            line += [(f":{php.line}", "bold"), _BETWEEN, *opline_spans(opline)]
+            line += [_BETWEEN, (opline.handler, "function")]
+        if engine and engine.line and (not opline or engine.function != opline.handler):
+            line += [_BETWEEN, (engine.function, "bold function")]
+        if snapshot.status == "idle" and php:
+            line += [("  type ", "muted"), ("start", "key"), (" to begin", "muted")]
+        return line

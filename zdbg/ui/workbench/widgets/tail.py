@@ -1,0 +1,35 @@
+"""A pane that keeps to the end of a growing text, and wraps only as much as is looked at."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from zdbg.ui.workbench.spans import Line, wrap
+from zdbg.ui.workbench.widgets.pane import Pane
+
+_FARTHEST_BACK = 5000
+
+
+class Tail(Pane):
+    FADES = False
+    #: How many rows the user has scrolled up.
+    back = 0
+
+    def newest_first(self) -> Iterator[Line]:
+        raise NotImplementedError
+
+    def prepare(self) -> None:
+        rows: list[Line] = []
+        for line in self.newest_first():
+            rows += reversed(wrap(line, self.columns - 1))
+            if len(rows) > self.back + self.page:
+                break
+        self.rows = [[(" ", ""), *row] for row in reversed(rows)]
+        self.back = max(min(self.back, len(rows) - self.page), 0)
+        self.top = len(rows) - self.page - self.back
+
+    def scroll_rows(self, rows: int) -> None:
+        self.back = min(max(self.back - rows, 0), _FARTHEST_BACK)
+
+    def subtitle(self) -> str:
+        return f"{self.back} more rows below" if self.back else ""

@@ -1,0 +1,142 @@
+"""The zval inspector."""
+
+from __future__ import annotations
+
+from rich.cells import cell_len
+
+from zdbg.debugger.views.data import PAGE, Row
+from zdbg.ui.workbench.highlighting import value_spans
+from zdbg.ui.workbench.spans import Line, clip, column, fit, restyle, spread
+from zdbg.ui.workbench.widgets.pane import Pane
+
+_FIRST_STEPS = (
+    "Type `start` to stop at the first line, then `next` (or `F6`) to step.\n"
+    "Or stop in the engine: `break ZEND_ECHO`, then `run`.\n"
+    "`F1` explains the screen; `tour` lists guided lessons."
+)
+_COUNT, _ADDRESS = 8, 15
+#: The widths from which there is room for the type, for one address, and for both.
+_TYPES_FROM, _ADDRESS_FROM, _BOTH_FROM = 38, 70, 110
+
+
+class VariablesPane(Pane):
+    NAME, TITLE, SHORT = "variables", "Variables", "Vars"
+    _followed: object = None
+    _names = _types = 0
+
+    @property
+    def _rows(self) -> list[Row]:
+        return self.model.snapshot.rows
+
+    def prepare(self) -> None:
+        zvals = [row for row in self._rows if row.kind == "zval"]
+        names = max((cell_len(row.label) + 2 * len(row.path) for row in zvals), default=0)
+        self._names = min(max(names, 6), self.columns // 3)
+        self._types = max((len(row.type) for row in zvals), default=0)
+        heading = self._columns(
+            [("  name", "")], "type", [("value", "")], [], "refcount", "address", "points to"
+        )
+        self.above = (
+            [restyle([(" ", ""), *heading], over="muted")] if zvals and self.room > 3 else []
+        )
+        if self._followed != self.model.snapshot.place:
+            self._followed = self.model.snapshot.place
+            changed = [n for n, row in enumerate(self._rows) if row.changed]
+            used = [n for n, row in enumerate(self._rows) if row.roles]
+            for index in (*used[:1], *changed[-1:], *changed[:1]):
+                self.reveal(index, centre=False)
+
+    def row_count(self) -> int:
+        return len(self._rows)
+
+    def _columns(
+        self, name: Line, type: str, value: Line, tags: Line, count: str, *addresses: str
+    ) -> Line:
+        width = self.columns
+        left = [*fit(name, self._names), (" ", "")]
+        left += column(type, "keyword", self._types) if width >= _TYPES_FROM else []
+        count = count if width >= _TYPES_FROM + 12 else count[:3].replace("ref", "rc")
+        right = [
+            (
+                f" {count:>{_COUNT if width >= _TYPES_FROM + 12 else 3}}",
+                "marker" if "→" in count else "",
+            )
+        ]
+        shown = addresses[: (width >= _ADDRESS_FROM) + (width >= _BOTH_FROM)]
+        right += [(f" {address:>{_ADDRESS}}", "muted") for address in shown]
+        room = width - 1 - sum(cell_len(text) for text, _ in left + right)
+        return [*left, *spread(value, clip(tags, room // 2), room), *right]
+
+    def row(self, index: int) -> Line:
+        row = self._rows[index]
+        if row.kind == "heading":
+            return [(f" in {row.label}", "bold function")]
+        if row.kind == "more":
+            return [("  " * len(row.path) + f"   … {row.label} (click, or Right)", "muted")]
+        twist = {None: "  ", False: "▸ ", True: "▾ "}[row.expanded]
+        style = "variable" if row.label.startswith("$") else "note" if len(row.path) == 1 else ""
+        name = [("  " * (len(row.path) - 1) + twist, "muted"), (row.label, style)]
+        value = restyle(value_spans(row.text), "changed" * row.changed)
+        count = f"{row.old_refcount}→{row.refcount}" if row.old_refcount else row.refcount
+        own, pointer = f"{row.address:#x}", f"→{row.pointer:#x}" if row.pointer else ""
+        addresses = (own, pointer) if self.columns >= _BOTH_FROM else (pointer or own,)
+        mark = ("*", "marker") if row.changed else ("›" * self._is_selected(row) or " ", "key")
+        return [mark, *self._columns(name, row.type, value, _tags(row), count, *addresses)]
+
+    def _is_selected(self, row: Row) -> bool:
+        picture = self.model.snapshot.picture
+        return row.kind == "zval" and row.path == (
+            self.model.selected or (picture and picture.path)
+        )
+
+    def tint(self, index: int) -> str:
+        return "selected" * self._is_selected(self._rows[index])
+
+    def row_clicked(self, index: int, x: int) -> None:
+        row = self._rows[index]
+        if row.kind == "more":
+            self.model.show_more(row.path)
+        elif row.expanded is not None and x <= self._names:
+            self.model.selected = row.path
+            self.model.expand(row.path, 0 if row.expanded else PAGE)
+        elif row.kind == "zval":
+            self.model.select(None if row.path == self.model.selected else row.path)
+
+    def _selection(self) -> int | None:
+        return next((n for n, row in enumerate(self._rows) if self._is_selected(row)), None)
+
+    def move(self, rows: int) -> None:
+        zvals = [n for n, row in enumerate(self._rows) if row.kind == "zval"]
+        if zvals:
+            index = self._selection()
+            position = (
+                0 if index is None else min(max(zvals.index(index) + rows, 0), len(zvals) - 1)
+            )
+            self.reveal(min(zvals[position] + 1, len(self._rows) - 1), centre=False)
+            self.reveal(zvals[position], centre=False)
+            self.model.select(self._rows[zvals[position]].path)
+
+    def navigate(self, key: str) -> None:
+        index = self._selection()
+        if key not in ("left", "right") or index is None:
+            super().navigate(key if key not in ("left", "right") else "home")
+            return
+        row, following = self._rows[index], self._rows[index + 1 : index + 2]
+        if row.expanded is (key == "left"):
+            self.row_clicked(index, 0)
+        elif key == "left" and len(row.path) > 1:
+            self.model.select(row.path[:-1])
+        elif key == "right" and following and following[0].kind == "more":
+            self.row_clicked(index + 1, 0)
+
+    def placeholder(self) -> str:
+        status = self.model.snapshot.status
+        return _FIRST_STEPS if status == "idle" else super().placeholder() or "No variables here."
+
+
+def _tags(row: Row) -> Line:
+    tags = []
+    if row.sharers:
+        more = f" +{len(row.sharers) - 1}" if len(row.sharers) > 1 else ""
+        tags.append((f" ≡ {row.sharers[0]}{more}", "bold function"))
+    return [(f" ◂ {' '.join(row.roles)}", "marker")] * bool(row.roles) + tags
