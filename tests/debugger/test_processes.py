@@ -104,3 +104,24 @@ def test_an_inconsistent_engine_ends_the_run_with_a_message(client):
     assert "Traceback" not in printed and "Inferior 1" in printed
     assert "Breakpoint 1, " in zdbg("rc")
     assert zdbg("php $a") == "5\n"
+
+
+def test_the_death_of_the_keeper_ends_zdbg_with_a_message(client):
+    zdbg = client(ENDLESS)
+    keeper = int(zdbg("shell echo $PPID"))
+    assert keeper in zdbg.processes()
+    zdbg("start")
+    os.kill(keeper, signal.SIGKILL)
+    zdbg.send("kill")
+    zdbg.read(until=b"the debugger's process has ended.\n")
+    assert zdbg.has_gone()
+
+
+def test_ctrl_c_abandons_a_search_backwards(client):
+    zdbg = running(client, "<?php\nfor ($i = 0; $i < 900000; $i++);\necho 'going';\nfor (;;);")
+    zdbg.interrupt()
+    position = zdbg("break ZEND_IS_SMALLER if 0", "info record").split("note")[0]
+    zdbg.send("reverse-continue")
+    zdbg.read(until=b"Continuing.\n")
+    assert zdbg.interrupt() == "Quit\n"
+    assert zdbg("info record").startswith(position)

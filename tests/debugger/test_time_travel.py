@@ -217,3 +217,10 @@ def test_reverse_steps_tell_the_turns_of_a_loop_in_the_engine_apart(client):
     zdbg("tbreak object_properties_init", "run")
     forward = zdbg.lines(*["step"] * 10)
     assert zdbg.lines(*["reverse-step"] * 9) == forward[-2::-1]
+
+
+def test_reverse_finish_from_a_handler_in_hot_code(client):
+    zdbg = client("<?php\nfunction f() {}\nfor ($i = 0; $i < 90000; $i++) f();")
+    for count in (150_000, 150_001, 150_002, 150_003):
+        zdbg("start", f"stepi {count}", "level engine")
+        assert "\nexecute_ex (" in zdbg("reverse-finish")

@@ -13,6 +13,8 @@ def describe_fault(fault: BaseException) -> str:
         return "".join(traceback.format_exception(fault, limit=-12)).rstrip()
     if isinstance(fault, MemoryError):
         return "out of memory"
+    if isinstance(fault, OSError) and fault.strerror:
+        return fault.strerror
     place = fault.__traceback__
     while place and place.tb_next:
         place = place.tb_next

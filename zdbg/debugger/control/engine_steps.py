@@ -43,6 +43,7 @@ class EngineStep(Motion):
         if frame is self.frame and (callers := c_frames(frame, show_macro=True)[1:]):
             self.frame = callers[0].python_frame
             self.inferior.tracer.start([self.frame])
+            clock.due = 0  # if that is fused code, it returns to the loop
 
 
 class EngineStepInto(EngineStep):

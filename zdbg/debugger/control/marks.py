@@ -15,6 +15,8 @@ _CALLERS_MARKED = 3
 def mark_of(frame: FrameType, event: str = "line") -> tuple[Any, ...]:
     """The place, and enough of the state to tell the turns of a loop apart."""
     mark: list[Any] = [frame.f_code.co_name, frame.f_lineno, event, heap.top]
+    if frame.f_code.co_name == "execute_ex":  # its other locals depend on what has been fused
+        return *mark, frame.f_locals["ex"].address
     for _ in range(_CALLERS_MARKED):
         mark.append(frozenset((name, _summary(value)) for name, value in frame.f_locals.items()))
         caller = frame.f_back

@@ -47,6 +47,8 @@ class Forks:
         try:
             if pid := os.fork():
                 return pid, None
+            if os.getppid() == os.getpgrp():
+                os.close(self._keeper[0])
             signal.signal(_END, signal.SIG_DFL)
             signal.signal(signal.SIGCHLD, lambda *_: None)  # macOS drops an ignored signal
             self._sleep()
@@ -123,7 +125,10 @@ class Forks:
     # The keeper
 
     def tell_keeper(self, *message: object) -> None:
-        send(self._keeper[1], message)
+        try:
+            send(self._keeper[1], message)
+        except BrokenPipeError:  # it has been killed, and the session cannot go on
+            os.killpg(0, signal.SIGKILL)
 
     def await_message(self) -> tuple[Any, ...]:
         if self._lifeline in select([self._keeper[0], self._lifeline], [], [])[0]:
