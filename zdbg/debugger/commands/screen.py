@@ -12,7 +12,7 @@ from zdbg.target.errors import DebuggerError
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
 
-_LAYOUTS = "split|src|asm|regs|heap|next|prev"
+_LAYOUTS = "split|src|asm|regs|heap|cmd|next|prev"
 _PANES = "cmd|src|asm|handler|variables|value|heap|stack|breakpoints|displays|output|next|prev"
 _THEMES = "dark|light"
 
@@ -36,6 +36,7 @@ def layout_command(session: Session, argument: str) -> None:
     asm    the oplines and the handler
     regs   the variables, and a picture of the selected one
     heap   the variables and the heap, with arrows
+      cmd    a large console, as for a tour
     """
     session.console.post(Request("layout", _choice("layout", argument, _LAYOUTS.split("|"))))
 

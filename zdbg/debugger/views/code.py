@@ -90,7 +90,7 @@ def _running_unit(session: Session, path: str) -> list[OpArray] | None:
 
 def listing_key(session: Session, version: Version) -> Hashable:
     unit = _running_unit(session, version[0])
-    return version, unit and unit[-1].opcodes_address
+    return version, unit[-1].opcodes_address if unit else 0
 
 
 def listing(session: Session, version: Version) -> Listing:

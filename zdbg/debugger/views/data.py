@@ -237,5 +237,6 @@ class Snapshot(NamedTuple):
     stops: list[Stop] = []
     displays: list[Shown] = []
     memory: Any = None
+    is_touring: bool = False
     #: With no script, the name, title and path of each sample.
     samples: list[tuple[str, str, str]] = []

@@ -40,9 +40,9 @@ class Graph:
     def _add_possible_garbage(self) -> None:
         """A cycle that no variable leads to is still in the collector's buffer."""
         roots = islice(reversed(GC_G.roots.values()), _MOST_VALUES)
-        fields = []
+        fields: list[Field] = []
         for root in roots:
-            if root.address not in self._drawn and len(fields) < _MOST_ROOTS:
+            if root.address not in self._drawn and len(fields) < _MOST_ROOTS and _may_loop(root):
                 z = new_zval(c.IS_ARRAY if isinstance(root, ZendArray) else c.IS_OBJECT, root)
                 if self._is_drawn(z, True):
                     fields.append(Field("root", "", root.address))
@@ -62,7 +62,7 @@ class Graph:
         self, owner: Hashable, cells: list[Cell], most: int, is_frame: bool = False
     ) -> list[Field]:
         was_drawn = self._changes.swap(("box", owner), True)
-        fields = []
+        fields: list[Field] = []
         for cell in cells[:most]:
             z = cell.zval
             label = cell.label.removeprefix("->").removeprefix("::") or str(cell.key)
@@ -84,6 +84,13 @@ class Graph:
         self._drawn.add(value.address)
         self._waiting.append(z)
         return True
+
+
+def _may_loop(value: object) -> bool:
+    """An array leads back to itself only through an object or a reference."""
+    if not isinstance(value, ZendArray):
+        return True
+    return any(z.type in (c.IS_OBJECT, c.IS_REFERENCE) for z in value.data[:_MOST_VALUES])
 
 
 def _title(z: Zval) -> str:

@@ -101,7 +101,10 @@ def _evaluate(session: Session, display: Display) -> tuple[str, str]:
     value, text = session.evaluate(display.format.expression), ""
     if not display.examines:
         text = format_value(value, session.memory, display.format.letter)
-        return " ".join(text.split("\n")), next(iter(notes_for(value)), "")
+        note = next(iter(notes_for(value)), "")
+        if note and value.type.size == 16 and "u1" in value.type.members:
+            return note, ""  # a whole zval, union by union, would fill the pane
+        return " ".join(text.split()) if "\n" in text else text, note
     for piece in examine(display.format, value, session.memory):
         if len(text := text + piece) > _LONG_TEXT:
             break

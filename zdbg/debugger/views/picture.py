@@ -188,7 +188,9 @@ def _table(ht: ZendArray, chainable: bool) -> Table:
             Bucket(position, key_text(key), type_text(z), value_text(z), slot, following)
         )
     slots = range(min(ht.size, _SHOWN_CELLS))
-    shown = chains and [(slot - ht.size, chains.chain(slot)[:_SHOWN_CELLS]) for slot in slots]
+    shown = (
+        [(slot - ht.size, chains.chain(slot)[:_SHOWN_CELLS]) for slot in slots] if chains else None
+    )
     return Table(ht.keys is None, len(ht.data), ht.size, buckets, shown)
 
 

@@ -34,6 +34,7 @@ def take(session: Session, wishes: Wishes) -> Snapshot:
         engine=engine_source(session, wishes),
         listing=php and listing_key(session, php.version),
         stops=[lists.stop(found) for found in session.state.breakpoints],
+        is_touring=session.state.repeat == "tour next",
         samples=[] if php else [(s.name, s.title, str(s.script)) for s in samples()],
         displays=lists.displays(session, changes) if "displays" in wishes.panes else [],
     )

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.geometry import Region
 from textual.screen import Screen
 
-from zdbg.ui.workbench.layouts import LAYOUTS, arrange
+from zdbg.ui.workbench.layouts import LAYOUTS, arrange, is_large
 from zdbg.ui.workbench.model import Model
 from zdbg.ui.workbench.widgets.breakpoints import BreakpointsPane
 from zdbg.ui.workbench.widgets.console import ConsolePane
@@ -57,7 +57,7 @@ class Desk(Screen[None], inherit_bindings=False):
         self.active = "cmd"
         #: Of panes that share a place, the one that is last here is in view.
         self._raised: list[str] = []
-        self._level, self._offers_samples = "php", False
+        self._level, self._offers_samples, self._has_toured = "php", False, False
 
     def compose(self) -> ComposeResult:
         yield from (self.status, *self.panes.values(), self.timeline, self.keybar)
@@ -105,10 +105,14 @@ class Desk(Screen[None], inherit_bindings=False):
 
     def redraw(self) -> None:
         snapshot = self.model.snapshot
+        if snapshot.is_touring and not self._has_toured:
+            self._has_toured = True
+            if self.layout_name == LAYOUTS[0] and not is_large(self.app.size):
+                self.choose_layout("cmd")
         if (snapshot.level, bool(snapshot.samples)) != (self._level, self._offers_samples):
             self._level, self._offers_samples = snapshot.level, bool(snapshot.samples)
-            if {"asm", "handler"} & self.model.panes:
-                self._raised.append("handler" if snapshot.level == "engine" else "asm")
+            if {"asm", "handler"} & self.model.panes and self.active == "cmd":
+                self._raise("handler" if snapshot.level == "engine" else "asm")
             self.rearrange()
             return
         for widget in (self.status, *self.panes.values(), self.timeline, self.keybar):
@@ -118,19 +122,23 @@ class Desk(Screen[None], inherit_bindings=False):
         self.layout_name = _pick(name, self.layout_name, LAYOUTS)
         self.shows_help, self._raised = False, []
         if self.layout_name == "split" and self._level == "engine" and self.app.size.width >= 70:
-            self._raised.append("handler")
+            self._raise("handler")
         self.rearrange()
 
     def bring_up(self, name: str) -> None:
         """If this layout has no place for the pane, the first one has."""
         if not any(name in names for names in self._slots(self.layout_name)):
             self.layout_name = LAYOUTS[0]
-        self._raised = [*(other for other in self._raised if other != name), name]
+        self._raise(name)
         self.shows_help = False
         self.rearrange()
 
+    def _raise(self, name: str) -> None:
+        self._raised = [*(other for other in self._raised if other != name), name]
+
     def give_keys(self, name: str) -> None:
-        order = [pane for names in self._slots(self.layout_name) for pane in names]
+        layout = "samples" if self._offers_samples else self.layout_name
+        order = [pane for names in self._slots(layout) for pane in names]
         self.active = _pick(name, self.active, tuple(order))
         self.bring_up(self.active)
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from textual.geometry import Region
+from textual.geometry import Region, Size
 
-LAYOUTS = ("split", "src", "asm", "regs", "heap")
+LAYOUTS = ("split", "src", "asm", "regs", "heap", "cmd")
 
 
 class Split(NamedTuple):
@@ -31,7 +31,7 @@ def _down(*parts: tuple[int, Node]) -> Split:
 _LISTS = "stack breakpoints displays"
 _FOOT = _across((60, "cmd"), (40, f"output {_LISTS}"))
 _WIDE_FOOT = _across(
-    (52, "cmd"), (26, _down((6, "stack"), (4, "breakpoints displays"))), (22, "output")
+    (56, "cmd"), (25, _down((6, "stack"), (4, "breakpoints displays"))), (19, "output")
 )
 
 
@@ -39,10 +39,13 @@ def _roomy(name: str, foot: Node, is_wide: bool) -> Node:
     values = _across((56, "variables"), (44, "value heap"))
     if name == "split" and is_wide:
         code = _across((28, "src"), (28, "asm"), (44, "handler"))
-        return _down((14, code), (19, _across((52, "variables"), (48, "value heap"))), (12, foot))
+        return _down((14, code), (19, values), (12, foot))
     if name == "split":
         code = _across((46, "src"), (54, "asm handler"))
         return _down((8, code), (6, "variables value heap"), (7, foot))
+    if name == "cmd":
+        data = f"variables value heap output {_LISTS}"
+        return _down((1, _across((42, "src asm handler"), (58, data))), (2, "cmd"))
     body = {
         "src": _down((9, "src"), (5, values if is_wide else "variables")),
         "asm": _across(
@@ -57,13 +60,20 @@ def _roomy(name: str, foot: Node, is_wide: bool) -> Node:
 def _cramped(name: str, height: int) -> Node:
     first = {"asm": "asm", "regs": "value", "heap": "heap"}.get(name)
     code, data = "src asm handler", f"variables value heap output {_LISTS}"
-    if height >= 15 and not first:
+    if height >= 15 and name in ("split", "src"):
         return _down((1, code), (1, data), (1, "cmd"))
-    return _down((5, " ".join(dict.fromkeys(f"{first or ''} {code} {data}".split()))), (4, "cmd"))
+    return _down(
+        (5, " ".join(dict.fromkeys(f"{first or ''} {code} {data}".split()))),
+        (10 if name == "cmd" else 4, "cmd"),
+    )
+
+
+def is_large(size: Size) -> bool:
+    return size.width >= 130 and size.height >= 32
 
 
 def arrange(name: str, area: Region) -> dict[tuple[str, ...], Region]:
-    is_wide = area.width >= 130 and area.height >= 32
+    is_wide = is_large(area.size)
     if name == "help":
         node: Node = _down((6, "help"), (1, "cmd"))
     elif name == "samples":

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from unicodedata import category
 
-from rich.cells import cell_len, chop_cells, set_cell_size
+from rich.cells import cell_len, set_cell_size
 
 from zdbg.debugger.sources import printable_text
 
@@ -31,7 +31,8 @@ def clip(line: Line, width: int) -> Line:
     """Ends in an ellipsis if it is too long."""
     if width_of(line) <= width:
         return line
-    clipped, room = [], width - 1
+    clipped: Line = []
+    room = width - 1
     for text, style in line:
         if cell_len(text) > room:
             return [*clipped, (set_cell_size(text, room) + "…", style)] if width > 0 else []
@@ -71,19 +72,27 @@ def restyle(line: Line, under: str = "", over: str = "") -> Line:
 
 
 def wrap(line: Line, width: int) -> list[Line]:
-    """At the edge, as a terminal does."""
+    """After a space if one is near the edge, and else at the edge. Nothing is dropped."""
     rows: list[Line] = [[]]
     room = width = max(width, 2)
     for text, style in line:
         while cell_len(text) > room:
-            head = chop_cells(text[: 2 * room], room)[0] if room > 1 else text[:room]
-            head = head if cell_len(head) <= room else ""
+            head = _head(text, room)
+            if (space := head.rfind(" ") + 1) and len(head) - space < width // 3:
+                head = head[:space]
             rows[-1].append((head, style))
             rows.append([])
             text, room = text[len(head) :], width
         rows[-1].append((text, style))
         room -= cell_len(text)
     return rows
+
+
+def _head(text: str, cells: int) -> str:
+    head = text[:cells]
+    while cell_len(head) > cells:
+        head = head[:-1]
+    return head
 
 
 def flow(items: list[Line], width: int, gap: str = "  ") -> list[Line]:

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 from zdbg.debugger.views.data import Bucket, Member, Picture, Struct, Table
 from zdbg.ui.workbench.highlighting import value_spans
-from zdbg.ui.workbench.spans import Line, clip, column, flow, prose
+from zdbg.ui.workbench.spans import Line, clip, column, flow, prose, wrap
 
 #: The zval's fields: a label, a style, and the bytes.
 _FIELDS = (
@@ -22,7 +22,8 @@ _ESCAPES = {0: "\\0", 9: "\\t", 10: "\\n", 13: "\\r"}
 def draw_value(picture: Picture, width: int) -> list[Line]:
     members = zip(picture.members, _FIELDS, strict=True)
     rows = _bytes(picture.data, width >= _FULL_WIDTH)
-    rows += flow([_member(member, style) for member, (_, style, _) in members], width)
+    legend = flow([_member(member, style) for member, (_, style, _) in members], width)
+    rows += [part for row in legend for part in wrap(row, width)]
     for struct in picture.structs:
         rows += _struct(struct, width)
     return rows

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from zdbg.debugger.views.data import Member, Source
 from zdbg.ui.workbench.highlighting import value_spans
 from zdbg.ui.workbench.spans import Line, fit, flow, restyle
@@ -10,6 +12,7 @@ from zdbg.ui.workbench.widgets.code import CodePane
 
 class HandlerPane(CodePane):
     NAME, TITLE, SHORT = "handler", "Handler", "Hand"
+    _body = range(0)
 
     def prepare(self) -> None:
         snapshot = self.model.snapshot
@@ -22,11 +25,21 @@ class HandlerPane(CodePane):
 
     def scroll_to_place(self, source: Source) -> None:
         """From the function's first line, if that leaves the place in view."""
-        self.chosen = 0
+        self.chosen, lines = 0, self.model.library.documents[source.version].lines
+        later = (n for n in range(source.start, len(lines)) if re.match(r"[\w@]", lines[n]))
+        end = next(later, len(lines))
+        is_inside = 0 < source.start <= source.focus <= end
+        self._body = range(source.start - 1, end) if is_inside else range(len(lines))
         if 0 <= source.focus - source.start < self.page - 1:
             self.top = source.start - 1
         else:
             self.reveal(source.focus - 1)
+
+    def row(self, index: int) -> Line:
+        """The other functions of the file step back."""
+        return (
+            super().row(index) if index in self._body else restyle(super().row(index), over="muted")
+        )
 
     def subtitle(self) -> str:
         if self.source is None:

@@ -11,7 +11,7 @@ _SECTIONS = {
         "F6  F7  F8": "next line, step into a call, one opline",
         "Shift+F5…F8": "the same, backwards in time",
         "F4": "turn F5 to F8 around, for terminals without Shift+F keys",
-        "F9  F10": "set or delete a breakpoint on the marked line; finish the function",
+        "F9  F10": "toggle a breakpoint on the marked line; finish the call",
         "Ctrl+C  Ctrl+D": "interrupt; quit, or end the script's input",
     },
     "Console": {
@@ -21,7 +21,7 @@ _SECTIONS = {
         "help  tour": "list the commands; list the guided lessons",
     },
     "Panes": {
-        "F2": "next layout: `layout split`, `src`, `asm`, `regs` or `heap`",
+        "F2": "next layout: `layout split`, `src`, `asm`, `regs`, `heap` or `cmd`",
         "F3  Esc": "give the arrow keys to the next pane (`focus NAME`); take them back",
         "Left  Right": "close and open a variable, or scroll sideways",
         "Ctrl+T": "light or dark",

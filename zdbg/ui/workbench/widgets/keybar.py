@@ -20,15 +20,16 @@ _BY_IMPORTANCE = ("f1", "f5", "f6", "f7", "f8", "f9", "f4", "f2", "f3", "f10", "
 class KeyBar(Lines):
     is_reversed = False
 
-    def _labels(self) -> dict[str, str]:
+    def _labels(self, width: int) -> dict[str, str]:
         back = "◀" * self.is_reversed
+        onward = "Continue" if width > 90 else "Cont"
         is_stopped = self.model.snapshot.status == "stopped"
         return {
             "f1": "Help",
             "f2": "Layout",
             "f3": "Pane",
             "f4": "Ahead" if back else "Back",
-            "f5": f"{back}Cont" if back else "Continue" if is_stopped else "Run",
+            "f5": f"{back}Cont" if back else onward if is_stopped else "Run",
             "f6": f"{back}Next",
             "f7": f"{back}Step",
             "f8": f"{back}Opline",
@@ -40,7 +41,7 @@ class KeyBar(Lines):
     def draw(self, width: int, height: int) -> list[Line]:
         labels = {
             key: (f" {key.upper().replace('CTRL+', '^')} ", text)
-            for key, text in self._labels().items()
+            for key, text in self._labels(width).items()
         }
         for key in reversed(_BY_IMPORTANCE):
             if len("".join(name + text for name, text in labels.values())) > width:

@@ -29,7 +29,7 @@ class StatusBar(Lines):
         php, opline, engine = snapshot.php, snapshot.opline, snapshot.engine
         line.append((f" {visible(php.name)}" if php else " zdbg", "bold"))
         if php and php.line and opline:
-            line += [(f":{php.line}", "bold"), _BETWEEN, *opline_spans(opline)]
+            line += [(f":{php.line}", "bold"), _BETWEEN, *opline_spans(opline._replace(meaning=""))]
             line += [_BETWEEN, (opline.handler, "function")]
         if engine and engine.line and (not opline or engine.function != opline.handler):
             line += [_BETWEEN, (engine.function, "bold function")]

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 from zdbg.debugger.views.data import PAGE, Row
 from zdbg.ui.workbench.highlighting import value_spans
-from zdbg.ui.workbench.spans import Line, clip, column, fit, restyle, spread
+from zdbg.ui.workbench.spans import Line, column, fit, restyle, spread, width_of
 from zdbg.ui.workbench.widgets.pane import Pane
 
 _FIRST_STEPS = (
@@ -31,7 +31,7 @@ class VariablesPane(Pane):
     def prepare(self) -> None:
         zvals = [row for row in self._rows if row.kind == "zval"]
         names = max((cell_len(row.label) + 2 * len(row.path) for row in zvals), default=0)
-        self._names = min(max(names, 6), self.columns // 3)
+        self._names = min(max(names, 6), max(self.columns // 4, 10))
         self._types = max((len(row.type) for row in zvals), default=0)
         heading = self._columns(
             [("  name", "")], "type", [("value", "")], [], "refcount", "address", "points to"
@@ -50,7 +50,7 @@ class VariablesPane(Pane):
         return len(self._rows)
 
     def _columns(
-        self, name: Line, type: str, value: Line, tags: Line, count: str, *addresses: str
+        self, name: Line, type: str, value: Line, tags: list[Line], count: str, *addresses: str
     ) -> Line:
         width = self.columns
         left = [*fit(name, self._names), (" ", "")]
@@ -65,7 +65,9 @@ class VariablesPane(Pane):
         shown = addresses[: (width >= _ADDRESS_FROM) + (width >= _BOTH_FROM)]
         right += [(f" {address:>{_ADDRESS}}", "muted") for address in shown]
         room = width - 1 - sum(cell_len(text) for text, _ in left + right)
-        return [*left, *spread(value, clip(tags, room // 2), room), *right]
+        spare = max(room // 2, room - width_of(value))
+        fitting = next((tag for tag in tags if width_of(tag) <= spare), [])
+        return [*left, *spread(value, fitting, room), *right]
 
     def row(self, index: int) -> Line:
         row = self._rows[index]
@@ -134,9 +136,10 @@ class VariablesPane(Pane):
         return _FIRST_STEPS if status == "idle" else super().placeholder() or "No variables here."
 
 
-def _tags(row: Row) -> Line:
-    tags = []
-    if row.sharers:
-        more = f" +{len(row.sharers) - 1}" if len(row.sharers) > 1 else ""
-        tags.append((f" ≡ {row.sharers[0]}{more}", "bold function"))
-    return [(f" ◂ {' '.join(row.roles)}", "marker")] * bool(row.roles) + tags
+def _tags(row: Row) -> list[Line]:
+    """The fullest form first."""
+    more = f" +{len(row.sharers) - 1}" if len(row.sharers) > 1 else ""
+    roles = [f" ◂ {' '.join(row.roles[:count])}" * bool(row.roles) for count in (4, 1)]
+    named, bare = (f" ≡ {row.sharers[0]}{more}", " ≡") if row.sharers else ("", "")
+    forms = ((roles[0], named), (roles[1], named), (roles[1], bare), ("", bare))
+    return [[(role, "marker"), (sharer, "bold function")] for role, sharer in forms]

@@ -1,0 +1,55 @@
+"""Drives the workbench without a terminal, for tests, screenshots and benchmarks."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from textual.pilot import Pilot
+
+from zdbg.debugger.options import Options
+from zdbg.ui.connection import Connection
+from zdbg.ui.workbench.app import Workbench
+
+_PATIENCE_SECONDS, _POLL_SECONDS = 60, 0.002
+
+
+class User:
+    def __init__(self, app: Workbench, pilot: Pilot[int]) -> None:
+        self.app, self.pilot, self.desk, self.model = app, pilot, app.desk, app.model
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            while not condition():
+                if self.app.fault is not None:
+                    raise self.app.fault
+                await asyncio.sleep(_POLL_SECONDS)
+
+    async def settle(self) -> None:
+        await self.until(lambda: self.model.is_settled)
+
+    async def enter(self, *lines: str) -> None:
+        for line in lines:
+            self.desk.console.paste(f"{line}\n")
+            await self.settle()
+
+    async def press(self, *keys: str) -> None:
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
+
+    def sees(self, pane: str) -> str:
+        return self.desk.panes[pane].text
+
+
+@asynccontextmanager
+async def workbench(*arguments: str, size: tuple[int, int] = (160, 48)) -> AsyncIterator[User]:
+    options = Options(["-nx", *arguments])
+    options.terminal = True
+    with Connection(options) as connection:
+        app = Workbench(connection, options)
+        async with app.run_test(size=size) as pilot:
+            user = User(app, pilot)
+            await user.settle()
+            yield user
