@@ -48,7 +48,7 @@ def test_a_hashing_algorithm_that_is_left_out_gets_a_note(tmp_path):
 
 
 def test_no_function_that_exists_is_listed_as_missing(tmp_path):
-    listed = re.findall(r"(\w+)\(\)", (ROOT / "zdbg/vm/runtime/missing_names.txt").read_text())
+    listed = re.findall(r"(\w+)\(\)", (ROOT / "zdbg/vm/runtime/core/missing_names.txt").read_text())
     script = f"<?php echo json_encode(array_filter({listed}, 'function_exists'));"
     assert run_php(tmp_path, script) == "[]"
 

@@ -107,8 +107,8 @@ def run_engine(folder, code, at_echo):
 import json, sys
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks, write_all
-from zdbg.vm.runtime.holders import all_holdings, holders_of
-from zdbg.vm.runtime.recount import start_recounting
+from zdbg.vm.runtime.references.holders import all_holdings, holders_of
+from zdbg.vm.runtime.references.recount import start_recounting
 from zdbg.vm.sapi.cli import main
 def write(descriptor, data):
     if descriptor == 2:

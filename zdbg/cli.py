@@ -64,7 +64,7 @@ def _run(options: Options) -> int:
         except OSError as error:
             return _fail(f"{options.trace}: {error.strerror}.", 1)
     if options.recount:
-        from zdbg.vm.runtime.recount import start_recounting
+        from zdbg.vm.runtime.references.recount import start_recounting
 
         start_recounting()
     argv = php_argv(options.settings, options.script or "", options.arguments)

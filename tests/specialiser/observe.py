@@ -4,7 +4,7 @@ import os
 import sys
 
 from zdbg.vm.clock import clock
-from zdbg.vm.runtime.output import php_output_write
+from zdbg.vm.runtime.request.output import php_output_write
 from zdbg.vm.sapi import cli
 from zdbg.vm.specialiser import routing
 from zdbg.vm.specialiser.fusion import fuser

@@ -9,9 +9,9 @@ from zdbg.vm import opcodes as o
 from zdbg.vm.compiler.listing import jump_target, printable
 from zdbg.vm.constants import IS_CONST, IS_INDIRECT, ZEND_ACC_GENERATOR
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.generator_state import zend_generator_check_placeholder_frame
-from zdbg.vm.runtime.instanceof import instanceof_function
-from zdbg.vm.runtime.unwinding import current_opline
+from zdbg.vm.runtime.core.instanceof import instanceof_function
+from zdbg.vm.runtime.core.unwinding import current_opline
+from zdbg.vm.runtime.execution.generator_state import zend_generator_check_placeholder_frame
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import Function, OpArray
 from zdbg.vm.structures.opline import Op

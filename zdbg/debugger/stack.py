@@ -18,8 +18,8 @@ from zdbg.target.scope import Scope
 from zdbg.vm.compiler.listing import printable
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
 from zdbg.vm.constants import IS_OBJECT, ZEND_ACC_CALL_VIA_TRAMPOLINE, ZEND_ACC_VARIADIC
-from zdbg.vm.runtime.frames import innermost_php_frame
-from zdbg.vm.runtime.unwinding import current_opline
+from zdbg.vm.runtime.core.frames import innermost_php_frame
+from zdbg.vm.runtime.core.unwinding import current_opline
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import Zval, new_zval

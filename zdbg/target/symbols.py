@@ -65,7 +65,7 @@ class EngineFunction:
 
     def __init__(self, name: str, file: str, line: int, address: int) -> None:
         self.name = name
-        #: As shown: `vm/runtime/executor.py`.
+        #: As shown: `vm/runtime/execution/executor.py`.
         self.file = file
         self.path = _PACKAGE_PREFIX + file
         #: The line of its `def`, or for a handler of its decorator.

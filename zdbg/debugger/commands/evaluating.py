@@ -16,8 +16,8 @@ from zdbg.vm.compiler.files import compile_string
 from zdbg.vm.constants import IS_OBJECT
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks
-from zdbg.vm.runtime.executor import zend_execute
-from zdbg.vm.runtime.unwinding import current_opline
+from zdbg.vm.runtime.core.unwinding import current_opline
+from zdbg.vm.runtime.execution.executor import zend_execute
 from zdbg.vm.sapi.startup import php_module_startup
 from zdbg.vm.syntax import kinds
 from zdbg.vm.syntax.errors import PhpSyntaxError

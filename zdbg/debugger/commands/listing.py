@@ -7,7 +7,7 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from zdbg.debugger.arguments import pattern_argument
+from zdbg.debugger.arguments import pattern_argument, split_location, unquoted
 from zdbg.debugger.breakpoints import Place
 from zdbg.debugger.commands.registry import command
 from zdbg.debugger.locations import Locator, engine_file
@@ -18,7 +18,7 @@ from zdbg.target.errors import DebuggerError
 from zdbg.target.symbols import VM_FOLDER, function_at, source_files
 from zdbg.vm.compiler.listing import format_oplines, list_oplines
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
-from zdbg.vm.runtime.unwinding import current_opline
+from zdbg.vm.runtime.core.unwinding import current_opline
 from zdbg.vm.structures.function import OpArray
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def list_command(session: Session, argument: str) -> None:
     Again with no argument it shows the lines that follow, and with `-` those before.
     """
     size, listed = session.settings.list_size, session.state.extras.get("listed")
-    start, comma, end = (part.strip() for part in argument.partition(","))
+    start, comma, end = split_location(argument, ",")
     if argument == "-":
         around = listed or _around(_default_place(session), size)
         if around.first <= 1:
@@ -80,7 +80,8 @@ def _default_place(session: Session) -> Place:
 
 def _find(session: Session, text: str, listed: Listed | None) -> Place:
     """Unlike a breakpoint, a listing takes a line as it is given."""
-    file, _, line = text.rpartition(":")
+    file, _, line = unquoted(text).rpartition(":")
+    file = unquoted(file)
     if not re.fullmatch(r"[0-9]{1,9}", line):
         if not (places := Locator(session).find(text).places):
             raise DebuggerError(f'Function "{text}" not defined.')

@@ -15,8 +15,8 @@ from zdbg.debugger.travel.replays import EngineLines, PhpLines
 from zdbg.debugger.travel.rewind import go_back, go_to, present
 from zdbg.target.errors import DebuggerError
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.frames import innermost_php_frame
-from zdbg.vm.runtime.unwinding import current_opline
+from zdbg.vm.runtime.core.frames import innermost_php_frame
+from zdbg.vm.runtime.core.unwinding import current_opline
 from zdbg.vm.structures.frame import ExecuteData
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from zdbg.debugger.stack import Stack
 from zdbg.debugger.timeline import DISPATCH
 from zdbg.target.errors import DebuggerError
 from zdbg.vm.clock import clock
-from zdbg.vm.runtime.frames import innermost_php_frame
+from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.structures.frame import ExecuteData
 
 if TYPE_CHECKING:

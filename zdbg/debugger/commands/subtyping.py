@@ -15,7 +15,7 @@ from zdbg.debugger.views.cells import pointee
 from zdbg.target.errors import DebuggerError
 from zdbg.target.php_values import class_name, plain
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.class_lookup import class_key
+from zdbg.vm.runtime.execution.class_lookup import class_key
 from zdbg.vm.sapi.startup import php_module_startup
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.object import ZendObject

@@ -13,9 +13,9 @@ from zdbg.debugger.sources import printable_text
 from zdbg.debugger.timeline import INSIDE
 from zdbg.vm import constants
 from zdbg.vm.constants import IS_STRING
-from zdbg.vm.runtime.error_display import FATAL_ERRORS
-from zdbg.vm.runtime.exceptions import MESSAGE_SLOT
-from zdbg.vm.runtime.frames import innermost_php_frame
+from zdbg.vm.runtime.core.exceptions import MESSAGE_SLOT
+from zdbg.vm.runtime.core.frames import innermost_php_frame
+from zdbg.vm.runtime.reporting.error_display import FATAL_ERRORS
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.zval import ZVAL_DEREF

@@ -23,8 +23,8 @@ from zdbg.target.workspace import Workspace
 from zdbg.vm.clock import clock
 from zdbg.vm.constants import IS_NULL
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.frames import innermost_php_frame
-from zdbg.vm.runtime.unwinding import current_opline
+from zdbg.vm.runtime.core.frames import innermost_php_frame
+from zdbg.vm.runtime.core.unwinding import current_opline
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.values.zval import Zval, new_zval

@@ -15,7 +15,7 @@ from zdbg.debugger.stack import Stack
 from zdbg.target.errors import DebuggerError
 from zdbg.target.symbols import find_function, function_at
 from zdbg.target.workspace import Workspace
-from zdbg.vm.runtime.frames import innermost_php_frame
+from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.specialiser.probes import code_lines, set_probes
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray

@@ -10,7 +10,7 @@ from zdbg.debugger.scripts import Block
 from zdbg.debugger.stack import Frames, source_line
 from zdbg.vm.compiler.listing import list_opline
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.frames import innermost_php_frame
+from zdbg.vm.runtime.core.frames import innermost_php_frame
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

@@ -12,7 +12,7 @@ from zdbg.debugger.control.watchers import Watcher, bind_again
 from zdbg.debugger.php_code import exits
 from zdbg.debugger.timeline import AFTER
 from zdbg.vm.clock import clock
-from zdbg.vm.runtime.frames import innermost_php_frame
+from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.opline import Op
 

@@ -18,7 +18,7 @@ from zdbg.target.symbols import find_function, function_of
 from zdbg.vm import constants as c
 from zdbg.vm.annotations import Out
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.calls import Callback
+from zdbg.vm.runtime.execution.calls import Callback
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import Function

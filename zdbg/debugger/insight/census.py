@@ -12,7 +12,7 @@ from zdbg.debugger.views.cells import elements, inside, key_text, pointee, tempo
 from zdbg.target.php_values import bare, class_name
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.property_lookup import default_value
+from zdbg.vm.runtime.objects.property_lookup import default_value
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import Function
 from zdbg.vm.values.array import ZendArray

@@ -17,7 +17,7 @@ from zdbg.vm.compiler.listing import list_opline, operand_text
 from zdbg.vm.constants import IS_CONST, IS_CV, IS_INDIRECT, IS_TMP_VAR, IS_VAR
 from zdbg.vm.globals import EG
 from zdbg.vm.opcodes import OPCODE_NAMES, ZEND_OP_DATA
-from zdbg.vm.runtime.temporaries import live_slots
+from zdbg.vm.runtime.core.temporaries import live_slots
 from zdbg.vm.specialiser.definitions import KIND_NAMES, definitions
 from zdbg.vm.specialiser.table import GRID_KINDS, zend_vm_decode
 from zdbg.vm.structures.frame import ExecuteData

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from zdbg.debugger.insight.differences import value_text
 from zdbg.vm.compiler.listing import printable
-from zdbg.vm.runtime.holders import all_holdings
-from zdbg.vm.runtime.holding import Holding
+from zdbg.vm.runtime.references.holders import all_holdings
+from zdbg.vm.runtime.references.holding import Holding
 from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.string import ZendString
 

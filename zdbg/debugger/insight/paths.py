@@ -15,8 +15,8 @@ from zdbg.target.php_values import bare, php_variable, plain, properties
 from zdbg.vm.compiler.listing import printable
 from zdbg.vm.constants import IS_OBJECT, ZEND_ACC_STATIC
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.class_lookup import class_key
-from zdbg.vm.runtime.property_lookup import default_value
+from zdbg.vm.runtime.execution.class_lookup import class_key
+from zdbg.vm.runtime.objects.property_lookup import default_value
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.counted import Refcounted

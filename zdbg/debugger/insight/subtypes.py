@@ -9,7 +9,11 @@ from types import FrameType
 
 from zdbg.target.php_values import class_name
 from zdbg.vm.constants import ZEND_ACC_INTERFACE
-from zdbg.vm.runtime.instanceof import instanceof_class, instanceof_function, instanceof_interface
+from zdbg.vm.runtime.core.instanceof import (
+    instanceof_class,
+    instanceof_function,
+    instanceof_interface,
+)
 from zdbg.vm.structures.class_entry import ClassEntry
 
 _MOST_LINES = 40

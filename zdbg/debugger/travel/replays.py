@@ -19,7 +19,7 @@ from zdbg.debugger.timeline import AFTER, BEFORE, INSIDE, Checkpoint, Moment
 from zdbg.target.errors import DebuggerError
 from zdbg.target.frames import c_frames, is_visible
 from zdbg.vm.clock import clock
-from zdbg.vm.specialiser.binding import op_arrays
+from zdbg.vm.specialiser.routing import router
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray
 
@@ -168,7 +168,7 @@ class Scout(Replay):
         busy, inferior.busy = inferior.busy, True
         self.heeds_breakpoints = True
         inferior.plant()
-        for op_array in op_arrays:
+        for op_array in router.op_arrays:
             self.compiled(op_array)
         if isinstance(self.wanted, EngineLines):
             self._trace()

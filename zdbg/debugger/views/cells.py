@@ -17,10 +17,10 @@ from zdbg.target.models.strings import string_bytes
 from zdbg.target.models.zvals import is_consistent
 from zdbg.target.php_values import bare, class_name, php_text, properties, quoted
 from zdbg.vm import constants as c
-from zdbg.vm.runtime.closures import Closure
-from zdbg.vm.runtime.generator_state import Generator
-from zdbg.vm.runtime.temporaries import live_slots
-from zdbg.vm.runtime.unwinding import current_opline, pending_arguments
+from zdbg.vm.runtime.core.temporaries import live_slots
+from zdbg.vm.runtime.core.unwinding import current_opline, pending_arguments
+from zdbg.vm.runtime.execution.closures import Closure
+from zdbg.vm.runtime.execution.generator_state import Generator
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import Key, ZendArray

@@ -13,7 +13,7 @@ from zdbg.target.errors import DebuggerError
 from zdbg.target.symbols import find_function
 from zdbg.vm.compiler.listing import list_opline, op_array_title
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
-from zdbg.vm.runtime.unwinding import current_opline
+from zdbg.vm.runtime.core.unwinding import current_opline
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Op
 

@@ -13,7 +13,7 @@ from zdbg.debugger.views.changes import Changes
 from zdbg.debugger.views.data import PAGE
 from zdbg.debugger.views.sharing import Sharing
 from zdbg.vm import constants as c
-from zdbg.vm.runtime.unwinding import current_opline
+from zdbg.vm.runtime.core.unwinding import current_opline
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.zval import Zval
 

@@ -14,7 +14,7 @@ from zdbg.debugger.views.graph import Graph
 from zdbg.debugger.views.inspector import Inspector
 from zdbg.debugger.views.picture import picture
 from zdbg.debugger.views.scene import Scene
-from zdbg.vm.runtime.unwinding import current_opline
+from zdbg.vm.runtime.core.unwinding import current_opline
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

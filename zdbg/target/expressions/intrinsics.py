@@ -16,8 +16,8 @@ from zdbg.target.value import Value
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG
 from zdbg.vm.opcodes import OPCODE_NAMES
-from zdbg.vm.runtime.errors import zend_get_executed_lineno
-from zdbg.vm.runtime.frames import innermost_php_frame
+from zdbg.vm.runtime.core.errors import zend_get_executed_lineno
+from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.values.array import ZendArray, zend_array_count
 from zdbg.vm.values.hash import zend_hash_index_find, zend_hash_str_find
 from zdbg.vm.values.heap import heap

@@ -12,7 +12,7 @@ from zdbg.target.datatypes.ctype import DOUBLE, INT, LONG, UINT, ULONG, CType
 from zdbg.target.errors import DebuggerError
 from zdbg.target.php_values import php_scalar
 from zdbg.target.value import Value, number, string, void
-from zdbg.vm.runtime.numeric import zend_strtod
+from zdbg.vm.runtime.operations.numeric import zend_strtod
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,

@@ -24,7 +24,7 @@ from zdbg.target.models.zvals import ZVAL, CellWithU2
 from zdbg.target.symbols import code_address
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG
-from zdbg.vm.specialiser.binding import op_arrays
+from zdbg.vm.specialiser.routing import router
 from zdbg.vm.values.array import HT_DATA_SIZE, Key, ZendArray
 from zdbg.vm.values.object import objects_store
 from zdbg.vm.values.string import ZendString
@@ -91,7 +91,9 @@ def _has_static_keys(ht: ZendArray, keys: list[Key]) -> bool:
     if ht is EG.symbol_table or not all(isinstance(key, int) or key.interned for key in keys):
         return False
     closures = [getattr(obj, "func", None) for obj in objects_store.object_buckets]
-    return not any(getattr(code, "static_variables", None) is ht for code in op_arrays + closures)
+    return not any(
+        getattr(code, "static_variables", None) is ht for code in router.op_arrays + closures
+    )
 
 
 def _internal_pointer(ht: ZendArray) -> int:

@@ -24,8 +24,8 @@ from zdbg.target.models.stack import live_frames, stack_block
 from zdbg.target.models.strings import file_name
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG, EXECUTOR_GLOBALS_ADDRESS
-from zdbg.vm.runtime.class_lookup import autoloader
-from zdbg.vm.runtime.ini import ini_int
+from zdbg.vm.runtime.execution.class_lookup import autoloader
+from zdbg.vm.runtime.request.ini import ini_int
 from zdbg.vm.structures.frame import VmStack
 from zdbg.vm.structures.function import Function
 from zdbg.vm.values.array import HashIterator

@@ -19,8 +19,8 @@ from zdbg.target.models.counted import GC_INFO, Counted, header
 from zdbg.target.models.zvals import ZVAL_WITH_U2
 from zdbg.target.symbols import code_address
 from zdbg.vm import constants as c
-from zdbg.vm.runtime.closures import Closure
-from zdbg.vm.runtime.generator_state import Generator
+from zdbg.vm.runtime.execution.closures import Closure
+from zdbg.vm.runtime.execution.generator_state import Generator
 from zdbg.vm.structures.object_handlers import ObjectHandlers
 from zdbg.vm.structures.object_iterator import ObjectIterator
 from zdbg.vm.values.object import ZendObject, objects_store

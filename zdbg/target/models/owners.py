@@ -21,8 +21,8 @@ from zdbg.vm import constants as c
 from zdbg.vm.annotations import Out
 from zdbg.vm.clock import clock
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.closures import Closure
-from zdbg.vm.runtime.generator_state import Generator
+from zdbg.vm.runtime.execution.closures import Closure
+from zdbg.vm.runtime.execution.generator_state import Generator
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.constant import Constant
 from zdbg.vm.structures.frame import ExecuteData

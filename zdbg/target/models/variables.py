@@ -22,7 +22,7 @@ from zdbg.target.models.objects import HANDLERS
 from zdbg.target.models.registries import entry
 from zdbg.target.symbols import code_address, find_function
 from zdbg.vm.globals import CG, EG, EXECUTOR_GLOBALS_ADDRESS
-from zdbg.vm.runtime.object_handlers import std_object_handlers
+from zdbg.vm.runtime.objects.handlers import std_object_handlers
 from zdbg.vm.specialiser.table import handler_name, zend_opcode_handlers, zend_vm_decode
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.object_handlers import ObjectHandlers

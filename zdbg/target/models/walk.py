@@ -13,7 +13,7 @@ from zdbg.target.models.stack import live_frames
 from zdbg.target.symbols import VM_FOLDER
 from zdbg.vm.constants import IS_DOUBLE
 from zdbg.vm.globals import CG, EG
-from zdbg.vm.specialiser.binding import op_arrays
+from zdbg.vm.specialiser.routing import router
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.constant import Constant
 from zdbg.vm.structures.frame import ExecuteData
@@ -100,7 +100,7 @@ def _roots() -> Iterator[Any]:
     for table in (EG.class_table, EG.function_table, EG.zend_constants, regular_list):
         yield from table.values()
     yield from objects_store.object_buckets
-    yield from op_arrays
+    yield from router.op_arrays
 
 
 def everything(strings: bool = False) -> Iterator[Any]:

@@ -11,8 +11,8 @@ from zdbg.vm.classes.inheritance import verify_unless_incomplete, zend_do_inheri
 from zdbg.vm.classes.overriding import refuse_class
 from zdbg.vm.constants import E_COMPILE_ERROR, E_ERROR
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.errors import zend_error_noreturn
-from zdbg.vm.runtime.objects import zend_get_object_type
+from zdbg.vm.runtime.core.errors import zend_error_noreturn
+from zdbg.vm.runtime.objects.creation import zend_get_object_type
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.function import OpArray
 

@@ -11,9 +11,9 @@ from zdbg.vm.constants import (
     ZEND_ACC_STATIC,
     ZEND_ACC_USE_GUARDS,
 )
-from zdbg.vm.runtime.constant_expressions import Z_CONSTANT
-from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.mangling import mangle_property_name
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.core.mangling import mangle_property_name
+from zdbg.vm.runtime.objects.constant_expressions import Z_CONSTANT
 from zdbg.vm.structures.class_entry import ClassEntry, PropertyInfo
 from zdbg.vm.structures.function import Function
 from zdbg.vm.values.string import (

@@ -28,9 +28,9 @@ from zdbg.vm.constants import (
     ZEND_HAS_STATIC_IN_METHODS,
     ZEND_INTERNAL_CLASS,
 )
-from zdbg.vm.runtime.constant_expressions import Z_CONSTANT
-from zdbg.vm.runtime.errors import zend_error_noreturn
-from zdbg.vm.runtime.objects import zend_get_object_type
+from zdbg.vm.runtime.core.errors import zend_error_noreturn
+from zdbg.vm.runtime.objects.constant_expressions import Z_CONSTANT
+from zdbg.vm.runtime.objects.creation import zend_get_object_type
 from zdbg.vm.structures.class_entry import ClassEntry, PropertyInfo
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.string import cstr

@@ -25,8 +25,8 @@ from zdbg.vm.constants import (
     ZEND_ACC_PUBLIC,
     ZEND_ACC_STATIC,
 )
-from zdbg.vm.runtime.errors import zend_error, zend_error_noreturn
-from zdbg.vm.runtime.methods import zend_visibility_string
+from zdbg.vm.runtime.core.errors import zend_error, zend_error_noreturn
+from zdbg.vm.runtime.execution.methods import zend_visibility_string
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.function import Function, OpArray
 

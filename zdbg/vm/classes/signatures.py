@@ -20,8 +20,8 @@ from zdbg.vm.constants import (
     ZEND_USER_FUNCTION,
 )
 from zdbg.vm.opcodes import ZEND_RECV_INIT
-from zdbg.vm.runtime.class_lookup import zend_lookup_class
-from zdbg.vm.runtime.conversions import zend_get_type_by_const, zval_get_bytes
+from zdbg.vm.runtime.execution.class_lookup import zend_lookup_class
+from zdbg.vm.runtime.operations.conversions import zend_get_type_by_const, zval_get_bytes
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.function import ArgInfo, Function, OpArray
 from zdbg.vm.values.string import ZendString, cstr

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from zdbg.vm.classes.overriding import refuse_class
 from zdbg.vm.constants import ZEND_ACC_TRAIT
-from zdbg.vm.runtime.class_lookup import zend_lookup_class_ex
+from zdbg.vm.runtime.execution.class_lookup import zend_lookup_class_ex
 from zdbg.vm.structures.class_entry import ClassEntry, TraitAlias, TraitMethod
 from zdbg.vm.structures.function import Function
 from zdbg.vm.values.string import ZendString

@@ -38,9 +38,9 @@ from zdbg.vm.constants import (
     ZEND_ACC_TRAIT,
     ZEND_HAS_STATIC_IN_METHODS,
 )
-from zdbg.vm.runtime.comparison import zend_compare
-from zdbg.vm.runtime.constant_expressions import Z_CONSTANT
-from zdbg.vm.runtime.property_lookup import default_value
+from zdbg.vm.runtime.objects.constant_expressions import Z_CONSTANT
+from zdbg.vm.runtime.objects.property_lookup import default_value
+from zdbg.vm.runtime.operations.comparison import zend_compare
 from zdbg.vm.structures.class_entry import ClassEntry, PropertyInfo, TraitAlias
 from zdbg.vm.structures.function import Function, OpArray
 from zdbg.vm.values.native import to_zval

@@ -24,7 +24,7 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.globals import CG
 from zdbg.vm.opcodes import ZEND_FETCH_CLASS
-from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
+from zdbg.vm.runtime.execution.class_lookup import zend_get_class_fetch_type
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.syntax.kinds import ZEND_AST_ZVAL

@@ -27,8 +27,8 @@ from zdbg.vm.constants import (
     ZEND_NAME_RELATIVE,
 )
 from zdbg.vm.opcodes import ZEND_FETCH_CLASS_NAME, ZEND_FETCH_CONSTANT
-from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
-from zdbg.vm.runtime.constants import HALT_OFFSET
+from zdbg.vm.runtime.core.constants import HALT_OFFSET
+from zdbg.vm.runtime.execution.class_lookup import zend_get_class_fetch_type
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_CLASS_CONST,
     ZEND_AST_CONST,

@@ -20,7 +20,7 @@ from zdbg.vm.constants import (
     ZEND_FETCH_CLASS_DEFAULT,
     ZEND_FETCH_CLASS_STATIC,
 )
-from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
+from zdbg.vm.runtime.execution.class_lookup import zend_get_class_fetch_type
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_AND,
     ZEND_AST_ARRAY,

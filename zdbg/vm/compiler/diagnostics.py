@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from zdbg.vm.compiler.context import compiling
 from zdbg.vm.constants import E_COMPILE_ERROR
-from zdbg.vm.runtime.errors import error_notes, zend_error_noreturn
+from zdbg.vm.runtime.core.errors import error_notes, zend_error_noreturn
 
 _BOM = b"\xef\xbb\xbf"
 

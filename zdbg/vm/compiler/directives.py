@@ -14,11 +14,11 @@ from zdbg.vm.constants import (
     IS_LONG,
     ZEND_ACC_STRICT_TYPES,
 )
-from zdbg.vm.runtime.constant_expressions import Z_CONSTANT
-from zdbg.vm.runtime.constants import HALT_OFFSET, zend_register_constant
-from zdbg.vm.runtime.conversions import zval_get_long
-from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.mangling import mangle_property_name
+from zdbg.vm.runtime.core.constants import HALT_OFFSET, zend_register_constant
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.core.mangling import mangle_property_name
+from zdbg.vm.runtime.objects.constant_expressions import Z_CONSTANT
+from zdbg.vm.runtime.operations.conversions import zval_get_long
 from zdbg.vm.syntax.kinds import ZEND_AST_DECLARE, ZEND_AST_HALT_COMPILER
 from zdbg.vm.syntax.nodes import Ast
 from zdbg.vm.values.string import zend_string_init

@@ -32,9 +32,9 @@ from zdbg.vm.compiler.tree import adopt_tree
 from zdbg.vm.constants import IS_STRING, ZEND_EVAL_CODE, ZEND_USER_FUNCTION
 from zdbg.vm.globals import CG, EG
 from zdbg.vm.hooks import hooks
-from zdbg.vm.runtime.errors import error_notes, zend_error, zend_throw_exception
-from zdbg.vm.runtime.includes import open_script
-from zdbg.vm.runtime.kept import keepers
+from zdbg.vm.runtime.core.errors import error_notes, zend_error, zend_throw_exception
+from zdbg.vm.runtime.execution.includes import open_script
+from zdbg.vm.runtime.request.kept import keepers
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.syntax.errors import PhpSyntaxError
 from zdbg.vm.syntax.nodes import Ast

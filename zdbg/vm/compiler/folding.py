@@ -20,8 +20,8 @@ from zdbg.vm.compiler.tree import ast_name, zend_ast_create_zval
 from zdbg.vm.constants import IS_ARRAY, IS_FALSE, IS_LONG, IS_NULL, IS_STRING, ZEND_DIM_IS
 from zdbg.vm.globals import CG
 from zdbg.vm.opcodes import ZEND_IS_SMALLER, ZEND_IS_SMALLER_OR_EQUAL, ZEND_MUL
-from zdbg.vm.runtime.conversions import zend_is_true, zval_get_long
-from zdbg.vm.runtime.numeric import parse_number
+from zdbg.vm.runtime.operations.conversions import zend_is_true, zval_get_long
+from zdbg.vm.runtime.operations.numeric import parse_number
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_AND,
     ZEND_AST_ARRAY,

@@ -34,7 +34,7 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.globals import CG, EG
 from zdbg.vm.opcodes import ZEND_DECLARE_FUNCTION, ZEND_DECLARE_LAMBDA_FUNCTION
-from zdbg.vm.runtime.errors import zend_error
+from zdbg.vm.runtime.core.errors import zend_error
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Op

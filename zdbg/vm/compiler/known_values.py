@@ -20,9 +20,9 @@ from zdbg.vm.constants import (
 from zdbg.vm.globals import CG, EG
 from zdbg.vm.opcodes import ZEND_DIV, ZEND_MOD, ZEND_SL, ZEND_SR
 from zdbg.vm.outside import outside
-from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
-from zdbg.vm.runtime.conversions import zval_get_bytes, zval_get_long
-from zdbg.vm.runtime.operators import BINARY_OPERATORS, UNARY_OPERATORS
+from zdbg.vm.runtime.execution.class_lookup import zend_get_class_fetch_type
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_long
+from zdbg.vm.runtime.operations.operators import BINARY_OPERATORS, UNARY_OPERATORS
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.syntax.kinds import ZEND_AST_ZVAL
 from zdbg.vm.syntax.nodes import Ast, AstZval

@@ -22,8 +22,8 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.globals import CG
 from zdbg.vm.opcodes import ZEND_ADD_TRAIT
-from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
-from zdbg.vm.runtime.constant_expressions import Z_CONSTANT
+from zdbg.vm.runtime.execution.class_lookup import zend_get_class_fetch_type
+from zdbg.vm.runtime.objects.constant_expressions import Z_CONSTANT
 from zdbg.vm.structures.class_entry import ClassEntry, TraitAlias, TraitMethod, TraitPrecedence
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_CLASS_CONST_DECL,

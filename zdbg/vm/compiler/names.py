@@ -12,7 +12,7 @@ from zdbg.vm.constants import (
     ZEND_NAME_FQ,
     ZEND_NAME_RELATIVE,
 )
-from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
+from zdbg.vm.runtime.execution.class_lookup import zend_get_class_fetch_type
 from zdbg.vm.syntax.kinds import ZEND_AST_ZVAL
 from zdbg.vm.syntax.nodes import Ast, AstDecl
 from zdbg.vm.syntax.tokens import T_CLASS, T_CONST, T_FUNCTION

@@ -20,8 +20,8 @@ from zdbg.vm.compiler.znodes import constant_node, native_node
 from zdbg.vm.constants import E_WARNING
 from zdbg.vm.globals import EG
 from zdbg.vm.opcodes import ZEND_DECLARE_CONST, ZEND_TICKS
-from zdbg.vm.runtime.class_lookup import zend_get_class_fetch_type
-from zdbg.vm.runtime.errors import zend_error
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.execution.class_lookup import zend_get_class_fetch_type
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_CONST_DECL,
     ZEND_AST_GROUP_USE,

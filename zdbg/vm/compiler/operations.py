@@ -38,7 +38,7 @@ from zdbg.vm.opcodes import (
     ZEND_MUL,
     ZEND_QM_ASSIGN,
 )
-from zdbg.vm.runtime.conversions import zend_is_true
+from zdbg.vm.runtime.operations.conversions import zend_is_true
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_AND,

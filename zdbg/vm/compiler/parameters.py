@@ -39,8 +39,8 @@ from zdbg.vm.constants import (
     ZEND_PARAM_VARIADIC,
 )
 from zdbg.vm.opcodes import ZEND_RECV, ZEND_RECV_INIT, ZEND_RECV_VARIADIC
-from zdbg.vm.runtime.auto_globals import zend_is_auto_global
-from zdbg.vm.runtime.constant_expressions import Z_CONSTANT
+from zdbg.vm.runtime.objects.constant_expressions import Z_CONSTANT
+from zdbg.vm.runtime.request.auto_globals import zend_is_auto_global
 from zdbg.vm.structures.function import ArgInfo, OpArray
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.syntax.kinds import ZEND_AST_TYPE

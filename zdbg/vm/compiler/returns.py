@@ -32,7 +32,7 @@ from zdbg.vm.opcodes import (
     ZEND_YIELD,
     ZEND_YIELD_FROM,
 )
-from zdbg.vm.runtime.conversions import zend_get_type_by_const
+from zdbg.vm.runtime.operations.conversions import zend_get_type_by_const
 from zdbg.vm.structures.function import ArgInfo
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.syntax.kinds import ZEND_AST_RETURN, ZEND_AST_YIELD, ZEND_AST_YIELD_FROM

@@ -46,8 +46,8 @@ from zdbg.vm.opcodes import (
     ZEND_STRLEN,
     ZEND_TYPE_CHECK,
 )
-from zdbg.vm.runtime.conversions import zval_get_bytes
-from zdbg.vm.runtime.numeric import format_double
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
+from zdbg.vm.runtime.operations.numeric import format_double
 from zdbg.vm.syntax.kinds import ZEND_AST_UNPACK, ZEND_AST_YIELD
 from zdbg.vm.syntax.nodes import Ast, AstDecl, AstZval
 from zdbg.vm.values.native import to_zval

@@ -11,7 +11,7 @@ from zdbg.vm.compiler.literals import zend_del_literal
 from zdbg.vm.constants import IS_CONST
 from zdbg.vm.globals import CG, EG
 from zdbg.vm.opcodes import ZEND_DECLARE_CLASS, ZEND_DECLARE_FUNCTION, ZEND_TICKS
-from zdbg.vm.runtime.class_lookup import zend_lookup_class_ex
+from zdbg.vm.runtime.execution.class_lookup import zend_lookup_class_ex
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_CLOSURE,

@@ -7,7 +7,7 @@ from typing import Any
 from zdbg.vm.compiler.context import compiling
 from zdbg.vm.constants import IS_STRING
 from zdbg.vm.globals import CG
-from zdbg.vm.runtime.conversions import zval_get_bytes
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_CALL,
     ZEND_AST_DIM,

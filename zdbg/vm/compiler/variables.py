@@ -66,8 +66,8 @@ from zdbg.vm.opcodes import (
     ZEND_UNSET_OBJ,
     ZEND_UNSET_VAR,
 )
-from zdbg.vm.runtime.auto_globals import zend_is_auto_global
-from zdbg.vm.runtime.conversions import convert_to_string
+from zdbg.vm.runtime.operations.conversions import convert_to_string
+from zdbg.vm.runtime.request.auto_globals import zend_is_auto_global
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_CALL,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from zdbg.vm.constants import IS_CONST, IS_STRING
 from zdbg.vm.globals import CG
-from zdbg.vm.runtime.conversions import convert_to_string
+from zdbg.vm.runtime.operations.conversions import convert_to_string
 from zdbg.vm.syntax.kinds import ZEND_AST_ZNODE
 from zdbg.vm.syntax.nodes import Ast
 from zdbg.vm.values.hash import numeric_key

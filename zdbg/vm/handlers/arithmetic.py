@@ -7,7 +7,8 @@ from collections.abc import Callable
 from zdbg.vm.constants import IS_DOUBLE, IS_LONG, ZEND_LONG_MAX, ZEND_LONG_MIN
 from zdbg.vm.handlers.operands import DEFINED, FREE, GET, GET_UNDEF, NEXT_OPCODE, OP1, OP2, RESULT
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.arithmetic import (
+from zdbg.vm.runtime.core.errors import zend_throw_exception
+from zdbg.vm.runtime.operations.arithmetic import (
     add_function,
     div_function,
     mod_function,
@@ -15,7 +16,7 @@ from zdbg.vm.runtime.arithmetic import (
     pow_function,
     sub_function,
 )
-from zdbg.vm.runtime.bitwise import (
+from zdbg.vm.runtime.operations.bitwise import (
     bitwise_and_function,
     bitwise_not_function,
     bitwise_or_function,
@@ -24,8 +25,7 @@ from zdbg.vm.runtime.bitwise import (
     shift_left_function,
     shift_right_function,
 )
-from zdbg.vm.runtime.comparison import compare_function
-from zdbg.vm.runtime.errors import zend_throw_exception
+from zdbg.vm.runtime.operations.comparison import compare_function
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.zval import ZVAL_DOUBLE, ZVAL_LONG, Zval

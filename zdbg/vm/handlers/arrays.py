@@ -29,9 +29,9 @@ from zdbg.vm.handlers.operands import (
     opline,
 )
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.assignment import ZVAL_TAKE
-from zdbg.vm.runtime.dimensions import is_string_key, offset_key
-from zdbg.vm.runtime.errors import zend_error
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.operations.assignment import ZVAL_TAKE
+from zdbg.vm.runtime.operations.dimensions import is_string_key, offset_key
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import ZendArray, zend_new_array

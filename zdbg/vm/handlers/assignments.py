@@ -29,12 +29,12 @@ from zdbg.vm.handlers.operands import (
     opline,
 )
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.assignment import (
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.operations.assignment import (
     ZVAL_TAKE,
     zend_assign_to_variable,
     zend_assign_to_variable_reference,
 )
-from zdbg.vm.runtime.errors import zend_error
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_UNREF, Zval

@@ -36,9 +36,14 @@ from zdbg.vm.handlers.operands import (
     opline,
 )
 from zdbg.vm.macro import USUALLY_SAME, macro
-from zdbg.vm.runtime.callables import resolve_callable
-from zdbg.vm.runtime.conversions import zend_get_type_by_const
-from zdbg.vm.runtime.dynamic_calls import (
+from zdbg.vm.runtime.core.errors import zend_internal_type_error, zend_throw_error
+from zdbg.vm.runtime.core.frames import (
+    zend_vm_stack_push_call_frame,
+    zend_vm_stack_push_call_frame_ex,
+)
+from zdbg.vm.runtime.core.instanceof import instanceof_function
+from zdbg.vm.runtime.execution.callables import resolve_callable
+from zdbg.vm.runtime.execution.dynamic_calls import (
     find_static_method,
     may_call_statically,
     resolve_dynamic_call,
@@ -46,10 +51,8 @@ from zdbg.vm.runtime.dynamic_calls import (
     undefined_method,
     zend_pass_function,
 )
-from zdbg.vm.runtime.errors import zend_internal_type_error, zend_throw_error
-from zdbg.vm.runtime.frames import zend_vm_stack_push_call_frame, zend_vm_stack_push_call_frame_ex
-from zdbg.vm.runtime.instanceof import instanceof_function
-from zdbg.vm.runtime.type_checks import uses_strict_types
+from zdbg.vm.runtime.execution.type_checks import uses_strict_types
+from zdbg.vm.runtime.operations.conversions import zend_get_type_by_const
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData

@@ -18,15 +18,15 @@ from zdbg.vm.handlers.operands import NEXT_OPCODE, RESULT, execute_data, opline
 from zdbg.vm.handlers.returning import ZEND_VM_RETURN, rethrow_after_call, return_to_caller
 from zdbg.vm.handlers.sending import PENDING_CALL
 from zdbg.vm.macro import USUALLY_SAME, macro
-from zdbg.vm.runtime.errors import qualified_name, zend_throw_error
-from zdbg.vm.runtime.frames import (
+from zdbg.vm.runtime.core.errors import qualified_name, zend_throw_error
+from zdbg.vm.runtime.core.frames import (
     init_func_execute_data,
     zend_vm_stack_free_args,
     zend_vm_stack_free_call_frame,
 )
-from zdbg.vm.runtime.generators import zend_generator_create_zval
-from zdbg.vm.runtime.type_checks import verify_internal_arguments
-from zdbg.vm.runtime.unwinding import release_this
+from zdbg.vm.runtime.core.unwinding import release_this
+from zdbg.vm.runtime.execution.generators import zend_generator_create_zval
+from zdbg.vm.runtime.execution.type_checks import verify_internal_arguments
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import InternalFunction, OpArray

@@ -13,8 +13,8 @@ from zdbg.vm.constants import (
     IS_STRING,
 )
 from zdbg.vm.handlers.operands import FREE, GET, IS_TRUTHY, NEXT_OPCODE, OP1, RESULT, opline
-from zdbg.vm.runtime.assignment import ZVAL_TAKE
-from zdbg.vm.runtime.conversions import (
+from zdbg.vm.runtime.operations.assignment import ZVAL_TAKE
+from zdbg.vm.runtime.operations.conversions import (
     convert_to_array,
     convert_to_object,
     zend_is_true,

@@ -29,8 +29,12 @@ from zdbg.vm.handlers.operands import (
     opline,
 )
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.comparison import compare_function, zend_is_identical, zendi_smart_strcmp
-from zdbg.vm.runtime.instanceof import instanceof_function
+from zdbg.vm.runtime.core.instanceof import instanceof_function
+from zdbg.vm.runtime.operations.comparison import (
+    compare_function,
+    zend_is_identical,
+    zendi_smart_strcmp,
+)
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.string import ZendString

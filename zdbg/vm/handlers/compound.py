@@ -43,7 +43,8 @@ from zdbg.vm.handlers.properties import (
 )
 from zdbg.vm.macro import macro
 from zdbg.vm.opcodes import ZEND_ASSIGN_DIM
-from zdbg.vm.runtime.arithmetic import (
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.operations.arithmetic import (
     add_function,
     div_function,
     mod_function,
@@ -51,16 +52,15 @@ from zdbg.vm.runtime.arithmetic import (
     pow_function,
     sub_function,
 )
-from zdbg.vm.runtime.bitwise import (
+from zdbg.vm.runtime.operations.bitwise import (
     bitwise_and_function,
     bitwise_or_function,
     bitwise_xor_function,
     shift_left_function,
     shift_right_function,
 )
-from zdbg.vm.runtime.concat import concat_function
-from zdbg.vm.runtime.dimensions import fetch_for_write, zend_fetch_dimension_address
-from zdbg.vm.runtime.errors import zend_error
+from zdbg.vm.runtime.operations.concat import concat_function
+from zdbg.vm.runtime.operations.dimensions import fetch_for_write, zend_fetch_dimension_address
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.separation import SEPARATE_ZVAL_NOREF

@@ -26,9 +26,9 @@ from zdbg.vm.handlers.operands import (
     opline,
 )
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.constant_expressions import zval_update_constant_ex
-from zdbg.vm.runtime.constants import zend_quick_get_constant, zend_register_constant
-from zdbg.vm.runtime.errors import zend_error, zend_throw_error
+from zdbg.vm.runtime.core.constants import zend_quick_get_constant, zend_register_constant
+from zdbg.vm.runtime.core.errors import zend_error, zend_throw_error
+from zdbg.vm.runtime.objects.constant_expressions import zval_update_constant_ex
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.constant import Constant

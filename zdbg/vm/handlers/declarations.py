@@ -37,8 +37,8 @@ from zdbg.vm.handlers.operands import (
 )
 from zdbg.vm.macro import macro
 from zdbg.vm.opcodes import ZEND_DECLARE_ANON_INHERITED_CLASS
-from zdbg.vm.runtime.closures import zend_create_closure
-from zdbg.vm.runtime.errors import zend_error
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.execution.closures import zend_create_closure
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData

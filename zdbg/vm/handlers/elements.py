@@ -49,9 +49,10 @@ from zdbg.vm.handlers.operands import (
 )
 from zdbg.vm.handlers.variables import is_by_ref_argument, isset_or_empty
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.assignment import zend_assign_to_variable
-from zdbg.vm.runtime.conversions import zval_get_long
-from zdbg.vm.runtime.dimensions import (
+from zdbg.vm.runtime.core.errors import zend_error, zend_throw_error
+from zdbg.vm.runtime.operations.assignment import zend_assign_to_variable
+from zdbg.vm.runtime.operations.conversions import zval_get_long
+from zdbg.vm.runtime.operations.dimensions import (
     become_array,
     fetch_for_write,
     is_string_key,
@@ -61,8 +62,7 @@ from zdbg.vm.runtime.dimensions import (
     zend_fetch_dimension_address,
     zend_fetch_dimension_address_read,
 )
-from zdbg.vm.runtime.errors import zend_error, zend_throw_error
-from zdbg.vm.runtime.numeric import parse_number
+from zdbg.vm.runtime.operations.numeric import parse_number
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import HashTable, ZendArray

@@ -29,16 +29,16 @@ from zdbg.vm.handlers.operands import (
 from zdbg.vm.handlers.returning import ZEND_VM_RETURN, zend_leave_helper_SPEC
 from zdbg.vm.macro import macro
 from zdbg.vm.opcodes import ZEND_FE_FREE, ZEND_FREE
-from zdbg.vm.runtime.exceptions import (
+from zdbg.vm.runtime.core.exceptions import (
     zend_exception_restore,
     zend_exception_save,
     zend_exception_set_previous,
     zend_throw_exception_internal,
     zend_throw_exception_object,
 )
-from zdbg.vm.runtime.generators import zend_generator_close, zend_get_running_generator
-from zdbg.vm.runtime.instanceof import instanceof_function
-from zdbg.vm.runtime.unwinding import cleanup_live_vars, cleanup_unfinished_calls
+from zdbg.vm.runtime.core.instanceof import instanceof_function
+from zdbg.vm.runtime.core.unwinding import cleanup_live_vars, cleanup_unfinished_calls
+from zdbg.vm.runtime.execution.generators import zend_generator_close, zend_get_running_generator
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray

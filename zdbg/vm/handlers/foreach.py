@@ -31,15 +31,15 @@ from zdbg.vm.handlers.operands import (
     opline,
 )
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.assignment import (
+from zdbg.vm.runtime.core.errors import zend_error, zend_throw_exception
+from zdbg.vm.runtime.core.mangling import unmangle_property_name
+from zdbg.vm.runtime.core.unwinding import end_foreach
+from zdbg.vm.runtime.objects.properties import zend_check_property_access
+from zdbg.vm.runtime.operations.assignment import (
     ZVAL_TAKE,
     zend_assign_to_variable,
     zend_assign_to_variable_reference,
 )
-from zdbg.vm.runtime.errors import zend_error, zend_throw_exception
-from zdbg.vm.runtime.mangling import unmangle_property_name
-from zdbg.vm.runtime.properties import zend_check_property_access
-from zdbg.vm.runtime.unwinding import end_foreach
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.object_iterator import ObjectIterator

@@ -33,15 +33,15 @@ from zdbg.vm.handlers.operands import (
 )
 from zdbg.vm.handlers.returning import ZEND_VM_RETURN
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.assignment import ZVAL_TAKE
-from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.generator_state import Generator
-from zdbg.vm.runtime.generators import (
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.execution.generator_state import Generator
+from zdbg.vm.runtime.execution.generators import (
     zend_generator_close,
     zend_generator_get_current,
     zend_generator_yield_from,
     zend_get_running_generator,
 )
+from zdbg.vm.runtime.operations.assignment import ZVAL_TAKE
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.zval import (

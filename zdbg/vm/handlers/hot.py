@@ -11,47 +11,50 @@ from typing import Any
 from zdbg.vm.handlers.foreach import next_element
 from zdbg.vm.handlers.returning import zend_leave_helper_SPEC
 from zdbg.vm.handlers.variables import bind_global, zend_get_target_symbol_table
-from zdbg.vm.runtime.arithmetic import (
+from zdbg.vm.runtime.core.frames import free_variable, zend_vm_stack_free_extra_args
+from zdbg.vm.runtime.core.symbol_tables import zend_rebuild_symbol_table
+from zdbg.vm.runtime.core.unwinding import cleanup_live_vars, release_this
+from zdbg.vm.runtime.execution.calls import zend_call_function
+from zdbg.vm.runtime.execution.class_lookup import fetch_relative_class, zend_fetch_class
+from zdbg.vm.runtime.execution.closures import zend_create_closure
+from zdbg.vm.runtime.execution.generators import zend_generator_close, zend_generator_create_zval
+from zdbg.vm.runtime.objects.creation import create_std_object, object_init_ex
+from zdbg.vm.runtime.objects.lifetime import zend_object_std_dtor
+from zdbg.vm.runtime.operations.arithmetic import (
     add_function,
     div_function,
     mod_function,
     mul_function,
     sub_function,
 )
-from zdbg.vm.runtime.assignment import zend_assign_to_variable, zend_assign_to_variable_reference
-from zdbg.vm.runtime.bitwise import (
+from zdbg.vm.runtime.operations.assignment import (
+    zend_assign_to_variable,
+    zend_assign_to_variable_reference,
+)
+from zdbg.vm.runtime.operations.bitwise import (
     bitwise_and_function,
     bitwise_or_function,
     bitwise_xor_function,
     shift_left_function,
     shift_right_function,
 )
-from zdbg.vm.runtime.calls import zend_call_function
-from zdbg.vm.runtime.class_lookup import fetch_relative_class, zend_fetch_class
-from zdbg.vm.runtime.closures import zend_create_closure
-from zdbg.vm.runtime.comparison import compare_function, zend_compare
-from zdbg.vm.runtime.concat import concat_function
-from zdbg.vm.runtime.conversions import (
+from zdbg.vm.runtime.operations.comparison import compare_function, zend_compare
+from zdbg.vm.runtime.operations.concat import concat_function
+from zdbg.vm.runtime.operations.conversions import (
     zend_is_true,
     zval_get_bytes,
     zval_get_double,
     zval_get_long,
     zval_get_string,
 )
-from zdbg.vm.runtime.dimensions import (
+from zdbg.vm.runtime.operations.dimensions import (
     become_array,
     zend_fetch_dimension_address,
     zend_fetch_dimension_address_inner,
     zend_fetch_dimension_address_read,
 )
-from zdbg.vm.runtime.frames import free_variable, zend_vm_stack_free_extra_args
-from zdbg.vm.runtime.generators import zend_generator_close, zend_generator_create_zval
-from zdbg.vm.runtime.numeric import wrap_long
-from zdbg.vm.runtime.object_lifetime import zend_object_std_dtor
-from zdbg.vm.runtime.objects import create_std_object, object_init_ex
-from zdbg.vm.runtime.operands import long_operands
-from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
-from zdbg.vm.runtime.unwinding import cleanup_live_vars, release_this
+from zdbg.vm.runtime.operations.numeric import wrap_long
+from zdbg.vm.runtime.operations.operands import long_operands
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.specialiser.routing import router
 from zdbg.vm.structures.frame import VmStack

@@ -26,7 +26,7 @@ from zdbg.vm.handlers.properties import (
     update_overloaded,
 )
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.increment import decrement_function, increment_function
+from zdbg.vm.runtime.operations.increment import decrement_function, increment_function
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.object_handlers import CacheSlot

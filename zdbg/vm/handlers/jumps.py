@@ -19,7 +19,7 @@ from zdbg.vm.handlers.operands import (
     opline,
 )
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.assignment import ZVAL_TAKE
+from zdbg.vm.runtime.operations.assignment import ZVAL_TAKE
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.zval import ZVAL_BOOL

@@ -40,13 +40,13 @@ from zdbg.vm.handlers.operands import (
     opline,
 )
 from zdbg.vm.macro import USUALLY_SAME
-from zdbg.vm.runtime.class_lookup import zend_fetch_class
-from zdbg.vm.runtime.methods import (
+from zdbg.vm.runtime.execution.class_lookup import zend_fetch_class
+from zdbg.vm.runtime.execution.methods import (
     zend_check_protected,
     zend_get_function_root_class,
     zend_visibility_string,
 )
-from zdbg.vm.runtime.objects import object_init_ex
+from zdbg.vm.runtime.objects.creation import object_init_ex
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.zval import OBJ_RELEASE, ZVAL_STR_COPY, Zval, new_zval

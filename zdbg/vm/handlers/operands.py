@@ -29,9 +29,9 @@ from zdbg.vm.constants import (
 from zdbg.vm.globals import EG
 from zdbg.vm.macro import macro
 from zdbg.vm.opcodes import ZEND_JMPNZ, ZEND_JMPZ, ZEND_OP_DATA
-from zdbg.vm.runtime.class_lookup import zend_fetch_class_by_name
-from zdbg.vm.runtime.conversions import zend_is_true
-from zdbg.vm.runtime.errors import zend_error, zend_throw_error
+from zdbg.vm.runtime.core.errors import zend_error, zend_throw_error
+from zdbg.vm.runtime.execution.class_lookup import zend_fetch_class_by_name
+from zdbg.vm.runtime.operations.conversions import zend_is_true
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.opline import Op

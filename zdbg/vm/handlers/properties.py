@@ -52,9 +52,13 @@ from zdbg.vm.handlers.operands import (
 )
 from zdbg.vm.handlers.variables import is_by_ref_argument
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.assignment import ZVAL_INDIRECT, is_empty_container, zend_assign_to_variable
-from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.objects import object_init
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.objects.creation import object_init
+from zdbg.vm.runtime.operations.assignment import (
+    ZVAL_INDIRECT,
+    is_empty_container,
+    zend_assign_to_variable,
+)
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.object_handlers import DYNAMIC_PROPERTY, CacheSlot

@@ -7,8 +7,12 @@ from zdbg.vm.globals import EG
 from zdbg.vm.handlers.operands import JUMP, NEXT_OPCODE, OP1, OP2, RESULT, opline
 from zdbg.vm.macro import USUALLY_SAME, macro
 from zdbg.vm.opcodes import ZEND_RECV_INIT
-from zdbg.vm.runtime.constant_expressions import zval_update_constant_ex
-from zdbg.vm.runtime.type_checks import plainly_fits, zend_verify_arg_type, zend_verify_missing_arg
+from zdbg.vm.runtime.execution.type_checks import (
+    plainly_fits,
+    zend_verify_arg_type,
+    zend_verify_missing_arg,
+)
+from zdbg.vm.runtime.objects.constant_expressions import zval_update_constant_ex
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.opline import Op

@@ -43,18 +43,18 @@ from zdbg.vm.handlers.operands import (
     opline,
 )
 from zdbg.vm.macro import USUALLY_SAME, macro
-from zdbg.vm.runtime.assignment import ZVAL_TAKE
-from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.exceptions import zend_throw_exception_internal
-from zdbg.vm.runtime.frames import (
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.core.exceptions import zend_throw_exception_internal
+from zdbg.vm.runtime.core.frames import (
     innermost_php_frame,
     zend_free_compiled_variables,
     zend_vm_stack_free_call_frame,
     zend_vm_stack_free_extra_args,
 )
-from zdbg.vm.runtime.symbol_tables import zend_attach_symbol_table, zend_detach_symbol_table
-from zdbg.vm.runtime.type_checks import plainly_fits, zend_verify_return_type
-from zdbg.vm.runtime.unwinding import release_this
+from zdbg.vm.runtime.core.symbol_tables import zend_attach_symbol_table, zend_detach_symbol_table
+from zdbg.vm.runtime.core.unwinding import release_this
+from zdbg.vm.runtime.execution.type_checks import plainly_fits, zend_verify_return_type
+from zdbg.vm.runtime.operations.assignment import ZVAL_TAKE
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray

@@ -25,14 +25,14 @@ from zdbg.vm.handlers.operands import (
     RESULT,
     opline,
 )
-from zdbg.vm.runtime.conversions import zval_get_bytes, zval_get_string
-from zdbg.vm.runtime.errors import zend_get_executed_filename, zend_get_executed_lineno
-from zdbg.vm.runtime.frames import init_code_execute_data, zend_vm_stack_push_call_frame
-from zdbg.vm.runtime.includes import zend_resolve_path
-from zdbg.vm.runtime.output import php_output_write
-from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
-from zdbg.vm.runtime.ticks import run_ticks
-from zdbg.vm.runtime.unwinding import end_silence
+from zdbg.vm.runtime.core.errors import zend_get_executed_filename, zend_get_executed_lineno
+from zdbg.vm.runtime.core.frames import init_code_execute_data, zend_vm_stack_push_call_frame
+from zdbg.vm.runtime.core.symbol_tables import zend_rebuild_symbol_table
+from zdbg.vm.runtime.core.unwinding import end_silence
+from zdbg.vm.runtime.execution.includes import zend_resolve_path
+from zdbg.vm.runtime.execution.ticks import run_ticks
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_string
+from zdbg.vm.runtime.request.output import php_output_write
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.specialiser.table import ZEND_NULL_HANDLER
 from zdbg.vm.structures.frame import ExecuteData

@@ -40,17 +40,17 @@ from zdbg.vm.handlers.operands import (
     opline,
 )
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.assignment import ZVAL_TAKE
-from zdbg.vm.runtime.conversions import zend_get_type_by_const
-from zdbg.vm.runtime.dynamic_calls import zend_pass_function
-from zdbg.vm.runtime.errors import (
+from zdbg.vm.runtime.core.errors import (
     qualified_name,
     zend_error,
     zend_internal_type_error,
     zend_throw_error,
 )
-from zdbg.vm.runtime.frames import zend_vm_stack_extend_call_frame
-from zdbg.vm.runtime.type_checks import uses_strict_types
+from zdbg.vm.runtime.core.frames import zend_vm_stack_extend_call_frame
+from zdbg.vm.runtime.execution.dynamic_calls import zend_pass_function
+from zdbg.vm.runtime.execution.type_checks import uses_strict_types
+from zdbg.vm.runtime.operations.assignment import ZVAL_TAKE
+from zdbg.vm.runtime.operations.conversions import zend_get_type_by_const
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import SEND_MODE

@@ -21,13 +21,13 @@ from zdbg.vm.handlers.operands import (
     Operand,
 )
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.coercion import zend_verify_weak_scalar_type_hint
-from zdbg.vm.runtime.concat import concat_function
-from zdbg.vm.runtime.conversions import zend_get_type_by_const, zval_get_string
-from zdbg.vm.runtime.errors import zend_internal_type_error
-from zdbg.vm.runtime.output import php_output_write
-from zdbg.vm.runtime.type_checks import uses_strict_types
-from zdbg.vm.runtime.unwinding import release_rope
+from zdbg.vm.runtime.core.errors import zend_internal_type_error
+from zdbg.vm.runtime.core.unwinding import release_rope
+from zdbg.vm.runtime.execution.type_checks import uses_strict_types
+from zdbg.vm.runtime.operations.coercion import zend_verify_weak_scalar_type_hint
+from zdbg.vm.runtime.operations.concat import concat_function
+from zdbg.vm.runtime.operations.conversions import zend_get_type_by_const, zval_get_string
+from zdbg.vm.runtime.request.output import php_output_write
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.native import store, to_zval

@@ -47,12 +47,15 @@ from zdbg.vm.handlers.operands import (
 )
 from zdbg.vm.macro import macro
 from zdbg.vm.opcodes import ZEND_BIND_GLOBAL
-from zdbg.vm.runtime.assignment import ZVAL_INDIRECT, zend_assign_to_variable_reference
-from zdbg.vm.runtime.constant_expressions import zval_update_constant_ex
-from zdbg.vm.runtime.conversions import zval_get_string
-from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.properties import zend_std_get_static_property, zend_std_unset_static_property
-from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.core.symbol_tables import zend_rebuild_symbol_table
+from zdbg.vm.runtime.objects.constant_expressions import zval_update_constant_ex
+from zdbg.vm.runtime.objects.properties import (
+    zend_std_get_static_property,
+    zend_std_unset_static_property,
+)
+from zdbg.vm.runtime.operations.assignment import ZVAL_INDIRECT, zend_assign_to_variable_reference
+from zdbg.vm.runtime.operations.conversions import zval_get_string
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import SEND_MODE

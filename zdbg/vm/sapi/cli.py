@@ -7,12 +7,13 @@ import os
 from zdbg.vm.compiler.files import compile_source
 from zdbg.vm.constants import E_ERROR, ZEND_REQUIRE
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.exceptions import zend_exception_restore
-from zdbg.vm.runtime.executor import zend_execute
-from zdbg.vm.runtime.includes import read_script
-from zdbg.vm.runtime.ini import ini_get
-from zdbg.vm.runtime.output import php_output_write
-from zdbg.vm.runtime.throwables import zend_exception_error, zend_try_exception_handler
+from zdbg.vm.runtime.core.exceptions import zend_exception_restore
+from zdbg.vm.runtime.execution.executor import zend_execute
+from zdbg.vm.runtime.execution.includes import read_script
+from zdbg.vm.runtime.reporting.throwables import zend_exception_error, zend_try_exception_handler
+from zdbg.vm.runtime.request.ini import ini_get
+from zdbg.vm.runtime.request.output import php_output_write
+from zdbg.vm.sapi.binaries import why_not_text
 from zdbg.vm.sapi.shutdown import php_request_shutdown, zend_try
 from zdbg.vm.sapi.startup import php_module_startup, php_request_startup
 from zdbg.vm.upcalls import upcalls
@@ -81,14 +82,17 @@ def zend_execute_scripts(type: int, retval: Zval | None, file_count: int) -> Non
 
 
 def open_primary_script(filename: bytes) -> FileHandle | None:
-    """None, after one line that says why, if the script cannot be read."""
+    """None, after one line that says why, if the script cannot be read or is no text."""
     try:
-        return FileHandle(filename)
+        file = FileHandle(filename)
+        if (mistake := why_not_text(file.source)) is None:
+            return file
+        reason = f" (not a PHP script: {mistake})"
     except OSError as error:
         reason = "" if isinstance(error, FileNotFoundError) else f" ({error.strerror})"
-        with zend_try():
-            php_output_write(b"Could not open input file: %b%b\n" % (filename, os.fsencode(reason)))
-        return None
+    with zend_try():
+        php_output_write(b"Could not open input file: %b%b\n" % (filename, os.fsencode(reason)))
+    return None
 
 
 def _split_arguments(argv: list[bytes]) -> tuple[list[bytes], list[bytes]]:

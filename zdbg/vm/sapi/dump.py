@@ -9,7 +9,7 @@ from zdbg.vm.compiler.listing import format_op_array
 from zdbg.vm.constants import E_ERROR, IS_CONSTANT, IS_LONG, IS_STRING
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks
-from zdbg.vm.runtime.throwables import zend_exception_error
+from zdbg.vm.runtime.reporting.throwables import zend_exception_error
 from zdbg.vm.sapi.cli import open_primary_script
 from zdbg.vm.sapi.shutdown import zend_try
 from zdbg.vm.sapi.startup import php_module_startup

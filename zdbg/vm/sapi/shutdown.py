@@ -6,14 +6,14 @@ from contextlib import suppress
 
 from zdbg.vm.constants import E_ERROR, IS_OBJECT
 from zdbg.vm.globals import CG, EG
-from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.late_destructors import release_remaining_values
-from zdbg.vm.runtime.objects import (
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.execution.ticks import php_call_shutdown_functions, tick_functions
+from zdbg.vm.runtime.objects.creation import (
     zend_objects_store_call_destructors,
     zend_objects_store_mark_destructed,
 )
-from zdbg.vm.runtime.output_buffers import php_output_end_all
-from zdbg.vm.runtime.ticks import php_call_shutdown_functions, tick_functions
+from zdbg.vm.runtime.objects.late_destructors import release_remaining_values
+from zdbg.vm.runtime.reporting.output_buffers import php_output_end_all
 from zdbg.vm.upcalls import Bailout
 from zdbg.vm.values.hash import zend_hash_del, zend_hash_key_del, zend_hash_key_find
 from zdbg.vm.values.resource import regular_list

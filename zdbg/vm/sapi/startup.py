@@ -8,15 +8,15 @@ import sys
 import zdbg.vm.handlers  # noqa: F401  (importing them registers them)
 from zdbg.vm.compiler.files import compile_file, compile_string
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.auto_globals import php_hash_environment
-from zdbg.vm.runtime.constants import zend_register_standard_constants
-from zdbg.vm.runtime.error_handling import zend_error_impl
-from zdbg.vm.runtime.executor import execute_ex
-from zdbg.vm.runtime.gc import zend_gc_collect_cycles
-from zdbg.vm.runtime.generators import zend_generator_create_zval
-from zdbg.vm.runtime.ini import ini_configure, ini_int
-from zdbg.vm.runtime.output_buffers import STDFLAGS, OutputHandler
-from zdbg.vm.runtime.throwables import throw_builtin, zend_exception_error
+from zdbg.vm.runtime.core.constants import zend_register_standard_constants
+from zdbg.vm.runtime.execution.executor import execute_ex
+from zdbg.vm.runtime.execution.generators import zend_generator_create_zval
+from zdbg.vm.runtime.objects.gc import zend_gc_collect_cycles
+from zdbg.vm.runtime.reporting.error_handling import zend_error_impl
+from zdbg.vm.runtime.reporting.output_buffers import STDFLAGS, OutputHandler
+from zdbg.vm.runtime.reporting.throwables import throw_builtin, zend_exception_error
+from zdbg.vm.runtime.request.auto_globals import php_hash_environment
+from zdbg.vm.runtime.request.ini import ini_configure, ini_int
 from zdbg.vm.sapi.settings import ini_value
 from zdbg.vm.specialiser.binding import bind_engine_oplines
 from zdbg.vm.stdlib.builtin import builtin_names, load_builtin

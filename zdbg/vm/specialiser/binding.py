@@ -16,8 +16,6 @@ from zdbg.vm.values.heap import heap
 #: One handler runs a whole row of these, and their `target` is the opline after it.
 _REPEATED = {o.ZEND_RECV_INIT, o.ZEND_BIND_GLOBAL}
 
-op_arrays = router.op_arrays
-
 
 def bind_oplines(op_array: OpArray) -> None:
     op_array.slot_count = len(op_array.vars) + op_array.T

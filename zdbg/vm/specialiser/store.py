@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Container, Iterator
 from importlib import import_module
 from types import CodeType
 from typing import Any, TypeAlias
@@ -16,15 +17,19 @@ Derived: TypeAlias = tuple[CodeType, Imports]
 
 _VM = os.path.dirname(os.path.dirname(__file__))
 #: Where handlers, macros and the functions that are inlined may be.
-_SOURCES = ("", "values", "structures", "runtime", "handlers", "specialiser", "specialiser/fusion")
+_SOURCES = ("values", "structures", "runtime", "handlers", "specialiser")
 
 
 def _version() -> str:
-    folders = [os.path.join(_VM, folder) for folder in _SOURCES]
-    paths = [
-        entry.path for folder in folders if os.path.isdir(folder) for entry in os.scandir(folder)
-    ]
-    return fingerprint(sorted(path for path in paths if path.endswith(".py")))
+    return fingerprint(sorted(_python_files(_VM, _SOURCES)))
+
+
+def _python_files(folder: str, subfolders: Container[str] | None = None) -> Iterator[str]:
+    for entry in os.scandir(folder):
+        if entry.name.endswith(".py"):
+            yield entry.path
+        elif entry.name.isalpha() and (subfolders is None or entry.name in subfolders):
+            yield from _python_files(entry.path)
 
 
 #: Taken as the modules are loaded: an upgrade meanwhile must not get the old modules' code.

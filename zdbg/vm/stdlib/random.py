@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 
 from zdbg.vm.constants import ZEND_LONG_MAX, ZEND_LONG_MIN
 from zdbg.vm.outside import outside
-from zdbg.vm.runtime.errors import zend_throw_error
-from zdbg.vm.runtime.numeric import wrap_long
+from zdbg.vm.runtime.core.errors import zend_throw_error
+from zdbg.vm.runtime.operations.numeric import wrap_long
 from zdbg.vm.stdlib.builtin import (
     Refusal,
     builtin,

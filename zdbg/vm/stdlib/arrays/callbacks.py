@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 
 from zdbg.vm.constants import E_WARNING, IS_ARRAY, IS_DOUBLE, IS_NULL, IS_REFERENCE
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.accessors import take_truth
-from zdbg.vm.runtime.calls import Callback
-from zdbg.vm.runtime.conversions import zend_is_true
-from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.execution.calls import Callback
+from zdbg.vm.runtime.objects.accessors import take_truth
+from zdbg.vm.runtime.operations.conversions import zend_is_true
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.arrays.elements import (
     add_new,

@@ -14,8 +14,8 @@ from zdbg.vm.constants import (
     ZEND_LONG_MAX,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.calls import Callback, zend_call_function
-from zdbg.vm.runtime.conversions import zval_get_long, zval_get_string
+from zdbg.vm.runtime.execution.calls import Callback, zend_call_function
+from zdbg.vm.runtime.operations.conversions import zval_get_long, zval_get_string
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import Refusal
 from zdbg.vm.values.array import Key, ZendArray, zend_new_array

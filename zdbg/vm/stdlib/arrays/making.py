@@ -6,8 +6,8 @@ import itertools
 import math
 
 from zdbg.vm.constants import HT_MAX_SIZE, IS_DOUBLE, IS_LONG, IS_STRING, IS_UNDEF, ZEND_LONG_MAX
-from zdbg.vm.runtime.conversions import zval_get_double, zval_get_long
-from zdbg.vm.runtime.numeric import parse_number
+from zdbg.vm.runtime.operations.conversions import zval_get_double, zval_get_long
+from zdbg.vm.runtime.operations.numeric import parse_number
 from zdbg.vm.stdlib.arrays.elements import (
     cells_of_type,
     copy_cells,

@@ -16,11 +16,11 @@ from zdbg.vm.constants import (
     ZEND_LONG_MAX,
     ZEND_LONG_MIN,
 )
-from zdbg.vm.runtime.calls import call_method
-from zdbg.vm.runtime.comparison import zend_compare
-from zdbg.vm.runtime.conversions import convert_scalar_to_number, zval_get_double
-from zdbg.vm.runtime.errors import php_error_docref, zend_throw_error
-from zdbg.vm.runtime.instanceof import instance_of
+from zdbg.vm.runtime.core.errors import php_error_docref, zend_throw_error
+from zdbg.vm.runtime.core.instanceof import instance_of
+from zdbg.vm.runtime.execution.calls import call_method
+from zdbg.vm.runtime.operations.comparison import zend_compare
+from zdbg.vm.runtime.operations.conversions import convert_scalar_to_number, zval_get_double
 from zdbg.vm.stdlib.arrays.elements import take_long
 from zdbg.vm.stdlib.builtin import IntConstant, Refusal, alias, builtin
 from zdbg.vm.values.array import ZendArray, zend_array_count

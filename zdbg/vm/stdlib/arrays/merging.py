@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from zdbg.vm.constants import E_WARNING, IS_ARRAY, IS_NULL, IS_OBJECT, IS_REFERENCE
-from zdbg.vm.runtime.conversions import convert_to_array
-from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.operations.conversions import convert_to_array
 from zdbg.vm.stdlib.arrays.elements import (
     entries,
     keyed_array,

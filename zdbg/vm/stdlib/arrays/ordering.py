@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from zdbg.vm.constants import IS_DOUBLE, IS_LONG, IS_NULL, IS_STRING
-from zdbg.vm.runtime.calls import Callback
-from zdbg.vm.runtime.comparison import zend_compare
-from zdbg.vm.runtime.conversions import zval_get_bytes, zval_get_double
-from zdbg.vm.runtime.numeric import parse_number
+from zdbg.vm.runtime.execution.calls import Callback
+from zdbg.vm.runtime.operations.comparison import zend_compare
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_double
+from zdbg.vm.runtime.operations.numeric import parse_number
 from zdbg.vm.stdlib.arrays.elements import call_with_copies, take_long, takes_references
 from zdbg.vm.stdlib.arrays.hybrid_sort import zend_sort
 from zdbg.vm.stdlib.builtin import IntConstant

@@ -12,8 +12,8 @@ from zdbg.vm.constants import (
     IS_OBJECT,
     IS_STRING,
 )
-from zdbg.vm.runtime.conversions import convert_to_long, convert_to_string
-from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.operations.conversions import convert_to_long, convert_to_string
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.arrays.elements import (
     cells_of_type,

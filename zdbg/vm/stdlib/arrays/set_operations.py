@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from zdbg.vm.constants import IS_ARRAY, IS_STRING
-from zdbg.vm.runtime.calls import Callback
-from zdbg.vm.runtime.conversions import zval_get_bytes
+from zdbg.vm.runtime.execution.calls import Callback
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
 from zdbg.vm.stdlib.arrays.elements import (
     entries,
     keyed_array,

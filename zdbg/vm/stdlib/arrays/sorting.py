@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeAlias
 
 from zdbg.vm.constants import IS_ARRAY, IS_INDIRECT, IS_LONG, IS_NULL
-from zdbg.vm.runtime.calls import Callback
+from zdbg.vm.runtime.execution.calls import Callback
 from zdbg.vm.stdlib.arrays.elements import (
     copy_cells,
     entries,

@@ -15,7 +15,7 @@ from zdbg.vm.constants import (
     IS_UNDEF,
 )
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.conversions import convert_to_array, zval_get_long
+from zdbg.vm.runtime.operations.conversions import convert_to_array, zval_get_long
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.arrays.elements import (
     copy_cells,

@@ -6,9 +6,9 @@ import re
 
 from zdbg.vm.constants import E_WARNING, IS_ARRAY, IS_STRING
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.conversions import zval_get_bytes
-from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.core.symbol_tables import zend_rebuild_symbol_table
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
 from zdbg.vm.stdlib.builtin import IntConstant, PreferArrayRef, Refusal, builtin
 from zdbg.vm.values.array import Key, ZendArray, zend_new_array
 from zdbg.vm.values.hash import zend_hash_key_find, zend_hash_update

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar, overload
 
 from zdbg.vm.constants import E_WARNING
-from zdbg.vm.runtime.calls import Callback
-from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.execution.calls import Callback
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.native import Native

@@ -17,7 +17,7 @@ from zdbg.vm.constants import (
     ZEND_INTERNAL_CLASS,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.class_lookup import builtin_class_entry
+from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry
 from zdbg.vm.stdlib.builtin.declarations import builtin_class, declared_classes
 from zdbg.vm.stdlib.builtin.index import builtin_index
 from zdbg.vm.stdlib.builtin.signature import Signature

@@ -21,23 +21,23 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.globals import EG
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.callables import resolve_callable
-from zdbg.vm.runtime.calls import Callback
-from zdbg.vm.runtime.class_lookup import zend_lookup_class
-from zdbg.vm.runtime.coercion import (
-    zend_parse_arg_bool_weak,
-    zend_parse_arg_double_weak,
-    zend_parse_arg_long_weak,
-    zend_parse_arg_str_weak,
-)
-from zdbg.vm.runtime.conversions import convert_to_string, zend_zval_type_name
-from zdbg.vm.runtime.errors import (
+from zdbg.vm.runtime.core.errors import (
     active_function_name,
     zend_error,
     zend_internal_type_error,
     zend_throw_exception,
 )
-from zdbg.vm.runtime.instanceof import instance_of
+from zdbg.vm.runtime.core.instanceof import instance_of
+from zdbg.vm.runtime.execution.callables import resolve_callable
+from zdbg.vm.runtime.execution.calls import Callback
+from zdbg.vm.runtime.execution.class_lookup import zend_lookup_class
+from zdbg.vm.runtime.operations.coercion import (
+    zend_parse_arg_bool_weak,
+    zend_parse_arg_double_weak,
+    zend_parse_arg_long_weak,
+    zend_parse_arg_str_weak,
+)
+from zdbg.vm.runtime.operations.conversions import convert_to_string, zend_zval_type_name
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin.declarations import Options, Refusal
 from zdbg.vm.stdlib.builtin.signature import Signature

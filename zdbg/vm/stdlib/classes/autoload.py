@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from zdbg.vm.constants import IS_ARRAY, IS_OBJECT, IS_STRING, ZEND_ACC_STATIC, ZEND_REQUIRE
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.accessors import discard
-from zdbg.vm.runtime.callables import callable_name, looks_callable, resolve_callable
-from zdbg.vm.runtime.calls import Callback
-from zdbg.vm.runtime.class_lookup import autoloader
-from zdbg.vm.runtime.errors import zend_throw_exception
-from zdbg.vm.runtime.exceptions import zend_exception_restore, zend_exception_save
-from zdbg.vm.runtime.executor import zend_execute
-from zdbg.vm.runtime.includes import zend_resolve_path
-from zdbg.vm.runtime.kept import keepers
+from zdbg.vm.runtime.core.errors import zend_throw_exception
+from zdbg.vm.runtime.core.exceptions import zend_exception_restore, zend_exception_save
+from zdbg.vm.runtime.execution.callables import callable_name, looks_callable, resolve_callable
+from zdbg.vm.runtime.execution.calls import Callback
+from zdbg.vm.runtime.execution.class_lookup import autoloader
+from zdbg.vm.runtime.execution.executor import zend_execute
+from zdbg.vm.runtime.execution.includes import zend_resolve_path
+from zdbg.vm.runtime.objects.accessors import discard
+from zdbg.vm.runtime.request.kept import keepers
 from zdbg.vm.stdlib.builtin import builtin
 from zdbg.vm.structures.function import Function
 from zdbg.vm.upcalls import upcalls

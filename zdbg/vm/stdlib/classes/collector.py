@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from zdbg.vm.runtime.gc import zend_gc_collect_cycles
-from zdbg.vm.runtime.ini import ini_set
+from zdbg.vm.runtime.objects.gc import zend_gc_collect_cycles
+from zdbg.vm.runtime.request.ini import ini_set
 from zdbg.vm.stdlib.builtin import builtin
 from zdbg.vm.values.roots import GC_G
 from zdbg.vm.values.zval import Zval

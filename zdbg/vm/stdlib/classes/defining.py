@@ -12,9 +12,9 @@ from zdbg.vm.constants import (
     ZEND_FETCH_CLASS_SILENT,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.constant_expressions import zend_get_constant_ex
-from zdbg.vm.runtime.constants import zend_register_constant
-from zdbg.vm.runtime.errors import zend_error
+from zdbg.vm.runtime.core.constants import zend_register_constant
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.objects.constant_expressions import zend_get_constant_ex
 from zdbg.vm.stdlib.builtin import Refusal, builtin
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.hash import zend_hash_del, zend_hash_update

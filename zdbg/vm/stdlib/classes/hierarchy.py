@@ -14,15 +14,15 @@ from zdbg.vm.constants import (
     ZEND_USER_CLASS,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.class_lookup import (
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.core.instanceof import instanceof_function
+from zdbg.vm.runtime.execution.class_lookup import (
     class_key,
     zend_get_called_scope,
     zend_lookup_class,
     zend_lookup_class_ex,
 )
-from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.instanceof import instanceof_function
-from zdbg.vm.runtime.objects import zend_get_object_type
+from zdbg.vm.runtime.objects.creation import zend_get_object_type
 from zdbg.vm.stdlib.builtin import Nullable, Refusal, builtin
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData

@@ -11,10 +11,13 @@ from zdbg.vm.constants import (
     ZEND_ACC_INTERFACE,
     ZEND_INTERNAL_CLASS,
 )
-from zdbg.vm.runtime.errors import zend_error, zend_error_noreturn
-from zdbg.vm.runtime.instanceof import instance_of
-from zdbg.vm.runtime.iterators import zend_user_it_get_iterator, zend_user_it_get_new_iterator
-from zdbg.vm.runtime.objects import create_std_object
+from zdbg.vm.runtime.core.errors import zend_error, zend_error_noreturn
+from zdbg.vm.runtime.core.instanceof import instance_of
+from zdbg.vm.runtime.objects.creation import create_std_object
+from zdbg.vm.runtime.objects.iterators import (
+    zend_user_it_get_iterator,
+    zend_user_it_get_new_iterator,
+)
 from zdbg.vm.stdlib.builtin import builtin_class, method
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.zval import Zval

@@ -13,18 +13,18 @@ from zdbg.vm.constants import (
     ZEND_ACC_STATIC,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.class_lookup import zend_lookup_class
-from zdbg.vm.runtime.closures import Closure
-from zdbg.vm.runtime.constant_expressions import (
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.core.mangling import unmangle_property_name
+from zdbg.vm.runtime.execution.class_lookup import zend_lookup_class
+from zdbg.vm.runtime.execution.closures import Closure
+from zdbg.vm.runtime.execution.methods import zend_check_protected
+from zdbg.vm.runtime.objects.constant_expressions import (
     zend_update_class_constants,
     zval_update_constant_ex,
 )
-from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.mangling import unmangle_property_name
-from zdbg.vm.runtime.methods import zend_check_protected
-from zdbg.vm.runtime.object_handlers import std_object_handlers
-from zdbg.vm.runtime.properties import zend_check_property_access
-from zdbg.vm.runtime.property_lookup import default_value
+from zdbg.vm.runtime.objects.handlers import std_object_handlers
+from zdbg.vm.runtime.objects.properties import zend_check_property_access
+from zdbg.vm.runtime.objects.property_lookup import default_value
 from zdbg.vm.stdlib.builtin import builtin
 from zdbg.vm.stdlib.classes.hierarchy import class_of
 from zdbg.vm.structures.class_entry import ClassEntry

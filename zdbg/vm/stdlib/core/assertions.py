@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from zdbg.vm.constants import E_ERROR, E_RECOVERABLE_ERROR, E_WARNING, IS_NULL, IS_OBJECT, IS_STRING
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.callables import call_user_function
-from zdbg.vm.runtime.conversions import zend_is_true, zval_get_bytes, zval_get_string
-from zdbg.vm.runtime.errors import (
+from zdbg.vm.runtime.core.errors import (
     php_error_docref,
     zend_get_executed_filename,
     zend_get_executed_lineno,
     zend_throw_exception,
 )
-from zdbg.vm.runtime.exceptions import zend_throw_exception_object
-from zdbg.vm.runtime.ini import ini_bool, ini_get, ini_set
-from zdbg.vm.runtime.instanceof import instance_of
-from zdbg.vm.runtime.kept import keepers
+from zdbg.vm.runtime.core.exceptions import zend_throw_exception_object
+from zdbg.vm.runtime.core.instanceof import instance_of
+from zdbg.vm.runtime.execution.callables import call_user_function
+from zdbg.vm.runtime.operations.conversions import zend_is_true, zval_get_bytes, zval_get_string
+from zdbg.vm.runtime.request.ini import ini_bool, ini_get, ini_set
+from zdbg.vm.runtime.request.kept import keepers
 from zdbg.vm.stdlib.builtin import (
     IntConstant,
     Refusal,

@@ -6,9 +6,9 @@ import itertools
 from typing import Any
 
 from zdbg.vm.constants import IS_ARRAY, IS_OBJECT
-from zdbg.vm.runtime.backtrace import zend_fetch_debug_backtrace
-from zdbg.vm.runtime.conversions import zval_get_bytes
-from zdbg.vm.runtime.output import php_output_write
+from zdbg.vm.runtime.execution.backtrace import zend_fetch_debug_backtrace
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
+from zdbg.vm.runtime.request.output import php_output_write
 from zdbg.vm.stdlib.builtin import (
     builtin,
 )

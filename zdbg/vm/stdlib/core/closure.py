@@ -22,15 +22,15 @@ from zdbg.vm.constants import (
     ZEND_INTERNAL_CLASS,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.calls import Callback, call_into, zend_call_function
-from zdbg.vm.runtime.class_lookup import (
+from zdbg.vm.runtime.core.errors import zend_error, zend_throw_error
+from zdbg.vm.runtime.execution.calls import Callback, call_into, zend_call_function
+from zdbg.vm.runtime.execution.class_lookup import (
     zend_lookup_class,
 )
-from zdbg.vm.runtime.closures import Closure, zend_create_closure
-from zdbg.vm.runtime.conversions import zval_get_string
-from zdbg.vm.runtime.errors import zend_error, zend_throw_error
-from zdbg.vm.runtime.object_handlers import std_object_handlers
-from zdbg.vm.runtime.objects import zend_object_std_dtor
+from zdbg.vm.runtime.execution.closures import Closure, zend_create_closure
+from zdbg.vm.runtime.objects.handlers import std_object_handlers
+from zdbg.vm.runtime.objects.lifetime import zend_object_std_dtor
+from zdbg.vm.runtime.operations.conversions import zval_get_string
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import (
     Nullable,

@@ -14,12 +14,12 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks
-from zdbg.vm.runtime.callables import callable_name, zend_is_callable
-from zdbg.vm.runtime.conversions import zval_get_bytes
-from zdbg.vm.runtime.error_display import ErrorRecord, append_to_file, php_log_err
-from zdbg.vm.runtime.errors import active_function_name, php_error_docref, zend_error
-from zdbg.vm.runtime.ini import ini_set
-from zdbg.vm.runtime.output import write_to_stderr
+from zdbg.vm.runtime.core.errors import active_function_name, php_error_docref, zend_error
+from zdbg.vm.runtime.execution.callables import callable_name, zend_is_callable
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
+from zdbg.vm.runtime.reporting.error_display import ErrorRecord, append_to_file, php_log_err
+from zdbg.vm.runtime.request.ini import ini_set
+from zdbg.vm.runtime.request.output import write_to_stderr
 from zdbg.vm.stdlib.builtin import (
     Path,
     Refusal,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from zdbg.vm.constants import IS_NULL
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.errors import zend_get_executed_filename, zend_get_executed_lineno
-from zdbg.vm.runtime.executor import zend_execute
+from zdbg.vm.runtime.core.errors import zend_get_executed_filename, zend_get_executed_lineno
+from zdbg.vm.runtime.execution.executor import zend_execute
 from zdbg.vm.upcalls import upcalls
 from zdbg.vm.values.string import zend_string_init, zend_string_release
 from zdbg.vm.values.zval import Zval, new_zval

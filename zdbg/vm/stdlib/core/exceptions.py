@@ -20,14 +20,12 @@ from zdbg.vm.constants import (
     ZEND_USER_CLASS,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.coercion import zend_verify_weak_scalar_type_hint
-from zdbg.vm.runtime.conversions import zval_get_bytes, zval_get_long
-from zdbg.vm.runtime.errors import (
+from zdbg.vm.runtime.core.errors import (
     zend_error_noreturn,
     zend_throw_error,
     zend_throw_exception,
 )
-from zdbg.vm.runtime.exceptions import (
+from zdbg.vm.runtime.core.exceptions import (
     CODE_SLOT,
     FILE_SLOT,
     LINE_SLOT,
@@ -37,11 +35,13 @@ from zdbg.vm.runtime.exceptions import (
     TRACE_SLOT,
     exception_chain,
 )
-from zdbg.vm.runtime.instanceof import instance_of, instanceof_function
-from zdbg.vm.runtime.object_handlers import std_object_handlers
-from zdbg.vm.runtime.objects import object_properties_init
-from zdbg.vm.runtime.throwables import exception_base, record_origin
-from zdbg.vm.runtime.type_checks import uses_strict_types
+from zdbg.vm.runtime.core.instanceof import instance_of, instanceof_function
+from zdbg.vm.runtime.execution.type_checks import uses_strict_types
+from zdbg.vm.runtime.objects.creation import object_properties_init
+from zdbg.vm.runtime.objects.handlers import std_object_handlers
+from zdbg.vm.runtime.operations.coercion import zend_verify_weak_scalar_type_hint
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_long
+from zdbg.vm.runtime.reporting.throwables import exception_base, record_origin
 from zdbg.vm.stdlib.builtin import (
     builtin_class,
     method,

@@ -6,24 +6,24 @@ from collections.abc import Sequence
 
 from zdbg.vm.constants import E_ERROR, E_WARNING, ZEND_CALL_CODE, ZEND_USER_FUNCTION
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.backtrace import argument_array
-from zdbg.vm.runtime.callables import (
+from zdbg.vm.runtime.core.errors import active_function_name, php_error_docref, zend_error
+from zdbg.vm.runtime.core.frames import innermost_php_frame
+from zdbg.vm.runtime.core.instanceof import instanceof_function
+from zdbg.vm.runtime.core.symbol_tables import zend_rebuild_symbol_table
+from zdbg.vm.runtime.execution.backtrace import argument_array
+from zdbg.vm.runtime.execution.callables import (
     callable_name,
     looks_callable,
     resolve_callable,
     zend_is_callable,
 )
-from zdbg.vm.runtime.calls import Callback, call_into
-from zdbg.vm.runtime.class_lookup import (
+from zdbg.vm.runtime.execution.calls import Callback, call_into
+from zdbg.vm.runtime.execution.class_lookup import (
     zend_get_called_scope,
 )
-from zdbg.vm.runtime.comparison import loose_equals
-from zdbg.vm.runtime.errors import active_function_name, php_error_docref, zend_error
-from zdbg.vm.runtime.frames import innermost_php_frame
-from zdbg.vm.runtime.instanceof import instanceof_function
-from zdbg.vm.runtime.kept import keepers
-from zdbg.vm.runtime.symbol_tables import zend_rebuild_symbol_table
-from zdbg.vm.runtime.ticks import RegisteredCall, shutdown_functions, tick_functions
+from zdbg.vm.runtime.execution.ticks import RegisteredCall, shutdown_functions, tick_functions
+from zdbg.vm.runtime.operations.comparison import loose_equals
+from zdbg.vm.runtime.request.kept import keepers
 from zdbg.vm.stdlib.builtin import (
     FastCallback,
     Ref,

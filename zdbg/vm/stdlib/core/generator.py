@@ -12,13 +12,13 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.globals import EG
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.errors import zend_error_noreturn, zend_throw_error, zend_throw_exception
-from zdbg.vm.runtime.exceptions import zend_throw_exception_object
-from zdbg.vm.runtime.generator_state import (
+from zdbg.vm.runtime.core.errors import zend_error_noreturn, zend_throw_error, zend_throw_exception
+from zdbg.vm.runtime.core.exceptions import zend_throw_exception_object
+from zdbg.vm.runtime.execution.generator_state import (
     Generator,
     stop_delegating,
 )
-from zdbg.vm.runtime.generators import (
+from zdbg.vm.runtime.execution.generators import (
     zend_generator_close,
     zend_generator_dtor_storage,
     zend_generator_ensure_initialized,
@@ -26,9 +26,9 @@ from zdbg.vm.runtime.generators import (
     zend_generator_resume,
     zend_generator_throw_exception,
 )
-from zdbg.vm.runtime.iterators import new_iterator
-from zdbg.vm.runtime.object_handlers import std_object_handlers
-from zdbg.vm.runtime.objects import zend_object_std_dtor
+from zdbg.vm.runtime.objects.handlers import std_object_handlers
+from zdbg.vm.runtime.objects.iterators import new_iterator
+from zdbg.vm.runtime.objects.lifetime import zend_object_std_dtor
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import (
     builtin_class,

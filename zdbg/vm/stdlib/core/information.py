@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.ini import ini_restore, ini_set, ini_string
+from zdbg.vm.runtime.request.ini import ini_restore, ini_set, ini_string
 from zdbg.vm.stdlib.builtin import (
     IntConstant,
     Path,

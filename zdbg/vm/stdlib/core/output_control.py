@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from zdbg.vm.constants import E_NOTICE, E_WARNING
-from zdbg.vm.runtime import output_buffers as buffers
-from zdbg.vm.runtime.callables import resolve_callable
-from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.output import OG
-from zdbg.vm.runtime.output_buffers import OutputHandler, output_handlers
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.execution.callables import resolve_callable
+from zdbg.vm.runtime.reporting import output_buffers as buffers
+from zdbg.vm.runtime.reporting.output_buffers import OutputHandler, output_handlers
+from zdbg.vm.runtime.request.output import OG
 from zdbg.vm.stdlib.builtin import (
     IntConstant,
     Nullable,

@@ -14,8 +14,8 @@ from zdbg.vm.constants import (
     IS_TRUE,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.conversions import zval_get_bytes
-from zdbg.vm.runtime.errors import zend_error
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.hash import zend_hash_str_find
 from zdbg.vm.values.string import cstr, zend_string_hash

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from datetime import date
 
 from zdbg.vm.constants import E_DEPRECATED
-from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.numeric import wrap_long
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.operations.numeric import wrap_long
 from zdbg.vm.stdlib.builtin import builtin
 from zdbg.vm.stdlib.dates.now import zif_time
 from zdbg.vm.stdlib.dates.zones import GMT, Zone, default_zone

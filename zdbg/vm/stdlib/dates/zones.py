@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import cache
 
 from zdbg.vm.constants import E_NOTICE, E_WARNING
-from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.ini import ini_get
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.request.ini import ini_get
 from zdbg.vm.stdlib.builtin import Refusal, builtin
 from zdbg.vm.stdlib.strings.common import INT_MAX
 from zdbg.vm.values.string import cstr

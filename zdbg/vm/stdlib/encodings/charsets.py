@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from zdbg.vm.constants import E_WARNING
-from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.ini import ini_get
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.request.ini import ini_get
 from zdbg.vm.stdlib.strings.common import until_nul
 from zdbg.vm.values.string import cstr
 

@@ -10,7 +10,7 @@ from functools import partial
 
 from zdbg.vm.constants import IS_STRING
 from zdbg.vm.hooks import hooks
-from zdbg.vm.runtime.conversions import zend_zval_type_name
+from zdbg.vm.runtime.operations.conversions import zend_zval_type_name
 from zdbg.vm.stdlib.builtin import (
     Refusal,
     builtin,

@@ -7,7 +7,7 @@ from html.entities import codepoint2name, html5, name2codepoint
 
 from zdbg.vm.constants import E_STRICT
 from zdbg.vm.hooks import hooks
-from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.runtime.core.errors import php_error_docref
 from zdbg.vm.stdlib.builtin.declarations import Nullable, builtin
 from zdbg.vm.stdlib.encodings.charsets import UTF_8, determine_charset
 from zdbg.vm.stdlib.encodings.html import (

@@ -8,14 +8,14 @@ import struct
 from collections.abc import Sequence
 
 from zdbg.vm.constants import E_WARNING
-from zdbg.vm.runtime.conversions import (
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.operations.conversions import (
     convert_to_string,
     zval_get_bytes,
     zval_get_double,
     zval_get_long,
 )
-from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.numeric import strtol
+from zdbg.vm.runtime.operations.numeric import strtol
 from zdbg.vm.stdlib.builtin import (
     Refusal,
     builtin,

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 
 from zdbg.vm.constants import IS_ARRAY, IS_DOUBLE, IS_FALSE, IS_OBJECT, IS_STRING
-from zdbg.vm.runtime.conversions import zval_get_bytes
-from zdbg.vm.runtime.ini import ini_get
-from zdbg.vm.runtime.mangling import unmangle_property_name
-from zdbg.vm.runtime.properties import zend_check_property_access
+from zdbg.vm.runtime.core.mangling import unmangle_property_name
+from zdbg.vm.runtime.objects.properties import zend_check_property_access
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
+from zdbg.vm.runtime.request.ini import ini_get
 from zdbg.vm.stdlib.builtin import (
     IntConstant,
     Refusal,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NoReturn, TypeAlias
 
-from zdbg.vm.runtime.numeric import strtol
+from zdbg.vm.runtime.operations.numeric import strtol
 from zdbg.vm.stdlib.builtin import (
     IntConstant,
     Refusal,

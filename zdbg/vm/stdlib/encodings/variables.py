@@ -6,7 +6,7 @@ import re
 
 from zdbg.vm.constants import IS_ARRAY
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.ini import ini_get
+from zdbg.vm.runtime.request.ini import ini_get
 from zdbg.vm.stdlib.arrays.variables import caller_symbol_table
 from zdbg.vm.stdlib.builtin.declarations import Ref, builtin
 from zdbg.vm.stdlib.encodings.query import zif_urldecode

@@ -9,9 +9,9 @@ from typing import NoReturn
 
 from zdbg.vm.constants import E_WARNING
 from zdbg.vm.outside import outside
-from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.ini import ini_get
-from zdbg.vm.runtime.working_directory import working_directory
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.request.ini import ini_get
+from zdbg.vm.runtime.request.working_directory import working_directory
 from zdbg.vm.stdlib.builtin import Path, Refusal, builtin
 from zdbg.vm.stdlib.files.paths import php_basename
 from zdbg.vm.stdlib.files.permissions import script_umask

@@ -5,7 +5,7 @@ from __future__ import annotations
 import stat
 
 from zdbg.vm.constants import IS_ARRAY, IS_OBJECT, IS_RESOURCE
-from zdbg.vm.runtime.conversions import zval_get_bytes
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
 from zdbg.vm.stdlib.builtin import IntConstant, Nullable, Path, Refusal, builtin
 from zdbg.vm.stdlib.files.handles import refuse_position
 from zdbg.vm.stdlib.files.standard import OutputStream

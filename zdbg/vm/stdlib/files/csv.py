@@ -7,8 +7,8 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from zdbg.vm.constants import E_NOTICE, ZEND_LONG_MAX
-from zdbg.vm.runtime.conversions import zval_get_bytes, zval_get_long
-from zdbg.vm.runtime.errors import active_function_name, php_error_docref
+from zdbg.vm.runtime.core.errors import active_function_name, php_error_docref
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_long
 from zdbg.vm.stdlib.builtin import Refusal, builtin
 from zdbg.vm.stdlib.files.stream import stream_of
 from zdbg.vm.values.array import ZendArray

@@ -6,9 +6,9 @@ import os
 
 from zdbg.vm.constants import E_WARNING, IS_NULL, IS_RESOURCE
 from zdbg.vm.outside import outside
-from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.kept import keepers
-from zdbg.vm.runtime.working_directory import working_directory
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.request.kept import keepers
+from zdbg.vm.runtime.request.working_directory import working_directory
 from zdbg.vm.stdlib.builtin import IntConstant, Path, Refusal, builtin
 from zdbg.vm.stdlib.files.status import existing_real_path, stat_cache
 from zdbg.vm.stdlib.files.stream import Stream

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import NoReturn
 
-from zdbg.vm.runtime.conversions import convert_to_string
+from zdbg.vm.runtime.operations.conversions import convert_to_string
 from zdbg.vm.stdlib.builtin import IntConstant, Path, Refusal, alias, builtin
 from zdbg.vm.stdlib.builtin.declarations import SharedRef
 from zdbg.vm.stdlib.builtin.parameters import only_counts, refuse_count

@@ -6,7 +6,7 @@ from functools import partial
 
 from zdbg.vm.hooks import hooks
 from zdbg.vm.outside import outside
-from zdbg.vm.runtime.output import php_output_write
+from zdbg.vm.runtime.request.output import php_output_write
 from zdbg.vm.stdlib.builtin import LazyConstant
 from zdbg.vm.stdlib.files.stream import CHUNK_SIZE, Stream
 from zdbg.vm.values.resource import Resource

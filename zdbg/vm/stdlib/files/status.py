@@ -7,8 +7,8 @@ import stat
 from typing import Any
 
 from zdbg.vm.outside import outside
-from zdbg.vm.runtime.includes import zend_resolve_path
-from zdbg.vm.runtime.working_directory import working_directory
+from zdbg.vm.runtime.execution.includes import zend_resolve_path
+from zdbg.vm.runtime.request.working_directory import working_directory
 from zdbg.vm.stdlib.builtin import Path, Refusal, alias, builtin
 from zdbg.vm.stdlib.files.wrappers import local_path
 from zdbg.vm.values.string import cstr

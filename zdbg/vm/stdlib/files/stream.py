@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from zdbg.vm.constants import E_WARNING, ZEND_LONG_MAX
-from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.runtime.core.errors import php_error_docref
 from zdbg.vm.stdlib.builtin.declarations import Refusal
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.resource import Resource

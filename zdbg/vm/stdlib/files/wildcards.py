@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from zdbg.vm.outside import outside
-from zdbg.vm.runtime.working_directory import working_directory
+from zdbg.vm.runtime.request.working_directory import working_directory
 from zdbg.vm.stdlib.builtin import IntConstant, Path, Refusal, builtin
 from zdbg.vm.stdlib.ctype import CHARACTER_CLASSES
 from zdbg.vm.stdlib.files.directories import entries_of

@@ -11,9 +11,9 @@ from functools import cache
 
 from zdbg.vm.constants import E_WARNING
 from zdbg.vm.hooks import hooks
-from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.includes import zend_resolve_path
-from zdbg.vm.runtime.working_directory import working_directory
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.execution.includes import zend_resolve_path
+from zdbg.vm.runtime.request.working_directory import working_directory
 from zdbg.vm.stdlib.builtin.declarations import Refusal
 from zdbg.vm.stdlib.files.memory import MemoryStream
 from zdbg.vm.stdlib.files.plain import DiskFile, FileStream, open_flags

@@ -16,7 +16,7 @@ from zdbg.vm.constants import (
     ZEND_LONG_MAX,
     ZEND_LONG_MIN,
 )
-from zdbg.vm.runtime.objects import object_init
+from zdbg.vm.runtime.objects.creation import object_init
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.arrays.elements import hash_of, packed_array
 from zdbg.vm.stdlib.builtin import IntConstant, Refusal, builtin

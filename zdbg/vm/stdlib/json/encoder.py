@@ -19,9 +19,9 @@ from zdbg.vm.constants import (
     ZEND_ACC_INTERFACE,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.calls import call_method
-from zdbg.vm.runtime.instanceof import instance_of
-from zdbg.vm.runtime.numeric import format_double, parse_number
+from zdbg.vm.runtime.core.instanceof import instance_of
+from zdbg.vm.runtime.execution.calls import call_method
+from zdbg.vm.runtime.operations.numeric import format_double, parse_number
 from zdbg.vm.stdlib.arrays.elements import entries, hash_of
 from zdbg.vm.stdlib.builtin import IntConstant, builtin, builtin_class, method
 from zdbg.vm.stdlib.json.errors import (

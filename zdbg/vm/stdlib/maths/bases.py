@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from zdbg.vm.constants import ZEND_LONG_MAX
-from zdbg.vm.runtime.conversions import convert_to_string, zval_get_long
+from zdbg.vm.runtime.operations.conversions import convert_to_string, zval_get_long
 from zdbg.vm.stdlib.builtin import (
     Refusal,
     builtin,

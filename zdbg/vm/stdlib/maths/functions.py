@@ -6,9 +6,9 @@ import math
 from collections.abc import Callable
 
 from zdbg.vm.constants import ZEND_LONG_MIN
-from zdbg.vm.runtime.arithmetic import pow_function
-from zdbg.vm.runtime.conversions import zval_get_number
-from zdbg.vm.runtime.errors import zend_throw_error
+from zdbg.vm.runtime.core.errors import zend_throw_error
+from zdbg.vm.runtime.operations.arithmetic import pow_function
+from zdbg.vm.runtime.operations.conversions import zval_get_number
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import (
     FloatConstant,

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
-from zdbg.vm.runtime.arithmetic import double_power
-from zdbg.vm.runtime.conversions import zval_get_number
-from zdbg.vm.runtime.numeric import zend_strtod
+from zdbg.vm.runtime.operations.arithmetic import double_power
+from zdbg.vm.runtime.operations.conversions import zval_get_number
+from zdbg.vm.runtime.operations.numeric import zend_strtod
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import (
     IntConstant,

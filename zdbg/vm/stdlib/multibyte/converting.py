@@ -6,8 +6,8 @@ import math
 import re
 
 from zdbg.vm.constants import E_WARNING, IS_ARRAY
-from zdbg.vm.runtime.conversions import zval_get_bytes
-from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
 from zdbg.vm.stdlib.builtin.declarations import Nullable, Refusal, builtin
 from zdbg.vm.stdlib.encodings.charsets import UTF_8
 from zdbg.vm.stdlib.multibyte.encodings import Encoding, encoding_named

@@ -6,7 +6,7 @@ import codecs
 import re
 from functools import lru_cache
 
-from zdbg.vm.runtime.ini import ini_get
+from zdbg.vm.runtime.request.ini import ini_get
 from zdbg.vm.stdlib.builtin import Refusal, builtin
 from zdbg.vm.values.string import cstr
 

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator
 
 from zdbg.vm.constants import IS_STRING
-from zdbg.vm.runtime.conversions import zval_get_long
+from zdbg.vm.runtime.operations.conversions import zval_get_long
 from zdbg.vm.stdlib.builtin.declarations import Refusal, builtin
 from zdbg.vm.stdlib.multibyte.encodings import Encoding, encoding_named
 from zdbg.vm.stdlib.multibyte.functions import zif_mb_strtoupper, zif_mb_substr

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NoReturn
 
-from zdbg.vm.runtime.conversions import zval_get_bytes
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import IntConstant, Ref, Refusal, builtin
 from zdbg.vm.stdlib.pcre.captures import by_name_and_number, capture, captures, substrings

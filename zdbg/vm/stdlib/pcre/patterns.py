@@ -13,8 +13,8 @@ from typing import Any
 from pcre2 import _cy  # type: ignore[import-untyped]
 
 from zdbg.vm.constants import E_WARNING
-from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.ini import ini_bool, ini_get, ini_int
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.request.ini import ini_bool, ini_get, ini_int
 from zdbg.vm.stdlib.builtin import IntConstant, StringConstant, builtin
 from zdbg.vm.stdlib.pcre.dialect import Translation, closing_delimiter
 from zdbg.vm.stdlib.strings.common import INT_MAX

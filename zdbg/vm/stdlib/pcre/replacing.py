@@ -8,10 +8,14 @@ from functools import lru_cache
 
 from zdbg.vm.constants import E_WARNING, IS_ARRAY, IS_NULL, IS_OBJECT, IS_STRING
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.callables import callable_name, callback_for_engine, zend_is_callable
-from zdbg.vm.runtime.calls import Callback
-from zdbg.vm.runtime.conversions import convert_to_string, zval_get_bytes, zval_get_string
-from zdbg.vm.runtime.errors import php_error_docref
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.execution.callables import callable_name, callback_for_engine, zend_is_callable
+from zdbg.vm.runtime.execution.calls import Callback
+from zdbg.vm.runtime.operations.conversions import (
+    convert_to_string,
+    zval_get_bytes,
+    zval_get_string,
+)
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import Ref, Refusal, builtin
 from zdbg.vm.stdlib.pcre.captures import captures

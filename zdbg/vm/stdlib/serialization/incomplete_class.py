@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from zdbg.vm.constants import BP_VAR_RW, BP_VAR_W, E_ERROR, E_NOTICE, IS_OBJECT, IS_STRING
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.errors import php_error_docref
-from zdbg.vm.runtime.object_handlers import std_object_handlers
-from zdbg.vm.runtime.objects import object_properties_init
+from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.objects.creation import object_properties_init
+from zdbg.vm.runtime.objects.handlers import std_object_handlers
 from zdbg.vm.stdlib.arrays.elements import hash_of
 from zdbg.vm.stdlib.builtin import builtin_class
 from zdbg.vm.structures.class_entry import ClassEntry

@@ -19,16 +19,16 @@ from zdbg.vm.constants import (
     IS_UNDEF,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.accessors import discard
-from zdbg.vm.runtime.callables import resolve_callable
-from zdbg.vm.runtime.calls import call_method
-from zdbg.vm.runtime.class_lookup import builtin_class_entry, zend_lookup_class
-from zdbg.vm.runtime.conversions import convert_to_string, zend_is_true, zval_get_bytes
-from zdbg.vm.runtime.errors import php_error_docref, zend_error, zend_throw_exception
-from zdbg.vm.runtime.ini import ini_get
-from zdbg.vm.runtime.instanceof import instance_of
-from zdbg.vm.runtime.numeric import wrap_long, zend_strtod
-from zdbg.vm.runtime.objects import object_init_ex
+from zdbg.vm.runtime.core.errors import php_error_docref, zend_error, zend_throw_exception
+from zdbg.vm.runtime.core.instanceof import instance_of
+from zdbg.vm.runtime.execution.callables import resolve_callable
+from zdbg.vm.runtime.execution.calls import call_method
+from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry, zend_lookup_class
+from zdbg.vm.runtime.objects.accessors import discard
+from zdbg.vm.runtime.objects.creation import object_init_ex
+from zdbg.vm.runtime.operations.conversions import convert_to_string, zend_is_true, zval_get_bytes
+from zdbg.vm.runtime.operations.numeric import wrap_long, zend_strtod
+from zdbg.vm.runtime.request.ini import ini_get
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.arrays.elements import hash_of, require_buckets
 from zdbg.vm.stdlib.builtin import Refusal, builtin

@@ -19,13 +19,13 @@ from zdbg.vm.constants import (
     IS_TRUE,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.calls import call_method
-from zdbg.vm.runtime.conversions import zval_get_bytes
-from zdbg.vm.runtime.errors import php_error_docref, zend_throw_exception
-from zdbg.vm.runtime.ini import ini_int
-from zdbg.vm.runtime.instanceof import instance_of
-from zdbg.vm.runtime.mangling import mangle_property_name
-from zdbg.vm.runtime.numeric import format_double
+from zdbg.vm.runtime.core.errors import php_error_docref, zend_throw_exception
+from zdbg.vm.runtime.core.instanceof import instance_of
+from zdbg.vm.runtime.core.mangling import mangle_property_name
+from zdbg.vm.runtime.execution.calls import call_method
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
+from zdbg.vm.runtime.operations.numeric import format_double
+from zdbg.vm.runtime.request.ini import ini_int
 from zdbg.vm.stdlib.arrays.elements import hash_of
 from zdbg.vm.stdlib.builtin import builtin
 from zdbg.vm.stdlib.serialization.incomplete_class import (

@@ -21,13 +21,13 @@ from zdbg.vm.constants import (
     IS_STRING,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.accessors import discard, take_truth
-from zdbg.vm.runtime.comparison import zend_compare_symbol_tables
-from zdbg.vm.runtime.conversions import zend_is_true
-from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.instanceof import instance_of
-from zdbg.vm.runtime.object_handlers import std_object_handlers
-from zdbg.vm.runtime.properties import rebuild_object_properties
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.core.instanceof import instance_of
+from zdbg.vm.runtime.objects.accessors import discard, take_truth
+from zdbg.vm.runtime.objects.handlers import std_object_handlers
+from zdbg.vm.runtime.objects.properties import rebuild_object_properties
+from zdbg.vm.runtime.operations.comparison import zend_compare_symbol_tables
+from zdbg.vm.runtime.operations.conversions import zend_is_true
 from zdbg.vm.stdlib.spl.array_storage import ARRAY_AS_PROPS, STD_PROP_LIST, ArrayStorage
 from zdbg.vm.stdlib.spl.containers import (
     call_with_offset,

@@ -15,16 +15,16 @@ from zdbg.vm.constants import (
     ZEND_LONG_MAX,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.calls import Callback
-from zdbg.vm.runtime.class_lookup import builtin_class_entry, zend_lookup_class
-from zdbg.vm.runtime.conversions import convert_to_string
-from zdbg.vm.runtime.errors import (
+from zdbg.vm.runtime.core.errors import (
     active_function_name,
     zend_error_noreturn,
     zend_internal_type_error,
 )
-from zdbg.vm.runtime.instanceof import instance_of
-from zdbg.vm.runtime.properties import zend_std_get_properties
+from zdbg.vm.runtime.core.instanceof import instance_of
+from zdbg.vm.runtime.execution.calls import Callback
+from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry, zend_lookup_class
+from zdbg.vm.runtime.objects.properties import zend_std_get_properties
+from zdbg.vm.runtime.operations.conversions import convert_to_string
 from zdbg.vm.stdlib.builtin import Refusal, alias, builtin_class, method
 from zdbg.vm.stdlib.serialization.reader import unserializing
 from zdbg.vm.stdlib.serialization.writer import serializing

@@ -6,9 +6,9 @@ from typing import Self
 
 from zdbg.vm.constants import E_WARNING, IS_ARRAY, IS_OBJECT, IS_UNDEF
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.instanceof import instance_of
-from zdbg.vm.runtime.properties import rebuild_object_properties
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.core.instanceof import instance_of
+from zdbg.vm.runtime.objects.properties import rebuild_object_properties
 from zdbg.vm.stdlib.arrays.elements import key_cell
 from zdbg.vm.stdlib.arrays.pointer import element_at
 from zdbg.vm.stdlib.spl.containers import Container

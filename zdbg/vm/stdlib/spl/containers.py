@@ -18,14 +18,14 @@ from zdbg.vm.constants import (
     ZEND_LONG_MIN,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.calls import call_method
-from zdbg.vm.runtime.errors import zend_throw_exception
-from zdbg.vm.runtime.iterators import UserIterator, new_iterator
-from zdbg.vm.runtime.mangling import mangle_property_name
-from zdbg.vm.runtime.object_handlers import std_object_handlers
-from zdbg.vm.runtime.object_lifetime import zend_object_std_dtor, zend_objects_clone_members
-from zdbg.vm.runtime.objects import object_properties_init
-from zdbg.vm.runtime.properties import rebuild_object_properties
+from zdbg.vm.runtime.core.errors import zend_throw_exception
+from zdbg.vm.runtime.core.mangling import mangle_property_name
+from zdbg.vm.runtime.execution.calls import call_method
+from zdbg.vm.runtime.objects.creation import object_properties_init
+from zdbg.vm.runtime.objects.handlers import std_object_handlers
+from zdbg.vm.runtime.objects.iterators import UserIterator, new_iterator
+from zdbg.vm.runtime.objects.lifetime import zend_object_std_dtor, zend_objects_clone_members
+from zdbg.vm.runtime.objects.properties import rebuild_object_properties
 from zdbg.vm.stdlib.arrays.elements import take_long
 from zdbg.vm.stdlib.builtin import Refusal, builtin_class, method
 from zdbg.vm.structures.class_entry import ClassEntry

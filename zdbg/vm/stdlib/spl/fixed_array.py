@@ -7,11 +7,11 @@ from typing import Self
 
 from zdbg.vm.constants import E_ERROR, IS_DOUBLE, IS_UNDEF, ZEND_ACC_STATIC, ZEND_LONG_MAX
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.accessors import discard, take_truth
-from zdbg.vm.runtime.class_lookup import builtin_class_entry
-from zdbg.vm.runtime.conversions import zend_is_true
-from zdbg.vm.runtime.errors import zend_error_noreturn, zend_throw_exception
-from zdbg.vm.runtime.properties import rebuild_object_properties
+from zdbg.vm.runtime.core.errors import zend_error_noreturn, zend_throw_exception
+from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry
+from zdbg.vm.runtime.objects.accessors import discard, take_truth
+from zdbg.vm.runtime.objects.properties import rebuild_object_properties
+from zdbg.vm.runtime.operations.conversions import zend_is_true
 from zdbg.vm.stdlib.arrays.elements import (
     cells_of_type,
     copy_cells,

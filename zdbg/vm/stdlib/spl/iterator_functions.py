@@ -14,11 +14,11 @@ from zdbg.vm.constants import (
     IS_STRING,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.accessors import take_truth
-from zdbg.vm.runtime.calls import Callback
-from zdbg.vm.runtime.conversions import zval_get_long
-from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.iterators import iterate
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.execution.calls import Callback
+from zdbg.vm.runtime.objects.accessors import take_truth
+from zdbg.vm.runtime.objects.iterators import iterate
+from zdbg.vm.runtime.operations.conversions import zval_get_long
 from zdbg.vm.stdlib.arrays.elements import copy_cells
 from zdbg.vm.stdlib.builtin import Nullable, builtin
 from zdbg.vm.values.array import Key, ZendArray, release_elements, zend_new_array

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Self
 
 from zdbg.vm.constants import IS_LONG, IS_NULL, IS_UNDEF
-from zdbg.vm.runtime.instanceof import instance_of
-from zdbg.vm.runtime.iterators import new_iterator
+from zdbg.vm.runtime.core.instanceof import instance_of
+from zdbg.vm.runtime.objects.iterators import new_iterator
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.arrays.elements import copy_cells, packed_array
 from zdbg.vm.stdlib.builtin import alias, builtin_class, method

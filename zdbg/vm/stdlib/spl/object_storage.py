@@ -8,9 +8,9 @@ from typing import Annotated, Self
 
 from zdbg.vm.constants import IS_LONG, IS_NULL, IS_OBJECT, IS_STRING
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.calls import call_method
-from zdbg.vm.runtime.comparison import zend_compare
-from zdbg.vm.runtime.errors import zend_throw_exception
+from zdbg.vm.runtime.core.errors import zend_throw_exception
+from zdbg.vm.runtime.execution.calls import call_method
+from zdbg.vm.runtime.operations.comparison import zend_compare
 from zdbg.vm.stdlib.builtin import alias, builtin_class, method
 from zdbg.vm.stdlib.classes.members import zif_spl_object_hash
 from zdbg.vm.stdlib.serialization.reader import unserializing

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.constants import IS_ARRAY, ZEND_ACC_STATIC
-from zdbg.vm.runtime.properties import rebuild_object_properties
+from zdbg.vm.runtime.objects.properties import rebuild_object_properties
 from zdbg.vm.stdlib.builtin import Refusal
 from zdbg.vm.stdlib.serialization.reader import Reader
 from zdbg.vm.stdlib.serialization.writer import Writer

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.constants import IS_LONG
-from zdbg.vm.runtime.coercion import zend_parse_arg_long_weak
+from zdbg.vm.runtime.operations.coercion import zend_parse_arg_long_weak
 from zdbg.vm.stdlib.builtin import (
     Refusal,
     builtin,

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 
 from zdbg.vm.constants import E_ERROR, E_WARNING, ZEND_LONG_MAX, ZEND_LONG_MIN
-from zdbg.vm.runtime.errors import php_error_docref, zend_error_noreturn
+from zdbg.vm.runtime.core.errors import php_error_docref, zend_error_noreturn
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.string import (

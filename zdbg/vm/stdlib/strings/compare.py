@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.constants import E_WARNING
-from zdbg.vm.runtime.errors import zend_error
+from zdbg.vm.runtime.core.errors import zend_error
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import (
     Nullable,

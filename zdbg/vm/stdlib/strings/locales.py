@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.constants import IS_ARRAY
-from zdbg.vm.runtime.conversions import zval_get_bytes, zval_get_string
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_string
 from zdbg.vm.stdlib.builtin.declarations import IntConstant, Refusal, builtin
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.native import Native, new_map

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from zdbg.vm.constants import IS_ARRAY, IS_LONG, ZEND_LONG_MAX
-from zdbg.vm.runtime.conversions import (
+from zdbg.vm.runtime.operations.conversions import (
     convert_to_long,
     convert_to_string,
     zval_get_bytes,

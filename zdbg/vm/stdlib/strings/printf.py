@@ -7,16 +7,16 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from zdbg.vm.constants import E_ERROR, E_NOTICE, E_WARNING, IS_STRING
-from zdbg.vm.runtime.conversions import (
+from zdbg.vm.runtime.core.errors import php_error_docref, zend_error_noreturn
+from zdbg.vm.runtime.operations.conversions import (
     convert_to_array,
     convert_to_string,
     zval_get_bytes,
     zval_get_double,
     zval_get_long,
 )
-from zdbg.vm.runtime.errors import php_error_docref, zend_error_noreturn
-from zdbg.vm.runtime.numeric import format_double, strtol
-from zdbg.vm.runtime.output import php_output_write
+from zdbg.vm.runtime.operations.numeric import format_double, strtol
+from zdbg.vm.runtime.request.output import php_output_write
 from zdbg.vm.stdlib.builtin import (
     builtin,
     refuse_count,

@@ -7,7 +7,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from zdbg.vm.constants import IS_ARRAY, IS_OBJECT, IS_STRING
-from zdbg.vm.runtime.conversions import convert_to_string, zval_get_bytes, zval_get_string
+from zdbg.vm.runtime.operations.conversions import (
+    convert_to_string,
+    zval_get_bytes,
+    zval_get_string,
+)
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import (
     Ref,

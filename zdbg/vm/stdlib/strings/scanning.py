@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from zdbg.vm.constants import ZEND_LONG_MAX
-from zdbg.vm.runtime.numeric import strtol
+from zdbg.vm.runtime.operations.numeric import strtol
 from zdbg.vm.stdlib.builtin.declarations import Refusal, SharedRef, builtin
 from zdbg.vm.stdlib.strings.common import strtol_in_base, until_nul
 from zdbg.vm.values.array import ZendArray

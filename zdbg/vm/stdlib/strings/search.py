@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from zdbg.vm.constants import IS_ARRAY, IS_DOUBLE, IS_RESOURCE, IS_STRING, ZEND_LONG_MAX
-from zdbg.vm.runtime.conversions import zval_get_long
+from zdbg.vm.runtime.operations.conversions import zval_get_long
 from zdbg.vm.stdlib.builtin import (
     Refusal,
     alias,

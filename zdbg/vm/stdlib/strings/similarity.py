@@ -5,8 +5,8 @@ from __future__ import annotations
 import itertools
 import re
 
-from zdbg.vm.runtime.conversions import convert_to_double
-from zdbg.vm.runtime.numeric import wrap_long
+from zdbg.vm.runtime.operations.conversions import convert_to_double
+from zdbg.vm.runtime.operations.numeric import wrap_long
 from zdbg.vm.stdlib.builtin import (
     Ref,
     Refusal,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.constants import IS_ARRAY, IS_STRING, ZEND_LONG_MAX
-from zdbg.vm.runtime.conversions import zval_get_bytes, zval_get_string
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_string
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import (
     Refusal,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from zdbg.vm.runtime.conversions import convert_to_string
+from zdbg.vm.runtime.operations.conversions import convert_to_string
 from zdbg.vm.stdlib.builtin.declarations import builtin
 from zdbg.vm.stdlib.strings.common import until_nul
 from zdbg.vm.values.zval import Zval

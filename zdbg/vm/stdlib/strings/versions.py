@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from zdbg.vm.runtime.numeric import strtol
+from zdbg.vm.runtime.operations.numeric import strtol
 from zdbg.vm.stdlib.builtin import (
     builtin,
 )

@@ -16,9 +16,9 @@ from zdbg.vm.constants import (
     IS_TRUE,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.runtime.mangling import unmangle_property_name
-from zdbg.vm.runtime.numeric import format_double
-from zdbg.vm.runtime.output import php_output_write
+from zdbg.vm.runtime.core.mangling import unmangle_property_name
+from zdbg.vm.runtime.operations.numeric import format_double
+from zdbg.vm.runtime.request.output import php_output_write
 from zdbg.vm.stdlib.builtin import (
     builtin,
 )

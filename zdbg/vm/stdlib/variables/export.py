@@ -12,11 +12,11 @@ from zdbg.vm.constants import (
     IS_STRING,
     IS_TRUE,
 )
-from zdbg.vm.runtime.errors import zend_error
-from zdbg.vm.runtime.ini import ini_int
-from zdbg.vm.runtime.mangling import unmangle_property_name
-from zdbg.vm.runtime.numeric import format_double
-from zdbg.vm.runtime.output import php_output_write
+from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.core.mangling import unmangle_property_name
+from zdbg.vm.runtime.operations.numeric import format_double
+from zdbg.vm.runtime.request.ini import ini_int
+from zdbg.vm.runtime.request.output import php_output_write
 from zdbg.vm.stdlib.builtin import (
     builtin,
 )

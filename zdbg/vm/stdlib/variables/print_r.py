@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from zdbg.vm.constants import IS_ARRAY, IS_OBJ_APPLY_COUNT, IS_OBJECT
-from zdbg.vm.runtime.conversions import zval_get_bytes
-from zdbg.vm.runtime.output import php_output_write
-from zdbg.vm.runtime.output_buffers import STDFLAGS, OutputHandler
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
+from zdbg.vm.runtime.reporting.output_buffers import STDFLAGS, OutputHandler
+from zdbg.vm.runtime.request.output import php_output_write
 from zdbg.vm.stdlib.builtin import (
     builtin,
 )

@@ -13,7 +13,7 @@ from zdbg.vm.constants import (
     IS_STRING,
     IS_TRUE,
 )
-from zdbg.vm.runtime.conversions import (
+from zdbg.vm.runtime.operations.conversions import (
     convert_to_array,
     convert_to_boolean,
     convert_to_double,
@@ -27,7 +27,7 @@ from zdbg.vm.runtime.conversions import (
     zval_get_long,
     zval_get_string,
 )
-from zdbg.vm.runtime.numeric import parse_number
+from zdbg.vm.runtime.operations.numeric import parse_number
 from zdbg.vm.stdlib.builtin import (
     Refusal,
     SharedRef,

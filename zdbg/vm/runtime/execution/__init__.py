@@ -1,0 +1,1 @@
+"""The dispatch loop, and every way into it: calls, callbacks, generators and included files."""

@@ -1,0 +1,1 @@
+"""Objects from creation to collection, and the standard object handlers."""

@@ -1,0 +1,1 @@
+"""What PHP's operators and conversions do to values."""

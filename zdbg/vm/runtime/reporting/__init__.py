@@ -1,0 +1,1 @@
+"""How errors, uncaught exceptions and buffered output reach the user."""

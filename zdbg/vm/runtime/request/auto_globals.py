@@ -1,0 +1,70 @@
+"""The superglobals, and `$argv`. Some are made only when the compiler first sees their name."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from zdbg.vm.globals import EG
+from zdbg.vm.outside import outside
+from zdbg.vm.runtime.request.ini import ini_get
+from zdbg.vm.runtime.request.kept import keepers
+from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.hash import zend_hash_update
+from zdbg.vm.values.native import Native, array_set, new_list, new_map, to_zval
+from zdbg.vm.values.roots import gc_possible_root
+from zdbg.vm.values.string import intern
+from zdbg.vm.values.zval import ZVAL_MAKE_REF, Zval
+
+#: PG(http_globals): PHP keeps a count of its own of most superglobals.
+http_globals: dict[bytes, Zval] = {}
+keepers["PG(http_globals)"] = http_globals.values
+
+_EAGER = (b"_GET", b"_POST", b"_COOKIE", b"_FILES")
+_NAMES = frozenset((*_EAGER, b"_SERVER", b"_ENV", b"_REQUEST", b"GLOBALS"))
+_unmade = {b"_ENV", b"_REQUEST", b"GLOBALS"}
+
+
+def zend_is_auto_global(name: bytes) -> bool:
+    """Whether a variable is a superglobal. If so, it exists afterwards."""
+    if name in _unmade:
+        _unmade.remove(name)
+        if name == b"GLOBALS":
+            ZVAL_MAKE_REF(_define(name, EG.symbol_table))
+        elif name == b"_ENV":
+            _define_kept(name, _environment("E"))
+        else:
+            _define(name, zend_new_array())
+    return name in _NAMES
+
+
+def php_hash_environment(argv: list[bytes]) -> None:
+    """Makes the variables that a script finds when it starts."""
+    for name in _EAGER:
+        _define_kept(name, zend_new_array())
+    arguments = array_set(EG.symbol_table, b"argv", new_list(argv))  # these keys are not interned
+    array_set(EG.symbol_table, b"argc", len(argv))
+    server = _environment("S")
+    for name in b"PHP_SELF", b"SCRIPT_NAME", b"SCRIPT_FILENAME", b"PATH_TRANSLATED":
+        array_set(server, name, argv[0])
+    now = outside.ask(time.time)
+    array_set(server, b"DOCUMENT_ROOT", b"")
+    array_set(server, b"REQUEST_TIME_FLOAT", now)
+    array_set(server, b"REQUEST_TIME", int(now))
+    array_set(server, b"argv", arguments)
+    array_set(server, b"argc", len(argv))
+    _define_kept(b"_SERVER", server)
+    gc_possible_root(arguments.value)  # PHP has dropped a count of it by now
+
+
+def _environment(letter: str) -> ZendArray:
+    wanted = letter.encode() in (ini_get("variables_order") or b"").upper()
+    return new_map(outside.ask(dict, os.environb) if wanted else {})
+
+
+def _define(name: bytes, value: Native) -> Zval:
+    return zend_hash_update(EG.symbol_table, intern(name), to_zval(value))
+
+
+def _define_kept(name: bytes, array: ZendArray) -> None:
+    http_globals[name] = to_zval(_define(name, array))
