@@ -100,3 +100,8 @@ def test_the_error_comes_with_its_note(tmp_path):
         "Parse error: syntax error, unexpected '=>' (T_DOUBLE_ARROW) in test.php on line 2",
         "note: arrow functions need PHP 7.4; zdbg runs the PHP 7.0 engine",
     ]
+
+
+def test_class_of_an_object_gets_a_note_only_where_a_later_php_allows_it(tmp_path):
+    assert "need PHP 8.0" in run_php(tmp_path, "<?php echo $a::class;")
+    assert "note: " not in run_php(tmp_path, "<?php const C = $a::class;")

@@ -84,7 +84,7 @@ _FEATURES = (
 
 _WRONG_CLASS = r"must be an instance of (?:\S*\\)?"
 _MESSAGES = (
-    ("::class fetches on objects", "8.0", "Dynamic class names are not allowed in compile-time"),
+    ("::class fetches on objects", "8.0", "Dynamic class names are not allowed in compile-time ::"),
     ("void return types", "7.1", _WRONG_CLASS + "void,"),
     ("iterable types", "7.1", _WRONG_CLASS + "iterable,"),
     ("iterable types", "7.1", r"(?i)Traversable, (?:.*\\)?iterable is not permitted"),
