@@ -47,18 +47,18 @@ class Forks:
         try:
             if pid := os.fork():
                 return pid, None
-            if os.getppid() == os.getpgrp():
+            if first := _is_keepers_child():
                 os.close(self._keeper[0])
             signal.signal(_END, signal.SIG_DFL)
             signal.signal(signal.SIGCHLD, lambda *_: None)  # macOS drops an ignored signal
-            self._sleep()
+            self._sleep(first)
             signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # dropped checkpoints leave no zombies
             signals.interrupted = False
             return 0, receive(self._errands[0])
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
-    def _sleep(self) -> None:
+    def _sleep(self, first: bool) -> None:
         """Returns only in a child. A checkpoint that is dropped first sees its children out."""
         signals.raising = False
         signal.setitimer(signal.ITIMER_REAL, 2, 2)
@@ -70,6 +70,8 @@ class Forks:
                 dropped = True
             elif number == signal.SIGALRM:
                 self.check_lifeline()
+                if first and not _is_keepers_child():
+                    _abort_session()
             elif number == signal.SIGCHLD:
                 self._reap(children)
             elif (pid := self._fork_for(number)) == 0:
@@ -127,8 +129,8 @@ class Forks:
     def tell_keeper(self, *message: object) -> None:
         try:
             send(self._keeper[1], message)
-        except BrokenPipeError:  # it has been killed, and the session cannot go on
-            os.killpg(0, signal.SIGKILL)
+        except BrokenPipeError:
+            _abort_session()
 
     def await_message(self) -> tuple[Any, ...]:
         if self._lifeline in select([self._keeper[0], self._lifeline], [], [])[0]:
@@ -148,6 +150,15 @@ def end_session() -> NoReturn:
         os.killpg(0, _END)
         _wait_for_children()
     os._exit(0)
+
+
+def _abort_session() -> None:
+    """The keeper has been killed, and the session cannot go on."""
+    os.killpg(0, signal.SIGKILL)
+
+
+def _is_keepers_child() -> bool:
+    return os.getppid() == os.getpgrp()
 
 
 def _wait_for_children() -> None:
