@@ -113,7 +113,7 @@ def test_the_death_of_the_keeper_ends_zdbg_with_a_message(client):
     zdbg("start")
     os.kill(keeper, signal.SIGSTOP)  # so that it dies with a message waiting for it
     zdbg.send("kill")
-    zdbg.read(until=b"killed]\\n")
+    zdbg.read(until=b"killed]\n")
     os.kill(keeper, signal.SIGKILL)
     zdbg.read(until=b"the debugger's process has ended.\n")
     assert zdbg.has_gone()
