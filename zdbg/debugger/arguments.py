@@ -37,9 +37,13 @@ def switch_argument(argument: str) -> bool:
     raise DebuggerError('"on" or "off" expected.')
 
 
+def unquoted(text: str) -> str:
+    found = re.fullmatch(r"""(["'])((?:(?!\1).)*)\1""", text)
+    return found[2] if found else text
+
+
 def file_argument(argument: str) -> str:
-    quoted = len(argument) > 1 and argument[0] == argument[-1] and argument[0] in "'\""
-    return os.path.expanduser((argument[1:-1] if quoted else argument).replace("\0", ""))
+    return os.path.expanduser(unquoted(argument).replace("\0", ""))
 
 
 def open_file(path: str, mode: str) -> IO[bytes]:
@@ -49,14 +53,18 @@ def open_file(path: str, mode: str) -> IO[bytes]:
         raise DebuggerError(f"{printable_text(path)}: {error.strerror}.") from None
 
 
+def split_location(argument: str, separator: str) -> tuple[str, str, str]:
+    """As `partition` with a pattern, but a quoted name at the start may hold the separator."""
+    quoted = re.match(r"""(["']).*?\1""", argument)
+    if found := re.compile(separator).search(argument, quoted.end() if quoted else 0):
+        return argument[: found.start()].strip(), found[0], argument[found.end() :].strip()
+    return argument.strip(), "", ""
+
+
 def split_condition(argument: str) -> tuple[str, str]:
     """What comes before `if`, and what comes after."""
-    found = re.search(r"(?:^|\s)if(?=[\s(])", argument)
-    return (
-        (argument[: found.start()].strip(), argument[found.end() :].strip())
-        if found
-        else (argument, "")
-    )
+    subject, _, condition = split_location(argument, r"(?:^|\s)if(?=[\s(])")
+    return subject, condition
 
 
 def pattern_argument(pattern: str, flags: int = 0) -> re.Pattern[str]:

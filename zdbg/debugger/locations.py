@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING, NoReturn
 
 import zdbg.vm.handlers  # noqa: F401  (importing them registers them)
+from zdbg.debugger.arguments import unquoted
 from zdbg.debugger.breakpoints import Location, PhpSpec, Place, engine_place, php_place
 from zdbg.debugger.program import names_file
 from zdbg.target.errors import DebuggerError
@@ -52,17 +53,17 @@ class Locator:
         self.notes: list[str] = []
 
     def find(self, text: str) -> Location:
-        text = text.strip()
+        text = unquoted(text.strip())
         if text.startswith("*"):
             return self._address(text)
         if re.fullmatch(r"[+-][0-9]{1,9}|", text):
             return self._relative(int(text or 0))
         file, rest = "", text
         if parts := re.fullmatch(r"(.*[^:]):([^:]+(?:::[^:]+)?)", text):
-            file, rest = parts[1].strip().strip("'\""), parts[2].strip()
+            file, rest = unquoted(parts[1].strip()), parts[2].strip()
         if re.fullmatch(r"[0-9]{1,9}", rest):
             return self._line(file, int(rest)) if file else self._bare_line(int(rest))
-        return self._function(rest.strip("'\"").removesuffix("()"), file)
+        return self._function(unquoted(rest).removesuffix("()"), file)
 
     def _selected(self) -> Place | None:
         frames = self._session.frames

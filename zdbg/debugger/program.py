@@ -21,6 +21,7 @@ from zdbg.vm.compiler.listing import printable
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks
+from zdbg.vm.sapi.binaries import SAMPLE_BYTES, why_not_text
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.upcalls import Bailout
 
@@ -226,8 +227,8 @@ def check_script(path: str) -> None:
     shown = printable_text(path)
     try:
         with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
-            start = file.read(1024) if os.path.isfile(path) else None
+            start = file.read(SAMPLE_BYTES) if os.path.isfile(path) else None
     except (OSError, ValueError) as error:
         raise DebuggerError(f"{shown}: {getattr(error, 'strerror', error)}.") from None
-    if start is None or (b"\0" in start and b"<?" not in start):
-        raise DebuggerError(f'"{shown}": not a PHP script: file format not recognized')
+    if reason := "it is not a regular file" if start is None else why_not_text(start):
+        raise DebuggerError(f'"{shown}": not a PHP script: {reason}')

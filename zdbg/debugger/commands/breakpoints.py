@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from zdbg.debugger.arguments import pattern_argument, split_condition
+from zdbg.debugger.arguments import pattern_argument, split_condition, split_location
 from zdbg.debugger.breakpoints import Breakpoint, Location, Place, engine_place
 from zdbg.debugger.commands.registry import command
 from zdbg.debugger.control.planting import condition_test, engine_function
@@ -162,7 +162,7 @@ def _declaration(function: EngineFunction) -> str:
 @_placing("dprintf", usage='dprintf LOCATION,"FORMAT",ARGUMENTS')
 def dprintf_command(session: Session, argument: str) -> None:
     """Print at a location each time that it is reached, without stopping."""
-    text, _, rest = argument.partition(",")
+    text, _, rest = split_location(argument, ",")
     if not rest.strip():
         raise DebuggerError("Format string required")
     if not rest.strip().startswith('"'):

@@ -11,6 +11,7 @@ from zdbg.debugger.commands.registry import command, words_after
 from zdbg.debugger.scripts import Block, Statement, UserCommand, parse_script, script_text
 from zdbg.debugger.sources import printable_text
 from zdbg.target.errors import DebuggerError
+from zdbg.vm.sapi.binaries import why_not_text
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -31,7 +32,8 @@ def source_command(session: Session, argument: str) -> None:
     with open_file(path, "rb") as file:
         content = file.read(_LARGEST_FILE)
     if b"\0" in content or len(content) == _LARGEST_FILE:
-        raise DebuggerError(f"{printable_text(path)}: not a file of commands.")
+        reason = why_not_text(content) or "file format not recognized"
+        raise DebuggerError(f"{printable_text(path)}: not a file of commands: {reason}.")
     statements = parse_script(os.fsdecode(content))
     if os.path.basename(path) == ".gdbinit" and b"define printzv" in content:
         session.note("php-src's helpers are built in, so its .gdbinit is not needed")
