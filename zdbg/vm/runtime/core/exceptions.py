@@ -96,16 +96,3 @@ def zend_exception_restore() -> None:
         else:
             zend_exception_set_previous(EG.exception, EG.prev_exception)
         EG.prev_exception = None
-
-
-def zend_clear_exception() -> None:
-    """Drops the pending exception, and lets the running frame go on."""
-    saved, pending = EG.prev_exception, EG.exception
-    EG.prev_exception = EG.exception = None
-    frame = EG.current_execute_data
-    if frame is not None and frame.runs_php and frame.opline is EG.exception_op:
-        assert EG.opline_before_exception is not None
-        frame.opline = EG.opline_before_exception
-    for exception in saved, pending:
-        if exception is not None:
-            OBJ_RELEASE(exception)

@@ -9,7 +9,6 @@ from zdbg.vm.specialiser.operand_use import FETCHES_ELEMENT, TEMPORARY, consumed
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Op
-from zdbg.vm.values.zval import Zval
 
 _RESULT_ONLY_IF_JUMPING = {o.ZEND_JMP_SET, o.ZEND_COALESCE}
 _NEVER_GOES_ON = {
@@ -38,10 +37,6 @@ def live_slots(execute_data: ExecuteData) -> list[int]:
             called_at = execute_data.slots[op_array.opcodes[region.finally_end].op1_slot].u2
             slots.update(set(live.get(called_at, ())).difference(live.get(region.try_op, ())))
     return sorted(slots)
-
-
-def live_temporaries(execute_data: ExecuteData) -> list[Zval]:
-    return [execute_data.slots[slot] for slot in live_slots(execute_data)]
 
 
 def _analyse(op_array: OpArray) -> dict[int, frozenset[int]]:

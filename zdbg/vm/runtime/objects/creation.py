@@ -21,9 +21,9 @@ from zdbg.vm.runtime.objects.constant_expressions import zend_update_class_const
 from zdbg.vm.runtime.objects.handlers import std_object_handlers
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.class_entry import ClassEntry
-from zdbg.vm.values.native import Native, to_zval
+from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.object import ZendObject, objects_store, zend_object_std_init
-from zdbg.vm.values.zval import ZVAL_COPY, Zval, new_zval, zval_ptr_dtor, zval_ptr_dtor_nogc
+from zdbg.vm.values.zval import ZVAL_COPY, Zval, new_zval, zval_ptr_dtor
 
 _UNINSTANTIABLE = (
     ZEND_ACC_INTERFACE
@@ -100,16 +100,6 @@ def read_property(scope: ClassEntry | None, obj: ZendObject, name: bytes) -> Zva
     zval_ptr_dtor(member)
     EG.scope = old_scope
     return value
-
-
-def update_property(scope: ClassEntry | None, obj: ZendObject, name: bytes, value: Native) -> None:
-    """Assigns to a property as code in `scope` would."""
-    old_scope, EG.scope = EG.scope, scope
-    member, held = to_zval(name), to_zval(value)
-    obj.handlers.write_property(new_zval(IS_OBJECT, obj), member, held, None)
-    zval_ptr_dtor_nogc(held)
-    zval_ptr_dtor(member)
-    EG.scope = old_scope
 
 
 def zend_objects_store_call_destructors() -> None:
