@@ -220,3 +220,11 @@ $magic = new Magic; $magic->colour; $magic->paint();
     )
     assert backtrace == '[@] Magic->__get("colour") test.php:2 \n[@] ??? \n[@] (main) test.php:3 '
     assert function == "(zend_function *) @ <executor_globals+1272>"
+
+
+def test_a_frame_frees_extra_arguments_only_if_one_is_counted(tmp_path):
+    code = "<?php function f() { echo 1; }\nf(1, 'literal');\nf(1, new stdClass);"
+    flags = "p/x execute_data->This.u1.v.reserved"
+    _, _, plain, _, counted = debug(tmp_path, code, "b ZEND_ECHO", "r", flags, "c", flags)
+    assert plain.startswith("$1 = 0x0\n")
+    assert counted.startswith("$2 = 0x4\n")

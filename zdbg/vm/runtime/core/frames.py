@@ -14,6 +14,7 @@ from zdbg.vm.structures.function import OpArray
 from zdbg.vm.values.hash import zend_hash_add_new, zend_hash_find
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.string import intern
+from zdbg.vm.values.typeinfo import is_refcounted
 from zdbg.vm.values.zval import (
     ZVAL_COPY_VALUE,
     ZVAL_OBJ,
@@ -142,7 +143,10 @@ def _move_extra_args(frame: ExecuteData, op_array: OpArray) -> int:
     declared = op_array.num_args
     if op_array.fn_flags & c.ZEND_ACC_CALL_VIA_TRAMPOLINE:
         return 0
-    frame.call_info |= c.ZEND_CALL_FREE_EXTRA_ARGS
+    for argument in frame.slots[declared : frame.num_args]:
+        if argument.type > c.IS_DOUBLE and is_refcounted(argument):
+            frame.call_info |= c.ZEND_CALL_FREE_EXTRA_ARGS
+            break
     if distance := op_array.slot_count - declared:
         for number in reversed(range(declared, frame.num_args)):
             ZVAL_COPY_VALUE(frame.slots[number + distance], frame.slots[number])
