@@ -50,6 +50,7 @@ def main() -> None:
     # A README's images may not load fonts, so the picture names some that readers have.
     svg = re.sub(r"(?s)@font-face \{.*?\}\s*", "", svg)
     svg = svg.replace("Fira Code,", "DejaVu Sans Mono, Menlo, Consolas,")
+    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)
     PICTURE.parent.mkdir(exist_ok=True)
     PICTURE.write_text(svg)
 

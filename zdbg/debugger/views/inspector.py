@@ -52,8 +52,8 @@ class Inspector:
     ) -> None:
         scene, z, path = self._scene, cell.zval, (*parent, cell.key)
         changed, old_refcount = self._compare(scene.selected.identity, path, cell, may_be_new)
-        has_inside = next(inside(z), None) is not None
         value = pointee(z)
+        has_inside = value.count if value and z.type == IS_ARRAY else any(inside(z))
         self.cells[path] = cell._replace(label=prefix + cell.label)
         row = Row(
             "zval",

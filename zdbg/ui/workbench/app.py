@@ -46,9 +46,13 @@ class Workbench(App[int], inherit_bindings=False):
     def on_ready(self) -> None:
         asyncio.get_running_loop().add_reader(self._descriptor, self._receive)
         if not self.is_headless:
+            self.app_resume_signal.subscribe(self, self._resumed)
             gc.freeze()  # or a full collection would now and then double the time of a step
             for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
                 asyncio.get_running_loop().add_signal_handler(number, self._end_on_signal, number)
+
+    def _resumed(self, _: object) -> None:
+        self.desk.refresh(layout=True)
 
     def on_unmount(self) -> None:
         asyncio.get_running_loop().remove_reader(self._descriptor)

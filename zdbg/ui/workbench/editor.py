@@ -11,17 +11,20 @@ class Editor:
     def __init__(self) -> None:
         self.history = History()
         self._killed = ""
-        self.take()
+        self._start_line()
 
     def take(self) -> str:
-        """Gives the line and starts another."""
-        line = getattr(self, "text", "")
-        self.text, self.cursor = "", 0
+        line = self.text
+        self._start_line()
+        return line
+
+    def _start_line(self) -> None:
+        self.text: str = ""
+        self.cursor = 0
         #: What Ctrl+R is looking for, and whether the line has it.
         self.search: str | None = None
         self.found = True
         self._draft, self._age = "", 0
-        return line
 
     def insert(self, text: str) -> None:
         if self.search is None:

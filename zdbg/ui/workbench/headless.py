@@ -7,12 +7,13 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from textual.pilot import Pilot
+from textual.widget import Widget
 
 from zdbg.debugger.options import Options
 from zdbg.ui.connection import Connection
 from zdbg.ui.workbench.app import Workbench
 
-_PATIENCE_SECONDS, _POLL_SECONDS = 60, 0.002
+_PATIENCE_SECONDS, _POLL_SECONDS = 30, 0.002
 
 
 class User:
@@ -38,6 +39,11 @@ class User:
         for key in keys:
             await self.pilot.press(key)
             await self.settle()
+
+    async def click(self, widget: Widget, x: int, y: int) -> None:
+        await self.pilot.pause()
+        await self.pilot.click(widget, offset=(x, y))
+        await self.settle()
 
     def sees(self, pane: str) -> str:
         return self.desk.panes[pane].text

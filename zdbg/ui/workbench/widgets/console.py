@@ -56,6 +56,13 @@ class ConsolePane(Tail):
                 x = width_of(row[: styles.index("cursor")])
                 self.app.cursor_position = self.area.offset + Offset(x, y)
 
+    def subtitle(self) -> str:
+        """Says so if the start of the last answer has scrolled away."""
+        is_cut = self.top > 0 and not any(
+            style == "bold" and text for row in self.rows[self.top : -1] for text, style in row
+        )
+        return super().subtitle() or "PgUp shows the start of this" * is_cut
+
     def press(self, key: str, character: str | None) -> None:
         if key in ("pageup", "pagedown"):
             self.navigate(key)
@@ -75,7 +82,7 @@ class ConsolePane(Tail):
             self.model.submit(None)
         elif key == "ctrl+l":
             self.model.transcript.clear()
-            self.app.refresh()
+            self.desk.refresh(layout=True)
         else:
             self.editor.press("ctrl+g" if key == "escape" and not self.editor.found else key)
 

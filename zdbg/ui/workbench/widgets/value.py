@@ -5,6 +5,9 @@ from __future__ import annotations
 from zdbg.ui.workbench.value_drawing import draw_value
 from zdbg.ui.workbench.widgets.pane import Pane
 
+#: The sixteen bytes take this many columns.
+_NARROWEST = 39
+
 
 class ValuePane(Pane):
     NAME, TITLE = "value", "Value"
@@ -15,7 +18,7 @@ class ValuePane(Pane):
         if picture and picture.path != self._pictured:
             self._pictured, self.top = picture.path, 0
         rows = draw_value(picture, self.columns - 1) if picture else []
-        self.rows = [[(" ", ""), *row] for row in rows]
+        self.rows = [[(" " * (self.columns > _NARROWEST), ""), *row] for row in rows]
 
     def subtitle(self) -> str:
         picture = self.model.snapshot.picture
