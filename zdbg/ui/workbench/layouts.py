@@ -39,7 +39,7 @@ def _roomy(name: str, foot: Node, is_wide: bool) -> Node:
     values = _across((56, "variables"), (44, "value heap"))
     if name == "split" and is_wide:
         code = _across((28, "src"), (28, "asm"), (44, "handler"))
-        return _down((14, code), (19, values), (12, foot))
+        return _down((15, code), (18, values), (12, foot))
     if name == "split":
         code = _across((46, "src"), (54, "asm handler"))
         return _down((8, code), (6, "variables value heap"), (7, foot))
