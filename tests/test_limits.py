@@ -1,7 +1,10 @@
 """Runaway scripts end in a fatal error, also where the real PHP would crash."""
 
+import subprocess
+import sys
+
 import pytest
-from support import run_php, write_script, zdbg
+from support import ZDBG, debug, run_php, write_script, zdbg
 
 AT_SHUTDOWN = "<?php register_shutdown_function(function () { echo 'shut down'; });"
 
@@ -34,6 +37,25 @@ def test_memory_limit(tmp_path, code):
 def test_a_huge_string_meets_the_default_limit(tmp_path):
     output = fatal_error(tmp_path, "str_repeat('x', 1 << 40);")
     assert "Fatal error: Allowed memory size of 134217728 bytes exhausted" in output
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS does not cap the address space")
+@pytest.mark.parametrize("code", ["function f() { f(); } f();", "while (true) $a[] = [$i++];"])
+def test_the_default_limit_is_met_within_two_gigabytes(tmp_path, code):
+    capped = ["bash", "-c", 'ulimit -v 2000000 && exec "$@"', "bash", *ZDBG]
+    script = write_script(tmp_path, f"<?php $i = 0; {code}")
+    done = subprocess.run([*capped, "--run", script], capture_output=True, timeout=120, check=False)
+    assert b"Fatal error: Allowed memory size of 134217728 bytes exhausted" in done.stdout
+
+
+def test_cyclic_values_print_finitely(tmp_path):
+    code = "<?php\n$a = [1]; $a[] = &$a; $o = new stdClass; $o->o = $o;\necho 1;"
+    *_, array, instance, dumped = debug(
+        tmp_path, code, "b 3", "r", "php $a", "php $o", "printzv &$o"
+    )
+    assert array.strip() == "[1, &*RECURSION*]"
+    assert instance.strip() == "stdClass#1 {o: stdClass#1 *RECURSION*}"
+    assert dumped.count("object(stdClass) #1") == 2
 
 
 def test_a_script_can_lift_the_limit_and_memory_comes_back(tmp_path):

@@ -109,7 +109,8 @@ def test_completion(tmp_path, start, completed):
     assert completed in debug(tmp_path, SCRIPT, "b f", "r", f"complete {start}")[2].splitlines()
 
 
-def test_an_untidy_command_file_works_like_a_clean_one(tmp_path):
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_an_untidy_command_file_works_like_a_clean_one(tmp_path, newline):
     lines = ["\ufeff# comment", "", "define say", "\t if $argc == 1", "  echo $arg0\\n", " else"]
     lines += [
         "echo none\\n",
@@ -121,7 +122,7 @@ def test_an_untidy_command_file_works_like_a_clean_one(tmp_path):
         "nonsense",
         "say 3",
     ]
-    (tmp_path / "commands").write_bytes("\r\n".join(lines).encode())
+    (tmp_path / "commands").write_bytes(newline.join(lines).encode())
     (printed,) = debug(tmp_path, SCRIPT, "source commands")
     assert printed.startswith(
         'hello\nnone\ncommands:13: Error in sourced command file:\nUndefined command: "nonsense".'

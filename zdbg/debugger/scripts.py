@@ -56,7 +56,7 @@ def parse_script(text: str) -> list[Statement]:
 def _joined_lines(text: str) -> Iterator[tuple[str, int]]:
     """A backslash at the end of a line joins the next to it."""
     start = ""
-    for number, line in enumerate(f"{text}\n".replace("\r\n", "\n").split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", f"{text}\n"), 1):
         if line.endswith("\\"):
             start += line[:-1]
         else:

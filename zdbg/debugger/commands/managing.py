@@ -274,13 +274,16 @@ def _recreate(breakpoint: Breakpoint) -> Iterator[str]:
         breakpoint.kind
     )
     temporary = "t" * (breakpoint.disposition == "del" and verb in ("break", "catch"))
+    what = breakpoint.what
+    if breakpoint.php and breakpoint.php.line and re.search(r"[\s,]", what):
+        what = f'"{what}"'
     if verb is None:
         format = (
             breakpoint.commands[0].line.removeprefix("printf ") if breakpoint.commands else '""'
         )
-        yield f"dprintf {breakpoint.what},{format}\n"
+        yield f"dprintf {what},{format}\n"
     else:
-        yield f"{temporary}{verb} {breakpoint.what} {breakpoint.subject}".rstrip() + "\n"
+        yield f"{temporary}{verb} {what} {breakpoint.subject}".rstrip() + "\n"
     if breakpoint.condition:
         yield f"  condition $bpnum {breakpoint.condition}\n"
     if breakpoint.ignore_count:
