@@ -39,13 +39,29 @@ def test_a_huge_string_meets_the_default_limit(tmp_path):
     assert "Fatal error: Allowed memory size of 134217728 bytes exhausted" in output
 
 
-@pytest.mark.skipif(sys.platform == "darwin", reason="macOS does not cap the address space")
-@pytest.mark.parametrize("code", ["function f() { f(); } f();", "while (true) $a[] = [$i++];"])
+GREEDY = ["function f() { f(); } f();", "while (true) $a[] = [$i++];", "while (true) $a[] = 1;"]
+
+
+def run_capped(folder, megabytes, code, *options):
+    if sys.platform == "darwin":
+        pytest.skip("macOS does not cap the address space")
+    capped = ["bash", "-c", f'ulimit -v {megabytes << 10} && exec "$@"', "bash", *ZDBG]
+    command = [*capped, *options, write_script(folder, f"<?php $i = 0; {code}")]
+    return subprocess.run(command, capture_output=True, timeout=120, check=False)
+
+
+@pytest.mark.parametrize("code", GREEDY)
 def test_the_default_limit_is_met_within_two_gigabytes(tmp_path, code):
-    capped = ["bash", "-c", 'ulimit -v 2000000 && exec "$@"', "bash", *ZDBG]
-    script = write_script(tmp_path, f"<?php $i = 0; {code}")
-    done = subprocess.run([*capped, "--run", script], capture_output=True, timeout=120, check=False)
+    done = run_capped(tmp_path, 2000, code, "--run")
     assert b"Fatal error: Allowed memory size of 134217728 bytes exhausted" in done.stdout
+
+
+@pytest.mark.parametrize("code", GREEDY)
+@pytest.mark.parametrize("mode", [["--run"], ["-batch", "-ex", "run"]])
+def test_a_system_out_of_memory_is_a_fatal_error(tmp_path, code, mode):
+    done = run_capped(tmp_path, 250, code, "-d", "memory_limit=-1", *mode)
+    assert b"Fatal error: Out of memory (allocated " in done.stdout
+    assert done.stderr == b""
 
 
 def test_cyclic_values_print_finitely(tmp_path):

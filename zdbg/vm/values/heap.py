@@ -11,6 +11,9 @@ HEAP_START = 0x7FFFF7A14000
 #: What PHP has allocated before a script begins, about.
 _BASELINE = 349_000
 _PEAK_STEP = 1 << 15
+#: Python cannot even report that it has run out of memory. So each time usage has grown by the
+#: step, the system must still have the reserve to give.
+_SYSTEM_STEP, _SYSTEM_RESERVE = 2 << 20, 64 << 20
 
 
 class Heap:
@@ -50,7 +53,12 @@ class Heap:
         if self.used > self.limit:
             self.floor -= size
             self._exhausted(size)
+        before = self.peak
         self._move_peak(min(self.used + _PEAK_STEP, self.limit))
+        if self.peak // _SYSTEM_STEP > before // _SYSTEM_STEP and not _system_has_room(size):
+            self.floor -= size
+            message = f"Out of memory (allocated {self.used}) (tried to allocate {size} bytes)"
+            upcalls.error(E_ERROR, message)
 
     def _move_peak(self, peak: int) -> None:
         self.floor -= peak - self.peak
@@ -61,6 +69,17 @@ class Heap:
         self.limit += 2 << 20  # room to report the error and to shut down
         message = f"Allowed memory size of {limit} bytes exhausted (tried to allocate {size} bytes)"
         upcalls.error(E_ERROR, message)
+
+
+def _system_has_room(size: int) -> bool:
+    """A new table of `size` bytes will fill with zvals, which are larger in Python."""
+    from mmap import MAP_PRIVATE, mmap
+
+    try:
+        mmap(-1, _SYSTEM_RESERVE + 3 * size, MAP_PRIVATE).close()
+    except OSError:
+        return False
+    return True
 
 
 heap = Heap()
