@@ -17,7 +17,7 @@ def to_the_end(workload: Path, library: str, *first: str) -> list[str]:
 
 
 def report(php: str | None, parsedown: Path) -> None:
-    heading("Scripts", "PHP", "zdbg --run", "to a breakpoint", "slower by")
+    heading("Scripts", "PHP", "zdbg --run", "debugged", "slower by")
     ratios = []
     for workload in sorted(WORKLOADS.glob("*.php")):
         if workload.stem == "parsedown" and not parsedown.exists():
