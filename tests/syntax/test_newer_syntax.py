@@ -102,6 +102,6 @@ def test_the_error_comes_with_its_note(tmp_path):
     ]
 
 
-def test_class_of_an_object_gets_a_note_only_where_a_later_php_allows_it(tmp_path):
+def test_class_of_an_object_gets_a_note_but_a_dynamic_constant_does_not(tmp_path):
     assert "need PHP 8.0" in run_php(tmp_path, "<?php echo $a::class;")
-    assert "note: " not in run_php(tmp_path, "<?php const C = $a::class;")
+    assert "note: " not in run_php(tmp_path, "<?php const C = $a::NAME;")
