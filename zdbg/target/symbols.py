@@ -12,7 +12,7 @@ from functools import cache, cached_property
 from typing import Any
 
 import zdbg.vm
-from zdbg.vm.cache import cached, fingerprint
+from zdbg.vm.cache import cached, fingerprint, python_files
 from zdbg.vm.opcodes import OPCODE_NAMES, OPCODES
 from zdbg.vm.specialiser.definitions import KIND_NAMES
 from zdbg.vm.specialiser.table import handler_by_name, handler_names
@@ -121,15 +121,8 @@ def _index() -> _Index:
 @cache
 def source_files() -> list[str]:
     """The engine's files, as they are shown."""
-    return sorted(file for file in _files("vm") if not is_plumbing(file))
-
-
-def _files(folder: str) -> Iterator[str]:
-    for name in os.listdir(_PACKAGE_PREFIX + folder):
-        if name.endswith(".py"):
-            yield f"{folder}/{name}"
-        elif name.isalpha() and os.path.isdir(f"{_PACKAGE_PREFIX}{folder}/{name}"):
-            yield from _files(f"{folder}/{name}")
+    files = map(shown_file, python_files(VM_FOLDER))
+    return sorted(file for file in files if not is_plumbing(file))
 
 
 def is_plumbing(file: str) -> bool:

@@ -6,10 +6,21 @@ import marshal
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
+
+
+def python_files(folder: str, subfolders: Container[str] | None = None) -> Iterator[str]:
+    """The modules in a folder and below it: in all its packages, or in those that are named."""
+    for entry in os.scandir(folder):
+        if entry.name.endswith(".py"):
+            yield entry.path
+        elif (
+            entry.name.isalpha() and entry.is_dir() and (not subfolders or entry.name in subfolders)
+        ):
+            yield from python_files(entry.path)
 
 
 def fingerprint(paths: Iterable[str]) -> str:

@@ -40,6 +40,7 @@ from zdbg.vm.runtime.operations.assignment import (
     zend_assign_to_variable,
     zend_assign_to_variable_reference,
 )
+from zdbg.vm.runtime.operations.conversions import hash_of
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.object_iterator import ObjectIterator
@@ -117,7 +118,7 @@ def _begin_loop(result: Zval, subject: Zval, by_ref: bool) -> bool:
     if value.type == IS_OBJECT and value.value.ce.get_iterator is not None:
         return _begin_iterator(result, value, by_ref)
     ZVAL_COPY(result, subject)
-    ht = _table_of(value)
+    ht = hash_of(value)
     position = _visible_from(value, ht, 0)
     if position < len(ht.data):
         result.u2 = zend_hash_iterator_add(ht, position)
@@ -154,14 +155,6 @@ def start_iterator(subject: Zval, by_ref: bool, error_class: str) -> ObjectItera
         OBJ_RELEASE(iterator)
         return None
     return iterator
-
-
-def _table_of(subject: Zval) -> ZendArray:
-    return (
-        subject.value
-        if subject.type == IS_ARRAY
-        else subject.value.handlers.get_properties(subject)
-    )
 
 
 def _visible_from(subject: Zval, ht: ZendArray, position: int) -> int:
@@ -268,7 +261,7 @@ def _next_of_table(subject: Zval, idx: int, key: Zval | None) -> Zval | None:
     assert place is not None
     if subject.type == IS_ARRAY and place.ht is not subject.value and not place.finished:
         SEPARATE_ARRAY(subject)
-    ht = _table_of(subject)
+    ht = hash_of(subject)
     place = zend_hash_iterator(idx, ht)
     position = _visible_from(subject, ht, place.position)
     if position >= len(ht.data):

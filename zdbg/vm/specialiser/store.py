@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Container, Iterator
 from importlib import import_module
 from types import CodeType
 from typing import Any, TypeAlias
 
-from zdbg.vm.cache import cached, fingerprint
+from zdbg.vm.cache import cached, fingerprint, python_files
 
 #: For each global that derived code uses, the module that has it and its name there.
 Imports: TypeAlias = dict[str, tuple[str, str]]
@@ -21,15 +20,7 @@ _SOURCES = ("values", "structures", "runtime", "handlers", "specialiser")
 
 
 def _version() -> str:
-    return fingerprint(sorted(_python_files(_VM, _SOURCES)))
-
-
-def _python_files(folder: str, subfolders: Container[str] | None = None) -> Iterator[str]:
-    for entry in os.scandir(folder):
-        if entry.name.endswith(".py"):
-            yield entry.path
-        elif entry.name.isalpha() and (subfolders is None or entry.name in subfolders):
-            yield from _python_files(entry.path)
+    return fingerprint(sorted(python_files(_VM, _SOURCES)))
 
 
 #: Taken as the modules are loaded: an upgrade meanwhile must not get the old modules' code.

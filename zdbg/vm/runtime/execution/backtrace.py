@@ -10,7 +10,7 @@ from zdbg.vm.macro import macro
 from zdbg.vm.opcodes import ZEND_INCLUDE_OR_EVAL, ZEND_NEW
 from zdbg.vm.runtime.core.errors import INCLUDE_KEYWORDS
 from zdbg.vm.runtime.core.unwinding import current_opline
-from zdbg.vm.runtime.execution.calls import CALL_OPCODES, runs_php
+from zdbg.vm.runtime.execution.calls import CALL_OPCODES
 from zdbg.vm.runtime.execution.generator_state import zend_generator_check_placeholder_frame
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.frame import ExecuteData
@@ -41,7 +41,7 @@ def zend_fetch_debug_backtrace(
         caller = zend_generator_check_placeholder_frame(caller)
         site = _past_dummy_frame(caller)
         entry: dict[ZendString, Zval] = {}
-        place = site if runs_php(site) else _php_frame_behind(site)
+        place = site if site.runs_php else _php_frame_behind(site)
         if place is not None:
             entry[_FILE] = _shared(place.func.filename)
             entry[_LINE] = new_zval(IS_LONG, current_opline(place).lineno)
@@ -70,7 +70,7 @@ def _innermost_call(skip_last: bool) -> tuple[ExecuteData | None, ExecuteData | 
 @macro
 def _past_dummy_frame(frame: ExecuteData) -> ExecuteData:
     below = frame.prev_execute_data
-    if runs_php(frame) or below is None or not below.runs_php:
+    if frame.runs_php or below is None or not below.runs_php:
         return frame
     return frame if below.opline.opcode in _CALLING_OPCODES else below
 

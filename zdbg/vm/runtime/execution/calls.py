@@ -127,7 +127,7 @@ def zend_call_function(
     if EG.exception is not None or not EG.active:
         return False
     caller = EG.current_execute_data
-    if caller is None or (runs_php(caller) and caller.opline.opcode not in CALL_OPCODES):
+    if caller is None or (caller.runs_php and caller.opline.opcode not in CALL_OPCODES):
         push_dummy_frame(caller)
     func: Any = callback.function
     if func.fn_flags & _UNUSUAL:
@@ -151,11 +151,6 @@ def zend_call_function(
     if EG.exception is not None:
         zend_throw_exception_internal(None)
     return call is not None
-
-
-@macro
-def runs_php(frame: ExecuteData) -> bool:
-    return frame.func is not None and frame.func.type != ZEND_INTERNAL_FUNCTION
 
 
 @macro

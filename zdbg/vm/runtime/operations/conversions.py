@@ -292,3 +292,8 @@ def convert_to_object(op: Zval) -> None:
         zend_hash_add_new(obj.properties, name, op)
         zend_string_release(name)
     ZVAL_OBJ(op, obj)
+
+
+def hash_of(z: Zval) -> ZendArray:
+    """An array, or the properties of an object."""
+    return z.value if z.type == IS_ARRAY else z.value.handlers.get_properties(z)

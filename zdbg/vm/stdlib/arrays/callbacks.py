@@ -10,7 +10,7 @@ from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.errors import php_error_docref
 from zdbg.vm.runtime.execution.calls import Callback
 from zdbg.vm.runtime.objects.accessors import take_truth
-from zdbg.vm.runtime.operations.conversions import zend_is_true
+from zdbg.vm.runtime.operations.conversions import hash_of, zend_is_true
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.arrays.elements import (
     add_new,
@@ -18,7 +18,6 @@ from zdbg.vm.stdlib.arrays.elements import (
     cells_of_type,
     copy_cells,
     entries,
-    hash_of,
     key_cell,
     keyed_array,
     packed_array,

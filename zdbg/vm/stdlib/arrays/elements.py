@@ -31,11 +31,6 @@ from zdbg.vm.values.string import ZendString, zend_string_release
 from zdbg.vm.values.zval import ZVAL_UNREF, Zval, new_zval, zval_ptr_dtor
 
 
-def hash_of(z: Zval) -> ZendArray:
-    """An array, or the properties of an object."""
-    return z.value if z.type == IS_ARRAY else z.value.handlers.get_properties(z)
-
-
 def entries(ht: ZendArray) -> tuple[list[Key], list[Zval]]:
     """The keys and the cells of the elements, borrowed."""
     cells = ht.values()

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from zdbg.vm.constants import E_WARNING, IS_ARRAY, IS_INDIRECT, IS_OBJECT, IS_REFERENCE, IS_UNDEF
 from zdbg.vm.runtime.core.errors import zend_error
-from zdbg.vm.stdlib.arrays.elements import copy_cells, fill_hashed, hash_of, key_cell, release_keys
+from zdbg.vm.runtime.operations.conversions import hash_of
+from zdbg.vm.stdlib.arrays.elements import copy_cells, fill_hashed, key_cell, release_keys
 from zdbg.vm.stdlib.builtin import ArrayOrObject, ArrayOrObjectRef, Ref, alias, builtin
 from zdbg.vm.values.array import Key, ZendArray, zend_new_array
 from zdbg.vm.values.separation import ZVAL_DUP

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from zdbg.vm.constants import IS_ARRAY, IS_INDIRECT, IS_LONG, IS_NULL, IS_STRING
 from zdbg.vm.runtime.operations.comparison import loose_equals, zend_is_identical
+from zdbg.vm.runtime.operations.conversions import hash_of
 from zdbg.vm.runtime.operations.numeric import parse_number
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.arrays.elements import (
     copy_cells,
     entries,
-    hash_of,
     key_cell,
     key_cells,
     packed_array,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TypeAlias
 
-from zdbg.vm.cache import cached, fingerprint
+from zdbg.vm.cache import cached, fingerprint, python_files
 
 _STDLIB = os.path.dirname(os.path.dirname(__file__))
 _DECLARATION = r"""(?mx)
@@ -26,16 +26,8 @@ Index: TypeAlias = dict[str, dict[bytes, tuple[str, str]]]
 @lru_cache(None)
 def builtin_index() -> Index:
     """The kinds are "function", "class", "constant" and "method", whose keys are C names."""
-    paths = sorted(_sources(_STDLIB))
+    paths = sorted(python_files(_STDLIB))
     return cached("builtins", fingerprint(paths), lambda: _scan(paths))
-
-
-def _sources(folder: str) -> Iterator[str]:
-    for entry in os.scandir(folder):
-        if entry.name.endswith(".py"):
-            yield entry.path
-        elif entry.name.isalpha() and entry.is_dir():
-            yield from _sources(entry.path)
 
 
 def _scan(paths: list[str]) -> Index:

@@ -7,7 +7,7 @@ from typing import Any
 
 from zdbg.vm.constants import IS_ARRAY, IS_OBJECT
 from zdbg.vm.runtime.execution.backtrace import zend_fetch_debug_backtrace
-from zdbg.vm.runtime.operations.conversions import zval_get_bytes
+from zdbg.vm.runtime.operations.conversions import hash_of, zval_get_bytes
 from zdbg.vm.runtime.request.output import php_output_write
 from zdbg.vm.stdlib.builtin import (
     builtin,
@@ -65,7 +65,7 @@ def _print_flat(z: Zval, open_values: list[object]) -> None:
         _print(" *RECURSION*")
         return
     open_values.append(z.value)
-    table = z.value if z.type == IS_ARRAY else z.value.handlers.get_properties(z)
+    table = hash_of(z)
     for position, (key, element) in enumerate(list(table.items())):
         label = b"%d" % (key % 2**64) if isinstance(key, int) else key.val
         php_output_write(b"%b[%b] => " % (b"," if position else b"", label))

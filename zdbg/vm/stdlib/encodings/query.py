@@ -8,7 +8,7 @@ from collections.abc import Callable
 from zdbg.vm.constants import IS_ARRAY, IS_DOUBLE, IS_FALSE, IS_OBJECT, IS_STRING
 from zdbg.vm.runtime.core.mangling import unmangle_property_name
 from zdbg.vm.runtime.objects.properties import zend_check_property_access
-from zdbg.vm.runtime.operations.conversions import zval_get_bytes
+from zdbg.vm.runtime.operations.conversions import hash_of, zval_get_bytes
 from zdbg.vm.runtime.request.ini import ini_get
 from zdbg.vm.stdlib.builtin import (
     IntConstant,
@@ -73,7 +73,7 @@ class _Query:
 
     def add_all(self, data: Zval, path: bytes | None) -> None:
         """An array or object inside itself adds nothing."""
-        table = data.value if data.type == IS_ARRAY else data.value.handlers.get_properties(data)
+        table = hash_of(data)
         if table.apply_count:
             return
         table.apply_count += 1

@@ -17,8 +17,9 @@ from zdbg.vm.constants import (
     ZEND_LONG_MIN,
 )
 from zdbg.vm.runtime.objects.creation import object_init
+from zdbg.vm.runtime.operations.conversions import hash_of
 from zdbg.vm.specialiser.hot import hot
-from zdbg.vm.stdlib.arrays.elements import hash_of, packed_array
+from zdbg.vm.stdlib.arrays.elements import packed_array
 from zdbg.vm.stdlib.builtin import IntConstant, Refusal, builtin
 from zdbg.vm.stdlib.json.errors import (
     JSON_ERROR_CTRL_CHAR,

@@ -21,8 +21,9 @@ from zdbg.vm.constants import (
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.instanceof import instance_of
 from zdbg.vm.runtime.execution.calls import call_method
+from zdbg.vm.runtime.operations.conversions import hash_of
 from zdbg.vm.runtime.operations.numeric import format_double, parse_number
-from zdbg.vm.stdlib.arrays.elements import entries, hash_of
+from zdbg.vm.stdlib.arrays.elements import entries
 from zdbg.vm.stdlib.builtin import IntConstant, builtin, builtin_class, method
 from zdbg.vm.stdlib.json.errors import (
     JSON_ERROR_DEPTH,

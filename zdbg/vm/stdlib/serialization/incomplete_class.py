@@ -9,7 +9,7 @@ from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.errors import php_error_docref
 from zdbg.vm.runtime.objects.creation import object_properties_init
 from zdbg.vm.runtime.objects.handlers import std_object_handlers
-from zdbg.vm.stdlib.arrays.elements import hash_of
+from zdbg.vm.runtime.operations.conversions import hash_of
 from zdbg.vm.stdlib.builtin import builtin_class
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.object_handlers import CacheSlot

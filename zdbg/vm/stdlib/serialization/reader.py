@@ -26,11 +26,16 @@ from zdbg.vm.runtime.execution.calls import call_method
 from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry, zend_lookup_class
 from zdbg.vm.runtime.objects.accessors import discard
 from zdbg.vm.runtime.objects.creation import object_init_ex
-from zdbg.vm.runtime.operations.conversions import convert_to_string, zend_is_true, zval_get_bytes
+from zdbg.vm.runtime.operations.conversions import (
+    convert_to_string,
+    hash_of,
+    zend_is_true,
+    zval_get_bytes,
+)
 from zdbg.vm.runtime.operations.numeric import wrap_long, zend_strtod
 from zdbg.vm.runtime.request.ini import ini_get
 from zdbg.vm.specialiser.hot import hot
-from zdbg.vm.stdlib.arrays.elements import hash_of, require_buckets
+from zdbg.vm.stdlib.arrays.elements import require_buckets
 from zdbg.vm.stdlib.builtin import Refusal, builtin
 from zdbg.vm.stdlib.serialization.incomplete_class import INCOMPLETE_CLASS, MAGIC_MEMBER
 from zdbg.vm.stdlib.serialization.numbering import Numbering, separate_numbering, shared_numbering

@@ -23,10 +23,9 @@ from zdbg.vm.runtime.core.errors import php_error_docref, zend_throw_exception
 from zdbg.vm.runtime.core.instanceof import instance_of
 from zdbg.vm.runtime.core.mangling import mangle_property_name
 from zdbg.vm.runtime.execution.calls import call_method
-from zdbg.vm.runtime.operations.conversions import zval_get_bytes
+from zdbg.vm.runtime.operations.conversions import hash_of, zval_get_bytes
 from zdbg.vm.runtime.operations.numeric import format_double
 from zdbg.vm.runtime.request.ini import ini_int
-from zdbg.vm.stdlib.arrays.elements import hash_of
 from zdbg.vm.stdlib.builtin import builtin
 from zdbg.vm.stdlib.serialization.incomplete_class import (
     MAGIC_MEMBER,
