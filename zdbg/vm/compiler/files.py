@@ -2,33 +2,37 @@
 
 from __future__ import annotations
 
-# Importing these fills the tables in `dispatch`.
-from zdbg.vm.compiler import (  # noqa: F401
-    assignments,
-    bindings,
-    branches,
-    call_sites,
+# The modules that are imported and not used fill the tables in `dispatch`.
+from zdbg.vm.compiler.calls import call_sites  # noqa: F401
+from zdbg.vm.compiler.core.context import FileContext, OpArrayContext, compiling
+from zdbg.vm.compiler.core.diagnostics import compile_error
+from zdbg.vm.compiler.core.tree import adopt_tree
+from zdbg.vm.compiler.declarations import (  # noqa: F401
     class_declarations,
+    functions,
+    members,
+    namespaces,
+)
+from zdbg.vm.compiler.declarations.top_level import zend_compile_top_stmt
+from zdbg.vm.compiler.expressions import (  # noqa: F401
+    assignments,
     composites,
     constant_fetches,
     constructs,
-    directives,
-    functions,
-    jumps,
-    loops,
-    members,
-    namespaces,
     operations,
-    returns,
-    try_blocks,
     variables,
 )
-from zdbg.vm.compiler.context import FileContext, OpArrayContext, compiling
-from zdbg.vm.compiler.diagnostics import compile_error
-from zdbg.vm.compiler.returns import zend_emit_final_return
 from zdbg.vm.compiler.second_pass import pass_two
-from zdbg.vm.compiler.top_level import zend_compile_top_stmt
-from zdbg.vm.compiler.tree import adopt_tree
+from zdbg.vm.compiler.statements import (  # noqa: F401
+    bindings,
+    branches,
+    directives,
+    jumps,
+    loops,
+    returns,
+    try_blocks,
+)
+from zdbg.vm.compiler.statements.returns import zend_emit_final_return
 from zdbg.vm.constants import IS_STRING, ZEND_EVAL_CODE, ZEND_USER_FUNCTION
 from zdbg.vm.globals import CG, EG
 from zdbg.vm.hooks import hooks

@@ -8,7 +8,7 @@ from functools import cache
 
 from zdbg.vm import constants as c
 from zdbg.vm import opcodes as o
-from zdbg.vm.compiler.emit import MINUS_ONE
+from zdbg.vm.compiler.core.emit import MINUS_ONE
 from zdbg.vm.runtime.operations.conversions import zend_get_type_by_const
 from zdbg.vm.structures.opline import EX_VAR_TO_NUM, Op
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NoReturn
 
-from zdbg.vm.compiler.context import Label, compiling
-from zdbg.vm.compiler.diagnostics import compile_error
-from zdbg.vm.compiler.emit import MINUS_ONE, make_nop
+from zdbg.vm.compiler.core.context import Label, compiling
+from zdbg.vm.compiler.core.diagnostics import compile_error
+from zdbg.vm.compiler.core.emit import MINUS_ONE, make_nop
 from zdbg.vm.constants import (
     IS_CONST,
     IS_NULL,

@@ -15,7 +15,6 @@ from zdbg.vm.handlers import (  # noqa: F401
     exceptions,
     foreach,
     generators,
-    hot,
     increments,
     jumps,
     objects,

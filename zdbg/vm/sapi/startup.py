@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import sys
 
-import zdbg.vm.handlers  # noqa: F401  (importing them registers them)
+from zdbg.vm import handlers, tuning  # noqa: F401  (importing them registers them)
 from zdbg.vm.compiler.files import compile_file, compile_string
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.constants import zend_register_standard_constants

@@ -20,7 +20,7 @@ _SOURCES = ("values", "structures", "runtime", "handlers", "specialiser")
 
 
 def _version() -> str:
-    return fingerprint(sorted(python_files(_VM, _SOURCES)))
+    return fingerprint([*sorted(python_files(_VM, _SOURCES)), os.path.join(_VM, "tuning.py")])
 
 
 #: Taken as the modules are loaded: an upgrade meanwhile must not get the old modules' code.

@@ -2,6 +2,9 @@
 
 They are not stable, and a script sees both the order of equal elements and each call of its
 comparison. So every comparison here is one that PHP makes, with its operands in PHP's order.
+
+PHP derives its hybrid sort from `std::sort` in LLVM's libc++, so that is the algorithm whose
+comparisons are reproduced here.
 """
 
 from __future__ import annotations

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from zdbg.vm.compiler.names import refuse_reserved_name, zend_is_reserved_class_name
+from zdbg.vm.compiler.resolving.names import refuse_reserved_name, zend_is_reserved_class_name
 from zdbg.vm.constants import (
     E_WARNING,
     IS_OBJECT,

@@ -1,0 +1,1 @@
+"""Variables, assignments, operators and literals."""

@@ -1,0 +1,1 @@
+"""What is settled while compiling: names, classes and constant values."""

@@ -1,0 +1,1 @@
+"""Branches, loops, jumps and the other statements of a function's body."""
