@@ -23,8 +23,8 @@ _PHP_KEYWORDS = (
     "var while xor yield"
 )
 _NUMBER = r"\b(?:0x[\da-fA-F]+|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)\b"
-_QUOTED = r""""(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?"""
-_HTML = r"(?:[^<]++|<(?!\?))*+"
+_QUOTED = r""""(?>[^"\\]++|\\.)*+"?|'(?>[^'\\]++|\\.)*+'?"""
+_HTML = r"(?>[^<]++|<(?!\?))*+"
 
 
 class Language(NamedTuple):
@@ -36,7 +36,7 @@ class Language(NamedTuple):
 
 PHP = Language(
     rf"(?s)(?P<muted>(?:\A|\?>){_HTML}(?:<\?(?:php|=)?)?)"
-    r"|(?P<comment>(?://|#)(?:[^\n?]++|\?(?!>))*+|/\*.*?(?:\*/|\Z))"
+    r"|(?P<comment>(?://|#)(?>[^\n?]++|\?(?!>))*+|/\*.*?(?:\*/|\Z))"
     rf"|(?P<string>{_QUOTED}|<<<[ \t]*['\"]?(?P<end>\w+)['\"]?\n(?:.*?\n)??(?P=end)\b)",
     rf"(?i)(?P<variable>\$\w+)|(?P<number>{_NUMBER}|\b(?:true|false|null)\b)"
     rf"|(?P<keyword>(?<!->)\b(?:{_PHP_KEYWORDS.replace(' ', '|')})\b)|(?P<function>\b\w+(?=\())",

@@ -13,7 +13,7 @@ LETTER = rb"[^\0-@[-^`{-~]"
 LABEL = LETTER + rb"[^\0-/:-@[-^`{-~]*+"
 INTEGER = rb"0[xX][0-9a-fA-F]+|0[bB][01]+|[0-9]+"
 #: Text up to an interpolation, or up to the closing quote that is filled in.
-QUOTED_TEXT = rb"(?:[^%b\\${]++|\\.?|\$(?!\{|" + LETTER + rb")|\{(?!\$))"
+QUOTED_TEXT = rb"(?>[^%b\\${]++|\\.?|\$(?!\{|" + LETTER + rb")|\{(?!\$))"
 
 SPELLED = {token.lower().encode(): (token, token) for token in TOKEN_NAMES if token[0] not in "TE"}
 SPELLED |= {b"die": SPELLED[b"exit"], b"<>": SPELLED[b"!="]}

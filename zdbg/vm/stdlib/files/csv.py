@@ -22,8 +22,8 @@ class Dialect:
         self._delimiter, self._enclosure = delimiter, enclosure
         comma, quote, backslash = map(re.escape, (delimiter, enclosure, escape))
         escaped = rb"(?!)" if escape == enclosure else backslash + b".?"
-        self._opening = re.compile(rb"(?:(?!%b)\s)*+%b" % (comma, quote))
-        self._inside = re.compile(rb"(?s)(?:%b|%b{2}|[^%b])*+" % (escaped, quote, quote))
+        self._opening = re.compile(rb"(?>(?!%b)\s)*+%b" % (comma, quote))
+        self._inside = re.compile(rb"(?s)(?>%b|%b{2}|[^%b])*+" % (escaped, quote, quote))
         self._doubled = re.compile(rb"(?s)(%b)|(%b)%b" % (escaped, quote, quote))
         self._special = re.compile(rb"[%b%b%b\n\r\t ]" % (comma, quote, backslash))
         self._unprotected = re.compile(rb"(?s)(%b+.?)|(%b)" % (backslash, quote))

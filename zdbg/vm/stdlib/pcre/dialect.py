@@ -9,7 +9,7 @@ _QUOTED = rb"\\Q.*?(?:\\E|\Z)"
 _BRACED_ESCAPE = rb"\\[gkpPxo]\{[^}]*\}"
 _POSIX_CLASS = rb"\[:\^?\w+:\]"
 _OUTSIDE_CLASS = re.compile(
-    rb"(?s)%b|%b|\(\?\#[^)]*|(?P<set>\[\^?+\]?+(?:%b|%b|\\c.|\\.|[^\]\\])*+\]?)"
+    rb"(?s)%b|%b|\(\?\#[^)]*|(?P<set>\[\^?+\]?+(?>%b|%b|\\c.|\\.|[^\]\\])*+\]?)"
     % (_QUOTED, _BRACED_ESCAPE, _POSIX_CLASS, _QUOTED)
     + rb"|\(\*(?:MARK|PRUNE|THEN)?:(?P<mark>[^)]+)\)"
     + rb"|(?P<brace>)(?=\{(?![0-9]+(?:,[0-9]*)?\})[0-9, \t]+\})\{"
