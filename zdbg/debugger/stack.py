@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from functools import cached_property
 from types import FrameType
@@ -20,6 +19,7 @@ from zdbg.vm.compiler.second_pass import OPLINE_SIZE
 from zdbg.vm.constants import IS_OBJECT, ZEND_ACC_CALL_VIA_TRAMPOLINE, ZEND_ACC_VARIADIC
 from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.runtime.core.unwinding import current_opline
+from zdbg.vm.runtime.request.auto_globals import PREDEFINED_VARIABLES
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import Zval, new_zval
@@ -158,7 +158,7 @@ def variables_of(frame: ExecuteData) -> list[tuple[str, Zval]]:
     if frame.symbol_table is not None:
         for key, cell in frame.symbol_table.items():
             name = key.val if isinstance(key, ZendString) else b"%d" % key
-            if name in cells or not re.fullmatch(rb"_[A-Z]+|GLOBALS|arg[cv]", name):
+            if name in cells or name not in PREDEFINED_VARIABLES:
                 cells[name] = cell
     return [(f"${printable(name)}", cell) for name, cell in cells.items()]
 

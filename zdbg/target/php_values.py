@@ -11,6 +11,7 @@ from zdbg.target.models.zvals import POINTEES, is_consistent
 from zdbg.target.syntax.tokens import to_bytes, to_text
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG
+from zdbg.vm.runtime.request.auto_globals import SUPERGLOBALS
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import Key, ZendArray
@@ -183,9 +184,6 @@ def php_variable(execute_data: ExecuteData | None, name: bytes) -> Zval | None:
     for slot, variable in enumerate(execute_data.func.vars):
         if variable.val == name:
             return execute_data.slots[slot]
-    table = EG.symbol_table if name in _SUPERGLOBALS else execute_data.symbol_table
+    table = EG.symbol_table if name in SUPERGLOBALS else execute_data.symbol_table
     cell = zend_hash_str_find(table, name) if table else None
     return cell.value if cell and cell.type == c.IS_INDIRECT else cell
-
-
-_SUPERGLOBALS = (b"GLOBALS", b"_SERVER", b"_GET", b"_POST", b"_COOKIE", b"_FILES", b"_ENV")

@@ -7,9 +7,9 @@ from struct import pack, unpack
 from typing import Any
 
 from zdbg.target.datatypes.ctype import CHAR, INT, VOID, CType, ctype, named
-from zdbg.target.errors import DebuggerError
-from zdbg.target.memory.access import bits_of, read, read_c_string
-from zdbg.target.memory.blocks import c_string, row_of
+from zdbg.target.errors import DebuggerError, MemoryFault
+from zdbg.target.memory.access import bits_of, overrun_block, read, read_c_string
+from zdbg.target.memory.blocks import Block, c_string, row_of
 from zdbg.target.memory.space import space
 from zdbg.target.models.owners import bytes_address
 from zdbg.target.models.zvals import zval_from_bytes
@@ -31,6 +31,7 @@ class Value:
         "_data",
         "absence",
         "address",
+        "base",
         "frozen",
         "member",
         "parent",
@@ -45,6 +46,8 @@ class Value:
         self.type = type
         self._data = data
         self.address = address
+        #: Where the outermost struct or array starts, if this is a part of one.
+        self.base = address
         #: A bit for each byte that is missing, and why it is.
         self.unknown = unknown
         self.absence = NOT_MODELLED
@@ -69,13 +72,27 @@ class Value:
             if self.type.kind in ("function", "void") or not self.type.size:
                 self._data = bytes(self.type.size)
             else:
-                self._data, self.unknown = read(self.address, self.type.size)
+                self._data, self.unknown = self._read(self.address, self.type.size)
         return self._data
+
+    def _read(self, address: int, size: int) -> tuple[bytes, int]:
+        try:
+            return read(address, size)
+        except MemoryFault:
+            if self.overrun() is None:
+                raise
+            return bytes(size), (1 << size) - 1
+
+    def overrun(self) -> Block | None:
+        """What a pointer of the wrong type leads to, if it ends before this member starts."""
+        if self.base is None or self.address is None or self.base == self.address:
+            return None
+        return overrun_block(self.base, self.address)
 
     def copy(self) -> Value:
         """A snapshot, which remembers where it came from."""
         copy = Value(self.type, self.data, self.address, self.unknown)
-        copy.absence, copy.frozen = self.absence, True
+        copy.absence, copy.base, copy.frozen = self.absence, self.base, True
         return copy
 
     def part(self, offset: int, type: CType) -> Value:
@@ -85,7 +102,7 @@ class Value:
             part.unknown = self.unknown and self.unknown >> offset & (1 << type.size) - 1
         if store := self.store:
             part.store = lambda start, data: store(offset + start, data)
-        part.frozen, part.absence = self.frozen, self.absence
+        part.frozen, part.absence, part.base = self.frozen, self.absence, self.base
         return part
 
     def __getitem__(self, path: str) -> Value:
@@ -120,7 +137,10 @@ class Value:
                 return self.part(index * self.type.target.size, self.type.target)
             if self.address is None:
                 raise DebuggerError("no such vector element")
-        return self.decayed().plus(index).dereference()
+        element = self.decayed().plus(index).dereference()
+        if self.type.kind == "array" and self.overrun():
+            element.base = self.base
+        return element
 
     def plus(self, count: int) -> Value:
         """Pointer arithmetic."""

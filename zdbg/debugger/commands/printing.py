@@ -14,9 +14,10 @@ from zdbg.target.formatting.notes import notes_for
 from zdbg.target.formatting.printf import Template
 from zdbg.target.formatting.values import format_value, print_value
 from zdbg.target.memory.space import space
-from zdbg.target.syntax.tokens import to_text, unescape
+from zdbg.target.syntax.tokens import to_bytes, to_text, unescape
 from zdbg.target.value import Value
 from zdbg.target.workspace import Options
+from zdbg.vm.runtime.request.auto_globals import SUPERGLOBALS
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -59,10 +60,15 @@ def _print(session: Session, argument: str, show_void: bool) -> None:
     options, argument = _own_options(argument, session.memory.options)
     format = Format(argument)
     letter = format.for_printing("print")
+    if not (format.expression or session.memory.history):
+        raise DebuggerError("The history is empty.")
     value = evaluate_and_remark(session, format.expression or "$")
     if show_void or value.type.kind != "void":
         session.out(print_value(value, session.memory, letter, options) + "\n")
         show_notes(session, value)
+    name = to_bytes(format.expression.removeprefix("$"))
+    if value.type.kind == "void" and session.inferior and name in SUPERGLOBALS:
+        session.note(f"PHP makes {format.expression} only when it compiles code that names it")
 
 
 @command(

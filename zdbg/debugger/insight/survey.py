@@ -12,12 +12,14 @@ from zdbg.debugger.insight.ownership import account_for, holdings_by_value, is_i
 from zdbg.target.php_values import php_text
 from zdbg.vm.runtime.references.holders import describe_value
 from zdbg.vm.runtime.references.holding import Holding
+from zdbg.vm.runtime.request.auto_globals import PREDEFINED_VARIABLES
 from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.object import ZendObject
 
 _MOST_ROWS, _VALUE_WIDTH, _PATH_WIDTH = 40, 28, 36
 #: What PHP makes for every script, and what belongs to the compiled code.
-_SUPERGLOBAL = re.compile(r"(global )?\$(_[A-Z]+|GLOBALS|argv)|[A-Z]+G\(\w+\)").fullmatch
+_PREDEFINED = {f"${name.decode()}" for name in PREDEFINED_VARIABLES}
+_IS_C_GLOBAL = re.compile(r"[A-Z]+G\(\w+\)").fullmatch
 _FIXTURES = ("literal", "name", "default")
 
 Edges = dict[Refcounted, list[Refcounted]]
@@ -91,7 +93,8 @@ class Survey:
 
 
 def _is_fixture(root: Holding) -> bool:
-    return root.kind in _FIXTURES or bool(_SUPERGLOBAL(root.path))
+    path = root.path.removeprefix("global ")
+    return root.kind in _FIXTURES or path in _PREDEFINED or bool(_IS_C_GLOBAL(path))
 
 
 def _from_its_object(holding: Holding) -> Holding:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -21,6 +20,7 @@ from zdbg.vm.runtime.core.temporaries import live_slots
 from zdbg.vm.runtime.core.unwinding import current_opline, pending_arguments
 from zdbg.vm.runtime.execution.closures import Closure
 from zdbg.vm.runtime.execution.generator_state import Generator
+from zdbg.vm.runtime.request.auto_globals import PREDEFINED_VARIABLES
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import Key, ZendArray
@@ -29,7 +29,6 @@ from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.typeinfo import is_refcounted
 from zdbg.vm.values.zval import Zval, new_zval
 
-_SUPERGLOBAL = re.compile(rb"_[A-Z]+|GLOBALS|arg[cv]").fullmatch
 _TEXT_WIDTH, _KEY_WIDTH, _MOST_ARGUMENTS = 100, 30, 32
 #: How much of a string's two ends, and how many zvals inside a value, are compared between stops.
 _COMPARED_BYTES, _COMPARED_CELLS = 1 << 14, 48
@@ -64,7 +63,7 @@ def variables(frame: ExecuteData) -> Iterator[Cell]:
             name = cell.key if isinstance(cell.key, bytes) else str(cell.key).encode()
             if (
                 name not in compiled
-                and not _SUPERGLOBAL(name)
+                and name not in PREDEFINED_VARIABLES
                 and (found := _direct(cell)).zval.type
             ):
                 yield found._replace(key=f"${bare(name)}", label=f"${bare(name)}")

@@ -13,6 +13,7 @@ from zdbg.target.frames import to_python
 from zdbg.target.scope import Scope
 from zdbg.target.symbols import code_symbol, find_function
 from zdbg.target.value import Value, from_python, void
+from zdbg.vm.constants import IS_INDIRECT
 
 #: Engine functions that change nothing, so that calling one does not start a new future.
 _READ_ONLY = (
@@ -34,9 +35,16 @@ def _converted(type: CType, arguments: list[Value]) -> list[Value]:
 
 
 def _argument(wanted: CType, value: Value) -> Value:
-    """`$a` may be given for a `zval *` and, if it is a string, for a `char *`."""
+    """`$a` may be given for a `zval *` and, if it is a string, for a `char *`.
+
+    Otherwise gdb's rule holds: a struct gives its first word, which in a zval is the pointer to
+    its string, its array or, under IS_INDIRECT, the variable's own zval.
+    """
     if value.is_zval and wanted.kind == "pointer":
-        value = php_operand(value) if wanted.target.is_char else value.pointer()
+        if wanted.target.is_char:
+            value = php_operand(value)
+        elif wanted.target.real is value.type.real and value.zval().type != IS_INDIRECT:
+            value = value.pointer()
     return cast(wanted, value)
 
 

@@ -137,7 +137,9 @@ class Evaluator:
         if count < 1:
             raise DebuggerError(f"Invalid number {count} of repetitions.")
         self.workspace.check_size(value.type.array(count))
-        return Value(value.type.array(count), address=value.address)
+        array = Value(value.type.array(count), address=value.address)
+        array.base = value.base
+        return array
 
     def _typed_memory(self, spec: Spec, address: Node) -> Value:
         return Value(self.resolve(spec), address=ULONG.wrap(self.value(address).integer()))

@@ -73,6 +73,10 @@ def _notes(value: Value) -> Iterator[str | None]:
 def _absence(value: Value) -> str | None:
     if value.absence != NOT_MODELLED:
         return ABSENCE_HINTS.get(value.absence)
+    if block := value.overrun():
+        what = _DESCRIPTIONS[type(block.thing)](block.thing)
+        place = f"this lies past the end of the {block.size} bytes at {block.address:#x}"
+        return f"{place}, which are {what}" if what else place
     block = space.known_block(value.address or 0)
     return UNLOADED_NOTE if block and isinstance(block.thing, Unloaded) else None
 

@@ -25,10 +25,19 @@ def live_block(address: int) -> Block:
     block = space.find_block(address)
     if block is None:
         in_heap = heap.top <= address < HEAP_START
-        raise MemoryFault(address, "what was there has been freed" if in_heap else None)
+        reason = "what was there has been freed, or zdbg does not model it" if in_heap else None
+        raise MemoryFault(address, reason)
     if reason := block.gone(address - block.address):
         raise MemoryFault(address, reason)
     return block
+
+
+def overrun_block(base: int, address: int) -> Block | None:
+    """The live block at `base`, if `address` lies past its end."""
+    block = space.find_block(base)
+    if block is None or block.gone(base - block.address):
+        return None
+    return block if address >= block.address + block.size else None
 
 
 def ask(field: Field, owner: Any) -> Any:

@@ -10,6 +10,7 @@ from zdbg.target.memory.blocks import UNKNOWN, Block, Field, Model, Part, consta
 from zdbg.target.memory.space import space
 from zdbg.target.models.counted import Counted, header, put_refcount
 from zdbg.vm import constants as c
+from zdbg.vm.runtime.request.auto_globals import SUPERGLOBALS
 from zdbg.vm.values.string import (
     EMPTY_STRING,
     ZSTR_SIZE,
@@ -22,10 +23,7 @@ from zdbg.vm.values.string import (
 _HEADER_SIZE = 24
 _START_UP_FLAGS = c.IS_STR_PERSISTENT | c.IS_STR_INTERNED | c.IS_STR_PERMANENT
 #: What PHP interns before any script, besides the names of functions, classes and constants.
-_START_UP_NAMES = (
-    b"GLOBALS _GET _POST _COOKIE _SERVER _ENV _REQUEST _FILES "
-    b"message string code file line trace previous severity name class"
-)
+_START_UP_NAMES = b"message string code file line trace previous severity name class"
 
 string_hash = lru_cache(maxsize=1 << 12)(zend_string_hash)
 
@@ -61,7 +59,7 @@ def _start_up_strings() -> frozenset[bytes]:
     index = builtin_index()
     declared = [*index["class"].values(), *index["method"].values()]
     names = [name.rpartition(":")[2].encode() for _, name in declared]
-    tables = [*index["function"], *index["constant"], *_START_UP_NAMES.split(), b""]
+    tables = [*index["function"], *index["constant"], *SUPERGLOBALS, *_START_UP_NAMES.split(), b""]
     return frozenset([*names, *map(bytes.lower, names), *tables])
 
 

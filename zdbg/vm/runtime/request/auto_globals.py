@@ -21,8 +21,10 @@ http_globals: dict[bytes, Zval] = {}
 keepers["PG(http_globals)"] = http_globals.values
 
 _EAGER = (b"_GET", b"_POST", b"_COOKIE", b"_FILES")
-_NAMES = frozenset((*_EAGER, b"_SERVER", b"_ENV", b"_REQUEST", b"GLOBALS"))
 _unmade = {b"_ENV", b"_REQUEST", b"GLOBALS"}
+SUPERGLOBALS = frozenset((*_EAGER, b"_SERVER", *_unmade))
+#: The global variables that PHP makes, rather than the script.
+PREDEFINED_VARIABLES = SUPERGLOBALS | {b"argc", b"argv"}
 
 
 def zend_is_auto_global(name: bytes) -> bool:
@@ -35,7 +37,7 @@ def zend_is_auto_global(name: bytes) -> bool:
             _define_kept(name, _environment("E"))
         else:
             _define(name, zend_new_array())
-    return name in _NAMES
+    return name in SUPERGLOBALS
 
 
 def php_hash_environment(argv: list[bytes]) -> None:
