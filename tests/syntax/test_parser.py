@@ -9,11 +9,11 @@ import pytest
 from phpt import collect
 from support import run_php
 
+from zdbg.lalr.tables import Automaton
 from zdbg.vm.syntax.errors import PhpSyntaxError
 from zdbg.vm.syntax.export import zend_ast_export
 from zdbg.vm.syntax.operators import PRECEDENCE
 from zdbg.vm.syntax.parser import GRAMMAR_PATH, parse
-from zdbg.vm.syntax.tables import Automaton
 from zdbg.vm.syntax.tokens import TOKEN_NAMES
 
 

@@ -7,7 +7,7 @@ import re
 from typing import IO, TYPE_CHECKING
 
 from zdbg.debugger.sources import printable_text
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

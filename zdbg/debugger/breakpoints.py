@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zdbg.debugger.php_code import MAIN
 from zdbg.debugger.program import Program, Routine, names_file
 from zdbg.debugger.scripts import Statement
-from zdbg.target.symbols import EngineFunction
+from zdbg.targets.builtin.symbols.functions import EngineFunction
 from zdbg.vm.specialiser.probes import code_lines
 
 

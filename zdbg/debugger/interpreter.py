@@ -22,7 +22,7 @@ from zdbg.debugger.scripts import (
     split_arguments,
     substitute,
 )
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

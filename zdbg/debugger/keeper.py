@@ -15,7 +15,7 @@ from zdbg.debugger.program import check_script
 from zdbg.debugger.session import Session
 from zdbg.debugger.state import Order
 from zdbg.debugger.timeline import Checkpoint, Timeline
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 
 
 def keep(options: Options, requests: int, events: int, lifeline: int) -> NoReturn:

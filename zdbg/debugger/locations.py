@@ -9,8 +9,8 @@ import zdbg.vm.handlers  # noqa: F401  (importing them registers them)
 from zdbg.debugger.arguments import unquoted
 from zdbg.debugger.breakpoints import Location, PhpSpec, Place, engine_place, php_place
 from zdbg.debugger.program import names_file
-from zdbg.target.errors import DebuggerError
-from zdbg.target.symbols import (
+from zdbg.errors import DebuggerError
+from zdbg.targets.builtin.symbols.functions import (
     EngineFunction,
     all_functions,
     code_symbol,

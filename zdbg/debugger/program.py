@@ -16,7 +16,7 @@ from zdbg.debugger.php_code import (
     path_of,
 )
 from zdbg.debugger.sources import printable_text, split_lines
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 from zdbg.vm.compiler.listing import printable
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
 from zdbg.vm.globals import EG

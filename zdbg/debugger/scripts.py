@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 
 #: Gives the next line and its number, or None at the end.
 LineReader = Callable[[], tuple[str, int] | None]

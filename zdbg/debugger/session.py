@@ -10,6 +10,8 @@ from importlib import import_module
 from types import FrameType
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from zdbg.cview.history import Workspace
+from zdbg.cview.scope import Scope
 from zdbg.debugger.control.aside import call_aside
 from zdbg.debugger.events import Prompt, Reply, Text
 from zdbg.debugger.interpreter import Interpreter
@@ -21,18 +23,16 @@ from zdbg.debugger.program import Program
 from zdbg.debugger.scripts import Block, parse_script
 from zdbg.debugger.state import Order, Parcel, Settings, State
 from zdbg.debugger.timeline import Timeline
-from zdbg.target.errors import DebuggerError
-from zdbg.target.scope import Scope
-from zdbg.target.workspace import Workspace
+from zdbg.errors import DebuggerError
 from zdbg.vm.hooks import hooks
 from zdbg.vm.outside import outside
 from zdbg.vm.structures.frame import ExecuteData
 
 if TYPE_CHECKING:
+    from zdbg.cview.value import Value
     from zdbg.debugger.control.inferior import Inferior
     from zdbg.debugger.control.motions import Motion
     from zdbg.debugger.stack import Frames, Stack
-    from zdbg.target.value import Value
 
 T = TypeVar("T")
 
@@ -187,7 +187,7 @@ class Session:
         return self.stack.php_frame if self.stack else None
 
     def evaluate(self, text: str) -> Value:
-        from zdbg.target.expressions import evaluate
+        from zdbg.cview.expressions import evaluate
 
         return evaluate(text, self.scope)
 

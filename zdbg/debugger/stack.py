@@ -7,13 +7,13 @@ from functools import cached_property
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
+from zdbg.cview.formatting.values import variable_text
+from zdbg.cview.scope import Scope
 from zdbg.debugger.breakpoints import Place
 from zdbg.debugger.php_code import call_chain, function_name, path_of
 from zdbg.debugger.sources import engine_lines, printable_text
-from zdbg.target.formatting.values import variable_text
-from zdbg.target.frames import CFrame, c_frames, describe
-from zdbg.target.php_values import php_text
-from zdbg.target.scope import Scope
+from zdbg.php.text import php_text
+from zdbg.targets.builtin.c.frames import CFrame, c_frames, describe
 from zdbg.vm.compiler.listing import printable
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
 from zdbg.vm.constants import IS_OBJECT, ZEND_ACC_CALL_VIA_TRAMPOLINE, ZEND_ACC_VARIADIC

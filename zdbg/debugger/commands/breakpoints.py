@@ -17,9 +17,9 @@ from zdbg.debugger.php_code import MAIN
 from zdbg.debugger.program import names_file
 from zdbg.debugger.scripts import Statement
 from zdbg.debugger.sources import printable_text
-from zdbg.target.datatypes.signatures import signature_of
-from zdbg.target.errors import DebuggerError
-from zdbg.target.symbols import EngineFunction, all_functions
+from zdbg.errors import DebuggerError
+from zdbg.targets.builtin.symbols.functions import EngineFunction, all_functions
+from zdbg.targets.builtin.symbols.signatures import signature_of
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -80,7 +80,7 @@ def _locate(session: Session, locator: Locator, text: str) -> Location | None:
 
 def set_condition(breakpoint: Breakpoint, condition: str) -> None:
     if condition:
-        from zdbg.target.expressions import check_names
+        from zdbg.cview.expressions import check_names
 
         place = breakpoint.places[0] if breakpoint.level == "engine" and breakpoint.places else None
         place = place or breakpoint.set_in

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import command_named, split_command, words_after
-from zdbg.target.errors import DebuggerError
-from zdbg.target.symbols import function_names, source_files
+from zdbg.errors import DebuggerError
+from zdbg.targets.builtin.symbols.functions import function_names, source_files
 from zdbg.vm.opcodes import OPCODES
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def _candidates(session: Session, text: str) -> tuple[str, Iterable[str]]:
     found = command_named(name)
     kind, argument = found.complete if found else None, f"{before} {word}".lstrip()
     if kind == "expression" or (kind == "location" and re.search(r"\sif\s|^\*", argument)):
-        from zdbg.target.expressions import complete_expression
+        from zdbg.cview.expressions import complete_expression
 
         return _tail(r"\$?\w*", text), complete_expression(argument, session.scope)
     if kind == "command":

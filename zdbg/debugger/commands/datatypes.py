@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from zdbg.cview.datatypes.layout import Layout
+from zdbg.cview.expressions.evaluator import type_of
 from zdbg.debugger.commands.registry import command
-from zdbg.target.datatypes.layout import Layout
-from zdbg.target.errors import DebuggerError
-from zdbg.target.expressions.evaluator import type_of
+from zdbg.errors import DebuggerError
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

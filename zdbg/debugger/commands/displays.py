@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from zdbg.cview.examine import Format, examine
+from zdbg.cview.expressions.parsing import check_names
+from zdbg.cview.formatting.values import format_value
+from zdbg.cview.scope import Scope
+from zdbg.cview.value import Value
 from zdbg.debugger.commands.printing import show_notes
 from zdbg.debugger.commands.registry import command
-from zdbg.target.errors import DebuggerError
-from zdbg.target.examining import Format, examine
-from zdbg.target.expressions.parsing import check_names
-from zdbg.target.formatting.values import format_value
-from zdbg.target.scope import Scope
-from zdbg.target.value import Value
+from zdbg.errors import DebuggerError
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

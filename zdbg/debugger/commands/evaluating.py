@@ -10,8 +10,8 @@ from zdbg.debugger.commands.registry import command
 from zdbg.debugger.control.catching import exception_summary
 from zdbg.debugger.events import Text
 from zdbg.debugger.sources import printable_text
-from zdbg.target.errors import DebuggerError
-from zdbg.target.php_values import php_text
+from zdbg.errors import DebuggerError
+from zdbg.php.text import php_text
 from zdbg.vm.compiler.files import compile_string
 from zdbg.vm.constants import IS_OBJECT
 from zdbg.vm.globals import EG

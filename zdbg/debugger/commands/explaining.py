@@ -8,7 +8,7 @@ from zdbg.debugger.commands.registry import NOT_RUNNING, command
 from zdbg.debugger.insight.explanation import Explanation, explain, identity_of
 from zdbg.debugger.timeline import AFTER, BEFORE, DISPATCH, INSIDE
 from zdbg.debugger.travel.rewind import look_before
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 from zdbg.vm.runtime.core.frames import innermost_php_frame
 
 if TYPE_CHECKING:

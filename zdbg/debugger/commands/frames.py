@@ -8,7 +8,7 @@ from zdbg.debugger.arguments import count_argument, pattern_argument
 from zdbg.debugger.commands.registry import NO_FRAME, NO_STACK, command
 from zdbg.debugger.control.report import show_line
 from zdbg.debugger.stack import Frames
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from zdbg.cview.datatypes.ctype import named
+from zdbg.cview.dumps import Dump, pointer_to
+from zdbg.cview.formatting.notes import describe_zval
+from zdbg.cview.value import Value, from_python
 from zdbg.debugger.commands.registry import NO_STACK, command
-from zdbg.target.datatypes.ctype import named
-from zdbg.target.dumps import Dump, pointer_to
-from zdbg.target.errors import DebuggerError
-from zdbg.target.formatting.notes import describe_zval
-from zdbg.target.models.engine import root_address
-from zdbg.target.php_values import php_text, plain
-from zdbg.target.value import Value, from_python
+from zdbg.errors import DebuggerError
+from zdbg.php.text import php_text, plain
+from zdbg.targets.builtin.models.engine import root_address
 from zdbg.vm.constants import IS_ARRAY, IS_OBJECT
 from zdbg.vm.values.roots import GC_G
 from zdbg.vm.values.string import ZendString

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import command
 from zdbg.debugger.locations import Locator
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 from zdbg.vm.opcodes import OPCODE_NAMES, OPCODES
 from zdbg.vm.specialiser.definitions import KIND_NAMES, definitions
 from zdbg.vm.specialiser.table import GRID_KINDS, handler_name, handler_names, zend_vm_decode

@@ -17,7 +17,7 @@ from zdbg.debugger.commands.registry import (
     split_command,
     undefined_command,
 )
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

@@ -12,8 +12,8 @@ from zdbg.debugger.sources import printable_text
 from zdbg.debugger.stack import variables_of
 from zdbg.debugger.timeline import BEFORE
 from zdbg.debugger.views.cells import pointee
-from zdbg.target.errors import DebuggerError
-from zdbg.target.php_values import php_text, plain
+from zdbg.errors import DebuggerError
+from zdbg.php.text import php_text, plain
 from zdbg.vm.constants import IS_DOUBLE, IS_INDIRECT, IS_NULL
 from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.zval import Zval

@@ -14,8 +14,8 @@ from zdbg.debugger.locations import Locator, engine_file
 from zdbg.debugger.php_code import MAIN, function_name, path_of
 from zdbg.debugger.sources import printable_text
 from zdbg.debugger.stack import source_line, source_lines
-from zdbg.target.errors import DebuggerError
-from zdbg.target.symbols import VM_FOLDER, function_at, source_files
+from zdbg.errors import DebuggerError
+from zdbg.targets.builtin.symbols.functions import VM_FOLDER, function_at, source_files
 from zdbg.vm.compiler.listing import format_oplines, list_oplines
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
 from zdbg.vm.runtime.core.unwinding import current_opline

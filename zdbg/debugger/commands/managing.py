@@ -14,7 +14,7 @@ from zdbg.debugger.commands.registry import command
 from zdbg.debugger.locations import Locator
 from zdbg.debugger.scripts import script_text
 from zdbg.debugger.sources import printable_text
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from zdbg.cview.history import Options
 from zdbg.debugger.commands.registry import command
-from zdbg.target.workspace import Options
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

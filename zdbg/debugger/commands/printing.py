@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from zdbg.cview.examine import Format, examine
+from zdbg.cview.expressions.operators import php_operand
+from zdbg.cview.expressions.parsing import split_arguments
+from zdbg.cview.formatting.notes import notes_for
+from zdbg.cview.formatting.printf import Template
+from zdbg.cview.formatting.values import format_value, print_value
+from zdbg.cview.history import Options
+from zdbg.cview.syntax.tokens import to_bytes, to_text, unescape
+from zdbg.cview.value import Value
 from zdbg.debugger.commands.registry import command
-from zdbg.target.errors import DebuggerError
-from zdbg.target.examining import Format, examine
-from zdbg.target.expressions.operators import php_operand
-from zdbg.target.expressions.parsing import split_arguments
-from zdbg.target.formatting.notes import notes_for
-from zdbg.target.formatting.printf import Template
-from zdbg.target.formatting.values import format_value, print_value
-from zdbg.target.memory.space import space
-from zdbg.target.syntax.tokens import to_bytes, to_text, unescape
-from zdbg.target.value import Value
-from zdbg.target.workspace import Options
+from zdbg.errors import DebuggerError
+from zdbg.targets.builtin.memory.space import space
 from zdbg.vm.runtime.request.auto_globals import SUPERGLOBALS
 
 if TYPE_CHECKING:

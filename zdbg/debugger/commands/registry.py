@@ -9,8 +9,8 @@ from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from zdbg.target.errors import DebuggerError
-from zdbg.vm.cache import cached, fingerprint
+from zdbg.cache import cached, fingerprint
+from zdbg.errors import DebuggerError
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

@@ -13,7 +13,7 @@ from zdbg.debugger.php_code import entry_of, php_caller
 from zdbg.debugger.timeline import AFTER, BEFORE, Moment
 from zdbg.debugger.travel.replays import EngineLines, PhpLines
 from zdbg.debugger.travel.rewind import go_back, go_to, present
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.runtime.core.unwinding import current_opline

@@ -16,7 +16,7 @@ from zdbg.debugger.php_code import MAIN
 from zdbg.debugger.program import check_script
 from zdbg.debugger.sources import printable_text
 from zdbg.debugger.state import Order
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

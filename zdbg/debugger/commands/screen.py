@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import command
 from zdbg.debugger.events import Request
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

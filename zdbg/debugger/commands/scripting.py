@@ -10,7 +10,7 @@ from zdbg.debugger.arguments import file_argument, open_file
 from zdbg.debugger.commands.registry import command, words_after
 from zdbg.debugger.scripts import Block, Statement, UserCommand, parse_script, script_text
 from zdbg.debugger.sources import printable_text
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 from zdbg.vm.sapi.binaries import why_not_text
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from zdbg.debugger.arguments import count_argument, file_argument, open_file, sw
 from zdbg.debugger.commands.registry import command
 from zdbg.debugger.options import TITLE
 from zdbg.debugger.sources import printable_text
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

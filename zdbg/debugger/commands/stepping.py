@@ -14,7 +14,7 @@ from zdbg.debugger.control.php_steps import PhpFinish, PhpNextOpline, PhpStep, P
 from zdbg.debugger.locations import Locator
 from zdbg.debugger.stack import Stack
 from zdbg.debugger.timeline import DISPATCH
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 from zdbg.vm.clock import clock
 from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.structures.frame import ExecuteData

@@ -7,17 +7,17 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from zdbg.cview.datatypes.ctype import named
+from zdbg.cview.datatypes.declarations import declarations
+from zdbg.cview.expressions.parsing import limited_tokens
+from zdbg.cview.syntax.macros import expand, find_macro, macro_names
+from zdbg.cview.syntax.tokens import spelling
 from zdbg.debugger.commands.registry import command
-from zdbg.target.datatypes.ctype import named
-from zdbg.target.datatypes.declarations import declarations
-from zdbg.target.datatypes.signatures import signature_of
-from zdbg.target.errors import DebuggerError
-from zdbg.target.expressions.parsing import limited_tokens
-from zdbg.target.memory.access import symbol_at
-from zdbg.target.models.variables import global_variables
-from zdbg.target.symbols import all_functions, code_symbol
-from zdbg.target.syntax.macros import expand, find_macro, macro_names
-from zdbg.target.syntax.tokens import spelling
+from zdbg.errors import DebuggerError
+from zdbg.targets.builtin.memory.access import symbol_at
+from zdbg.targets.builtin.models.variables import global_variables
+from zdbg.targets.builtin.symbols.functions import all_functions, code_symbol
+from zdbg.targets.builtin.symbols.signatures import signature_of
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

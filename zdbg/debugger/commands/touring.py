@@ -10,7 +10,7 @@ from zdbg.debugger.sources import printable_text
 from zdbg.debugger.state import Order
 from zdbg.debugger.timeline import Moment
 from zdbg.debugger.tours import FOLDER, Sample, samples
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from zdbg.cview.formatting.values import format_value
+from zdbg.cview.value import Value
 from zdbg.debugger.commands.printing import evaluate_and_remark
 from zdbg.debugger.commands.registry import command
-from zdbg.target.errors import DebuggerError
-from zdbg.target.formatting.values import format_value
-from zdbg.target.models.zvals import is_consistent
-from zdbg.target.value import Value
+from zdbg.errors import DebuggerError
+from zdbg.targets.builtin.models.zvals import is_consistent
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

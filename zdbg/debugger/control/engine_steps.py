@@ -5,10 +5,10 @@ from __future__ import annotations
 from functools import partial
 from types import FrameType
 
+from zdbg.cview.formatting.values import print_value
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.motions import SAME_FRAME, Cause, Motion
-from zdbg.target.formatting.values import print_value
-from zdbg.target.frames import CFrame, c_frames, is_visible, return_value
+from zdbg.targets.builtin.c.frames import CFrame, c_frames, is_visible, return_value
 from zdbg.vm.clock import clock
 
 #: A call that runs more oplines than this is not one that the user wants to see into.

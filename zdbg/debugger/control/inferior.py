@@ -27,7 +27,7 @@ from zdbg.debugger.processes.signals import signals
 from zdbg.debugger.stack import Stack
 from zdbg.debugger.state import Order, Parcel
 from zdbg.debugger.timeline import INSIDE, Moment, Timeline
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 from zdbg.vm.clock import clock
 from zdbg.vm.hooks import hooks
 from zdbg.vm.outside import outside
@@ -285,7 +285,16 @@ def _in_engine(frame: FrameType | None) -> bool:
     """Whether a signal has come in the engine's own code, with none of the debugger's under way."""
     while frame is not None and frame.f_code.co_name != "execute_ex":
         module = frame.f_globals.get("__name__", "")
-        if module.startswith(("zdbg.debugger", "zdbg.target", "importlib", "_frozen_importlib")):
+        if module.startswith(
+            (
+                "zdbg.debugger",
+                "zdbg.targets",
+                "zdbg.php",
+                "zdbg.cview",
+                "importlib",
+                "_frozen_importlib",
+            )
+        ):
             return False
         frame = frame.f_back
     return frame is not None

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from types import FrameType
 
+from zdbg.cview.history import Workspace
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.motions import SAME_FRAME, Cause, Motion
 from zdbg.debugger.php_code import (
@@ -18,8 +19,7 @@ from zdbg.debugger.php_code import (
     returned_value,
     successors,
 )
-from zdbg.target.php_values import php_text
-from zdbg.target.workspace import Workspace
+from zdbg.php.text import php_text
 from zdbg.vm.clock import clock
 from zdbg.vm.constants import IS_NULL
 from zdbg.vm.globals import EG

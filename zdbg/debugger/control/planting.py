@@ -8,13 +8,13 @@ from functools import cache, lru_cache, partial
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
+from zdbg.cview.history import Workspace
 from zdbg.debugger.breakpoints import Breakpoint, Location, Place, engine_place, php_place
 from zdbg.debugger.control.traps import Trap
 from zdbg.debugger.program import outline
 from zdbg.debugger.stack import Stack
-from zdbg.target.errors import DebuggerError
-from zdbg.target.symbols import find_function, function_at
-from zdbg.target.workspace import Workspace
+from zdbg.errors import DebuggerError
+from zdbg.targets.builtin.symbols.functions import find_function, function_at
 from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.specialiser.probes import code_lines, set_probes
 from zdbg.vm.structures.frame import ExecuteData
@@ -168,7 +168,7 @@ class Planting:
 
 @lru_cache(maxsize=256)
 def condition_test(text: str) -> Callable[[FrameType | None, Any, Workspace], bool]:
-    from zdbg.target.expressions import compile_condition
+    from zdbg.targets.builtin.conditions.compiler import compile_condition
 
     return compile_condition(text)
 

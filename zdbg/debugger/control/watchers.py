@@ -8,14 +8,14 @@ import sys
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
+from zdbg.cview.formatting.values import format_value
+from zdbg.cview.history import Workspace
+from zdbg.cview.scope import Scope
+from zdbg.cview.value import Value
 from zdbg.debugger.breakpoints import WatchSpec
 from zdbg.debugger.php_code import call_chain, is_running, is_unfinished_generator
-from zdbg.target.errors import DebuggerError
-from zdbg.target.formatting.values import format_value
-from zdbg.target.php_values import php_text, php_variable
-from zdbg.target.scope import Scope
-from zdbg.target.value import Value
-from zdbg.target.workspace import Workspace
+from zdbg.errors import DebuggerError
+from zdbg.php.text import php_text, php_variable
 from zdbg.vm.clock import clock
 from zdbg.vm.constants import (
     IS_ARRAY,
@@ -37,7 +37,7 @@ from zdbg.vm.values.zval import Zval, new_zval
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
-    from zdbg.target.watching import Watched
+    from zdbg.targets.builtin.c.watching import Watched
 
 #: Of a larger array or object, only so many cells are watched, and its size.
 WATCHED_CELLS = 20_000
@@ -209,7 +209,7 @@ def frame_key(frame: ExecuteData) -> tuple[int, int]:
 
 def bind_again(spec: WatchSpec, memory: Workspace) -> Watcher | None:
     """Ties a watchpoint to this process. None while what it watches does not exist."""
-    from zdbg.target.watching import Watched
+    from zdbg.targets.builtin.c.watching import Watched
 
     frames = [frame for frame in call_chain(EG.current_execute_data) if frame.runs_php]
     frame = next((found for found in frames if frame_key(found) == spec.frame), None)
@@ -234,7 +234,7 @@ def bind_again(spec: WatchSpec, memory: Workspace) -> Watcher | None:
 
 def bind_first(session: Session, text: str, location: bool) -> tuple[WatchSpec, Watcher]:
     """Reads what the user wants watched, in the selected frame."""
-    from zdbg.target.watching import Watched
+    from zdbg.targets.builtin.c.watching import Watched
 
     memory = session.memory
     names = [name for name in re.findall(r"\$([^\W\d]\w*)", text) if name not in memory.variables]
@@ -257,7 +257,7 @@ def bind_first(session: Session, text: str, location: bool) -> tuple[WatchSpec, 
 
 
 def _pinned(session: Session, text: str) -> str | None:
-    from zdbg.target.watching import Watched
+    from zdbg.targets.builtin.c.watching import Watched
 
     try:
         return Watched(text, session.scope, True).pinned_text

@@ -11,10 +11,10 @@ from typing import Any, ClassVar
 
 from zdbg.debugger.insight.census import State, routine_label, state_of, zval_for
 from zdbg.debugger.php_code import function_name
-from zdbg.target.datatypes.signatures import signature_of
-from zdbg.target.frames import is_visible
-from zdbg.target.php_values import class_name, php_text, quoted
-from zdbg.target.symbols import find_function, function_of
+from zdbg.php.text import class_name, php_text, quoted
+from zdbg.targets.builtin.c.frames import is_visible
+from zdbg.targets.builtin.symbols.functions import find_function, function_of
+from zdbg.targets.builtin.symbols.signatures import signature_of
 from zdbg.vm import constants as c
 from zdbg.vm.annotations import Out
 from zdbg.vm.globals import EG

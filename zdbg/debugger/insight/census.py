@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from zdbg.debugger.php_code import call_chain, function_name
 from zdbg.debugger.views.cells import elements, inside, key_text, pointee, temporaries, variables
-from zdbg.target.php_values import bare, class_name
+from zdbg.php.text import bare, class_name
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.objects.property_lookup import default_value

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from zdbg.debugger.insight.census import zval_for
 from zdbg.debugger.sources import printable_text
 from zdbg.debugger.views.cells import pointee
-from zdbg.target.errors import DebuggerError
-from zdbg.target.memory.access import thing_at
-from zdbg.target.php_values import bare, php_variable, plain, properties
+from zdbg.errors import DebuggerError
+from zdbg.php.text import bare, php_variable, plain, properties
+from zdbg.targets.builtin.memory.access import thing_at
 from zdbg.vm.compiler.listing import printable
 from zdbg.vm.constants import IS_OBJECT, ZEND_ACC_STATIC
 from zdbg.vm.globals import EG

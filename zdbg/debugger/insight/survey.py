@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from zdbg.debugger.insight.census import is_buffered, zval_for
 from zdbg.debugger.insight.differences import kind_of
 from zdbg.debugger.insight.ownership import account_for, holdings_by_value, is_interned, path_text
-from zdbg.target.php_values import php_text
+from zdbg.php.text import php_text
 from zdbg.vm.runtime.references.holders import describe_value
 from zdbg.vm.runtime.references.holding import Holding
 from zdbg.vm.runtime.request.auto_globals import PREDEFINED_VARIABLES

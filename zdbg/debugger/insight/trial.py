@@ -13,7 +13,7 @@ from zdbg.debugger.control.catching import exception_summary
 from zdbg.debugger.insight.calls import Call, CallTracer, error_name
 from zdbg.debugger.insight.census import Census, routine_label
 from zdbg.debugger.insight.differences import Comparison, Differences
-from zdbg.target.php_values import bare, class_name, quoted
+from zdbg.php.text import bare, class_name, quoted
 from zdbg.vm.clock import clock
 from zdbg.vm.compiler.listing import list_opline, operand_text
 from zdbg.vm.constants import CONST_PERSISTENT, IS_TMP_VAR, IS_VAR, ZEND_USER_CLASS

@@ -17,7 +17,7 @@ from typing import Any, NoReturn, TypeVar
 from zdbg.debugger.faults import describe_fault
 from zdbg.debugger.processes.signals import signals
 from zdbg.debugger.processes.wire import receive, send
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 
 T = TypeVar("T")
 

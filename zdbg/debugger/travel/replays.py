@@ -16,8 +16,8 @@ from zdbg.debugger.php_code import line_starts
 from zdbg.debugger.processes.forks import outcome_of
 from zdbg.debugger.processes.signals import signals
 from zdbg.debugger.timeline import AFTER, BEFORE, INSIDE, Checkpoint, Moment
-from zdbg.target.errors import DebuggerError
-from zdbg.target.frames import c_frames, is_visible
+from zdbg.errors import DebuggerError
+from zdbg.targets.builtin.c.frames import c_frames, is_visible
 from zdbg.vm.clock import clock
 from zdbg.vm.specialiser.routing import router
 from zdbg.vm.structures.frame import ExecuteData

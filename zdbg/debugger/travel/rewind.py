@@ -19,7 +19,7 @@ from zdbg.debugger.travel.replays import (
     Replay,
     Scout,
 )
-from zdbg.target.errors import DebuggerError
+from zdbg.errors import DebuggerError
 from zdbg.vm.clock import clock
 from zdbg.vm.structures.frame import ExecuteData
 

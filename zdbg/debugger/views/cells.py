@@ -7,14 +7,14 @@ from itertools import islice
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from zdbg.cview.datatypes.ctype import named
+from zdbg.cview.formatting.flags import TYPE_NAMES
 from zdbg.debugger.php_code import function_name
-from zdbg.target.datatypes.ctype import named
-from zdbg.target.formatting.flags import TYPE_NAMES
-from zdbg.target.memory.space import space
-from zdbg.target.models.objects import HEADER_SIZE
-from zdbg.target.models.strings import string_bytes
-from zdbg.target.models.zvals import is_consistent
-from zdbg.target.php_values import bare, class_name, php_text, properties, quoted
+from zdbg.php.text import bare, class_name, php_text, properties, quoted
+from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.models.objects import HEADER_SIZE
+from zdbg.targets.builtin.models.strings import string_bytes
+from zdbg.targets.builtin.models.zvals import is_consistent
 from zdbg.vm import constants as c
 from zdbg.vm.runtime.core.temporaries import live_slots
 from zdbg.vm.runtime.core.unwinding import current_opline, pending_arguments

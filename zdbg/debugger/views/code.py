@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from zdbg.debugger.php_code import path_of
 from zdbg.debugger.sources import engine_lines
 from zdbg.debugger.views.data import Listing, Opline, Routine, Source, Version, Wishes
-from zdbg.target.errors import DebuggerError
-from zdbg.target.symbols import find_function
+from zdbg.errors import DebuggerError
+from zdbg.targets.builtin.symbols.functions import find_function
 from zdbg.vm.compiler.listing import list_opline, op_array_title
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
 from zdbg.vm.runtime.core.unwinding import current_opline

@@ -9,8 +9,8 @@ from itertools import islice
 from zdbg.debugger.views.cells import Cell, inside, pointee, refcount_text, value_text
 from zdbg.debugger.views.data import Box, Field
 from zdbg.debugger.views.scene import FrameCells, Scene
-from zdbg.target.models.strings import string_bytes
-from zdbg.target.php_values import class_name
+from zdbg.php.text import class_name
+from zdbg.targets.builtin.models.strings import string_bytes
 from zdbg.vm import constants as c
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.roots import GC_G

@@ -6,16 +6,16 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
+from zdbg.cview.examine import examine
+from zdbg.cview.formatting.notes import notes_for
+from zdbg.cview.formatting.values import format_value, variable_text
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.php_code import function_name
 from zdbg.debugger.stack import Frames, Stack
 from zdbg.debugger.views.cells import value_text
 from zdbg.debugger.views.changes import Changes
 from zdbg.debugger.views.data import Frame, Member, Shown, Spot, Stop
-from zdbg.target.errors import DebuggerError
-from zdbg.target.examining import examine
-from zdbg.target.formatting.notes import notes_for
-from zdbg.target.formatting.values import format_value, variable_text
+from zdbg.errors import DebuggerError
 from zdbg.vm.values.zval import Zval
 
 if TYPE_CHECKING:

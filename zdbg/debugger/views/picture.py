@@ -5,6 +5,16 @@ from __future__ import annotations
 from itertools import islice
 from typing import Any
 
+from zdbg.cview.datatypes.ctype import named
+from zdbg.cview.formatting.flags import (
+    HASH_FLAGS,
+    OBJECT_FLAGS,
+    STRING_FLAGS,
+    TYPE_FLAGS,
+    TYPE_NAMES,
+    flags_text,
+)
+from zdbg.cview.value import from_python
 from zdbg.debugger.views.cells import (
     Cell,
     inside,
@@ -16,22 +26,12 @@ from zdbg.debugger.views.cells import (
 )
 from zdbg.debugger.views.data import Bucket, Member, Path, Picture, Struct, Table
 from zdbg.debugger.views.sharing import Sharing
-from zdbg.target.datatypes.ctype import named
-from zdbg.target.formatting.flags import (
-    HASH_FLAGS,
-    OBJECT_FLAGS,
-    STRING_FLAGS,
-    TYPE_FLAGS,
-    TYPE_NAMES,
-    flags_text,
-)
-from zdbg.target.memory.access import read
-from zdbg.target.memory.space import space
-from zdbg.target.models.arrays import bucket_address
-from zdbg.target.models.chains import hash_chains, key_hash
-from zdbg.target.models.strings import string_bytes
-from zdbg.target.php_values import class_name
-from zdbg.target.value import from_python
+from zdbg.php.text import class_name
+from zdbg.targets.builtin.memory.access import read
+from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.models.arrays import bucket_address
+from zdbg.targets.builtin.models.chains import hash_chains, key_hash
+from zdbg.targets.builtin.models.strings import string_bytes
 from zdbg.vm import constants as c
 from zdbg.vm.values.array import Key, ZendArray
 from zdbg.vm.values.object import ZendObject

@@ -8,7 +8,7 @@ from importlib import import_module
 from types import CodeType
 from typing import Any, TypeAlias
 
-from zdbg.vm.cache import cached, fingerprint, python_files
+from zdbg.cache import cached, fingerprint, python_files
 
 #: For each global that derived code uses, the module that has it and its name there.
 Imports: TypeAlias = dict[str, tuple[str, str]]

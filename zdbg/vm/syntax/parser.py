@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from functools import cache
 
+from zdbg.lalr.parser import MAX_DEPTH, Action, Parser, TooDeep, UnexpectedToken
 from zdbg.vm.syntax import actions, declarations, kinds
 from zdbg.vm.syntax.errors import PhpSyntaxError
-from zdbg.vm.syntax.lalr import MAX_DEPTH, Action, Parser, TooDeep, UnexpectedToken
 from zdbg.vm.syntax.lexer import Lexer, Warn
 from zdbg.vm.syntax.nodes import Ast
 from zdbg.vm.syntax.operators import PRECEDENCE

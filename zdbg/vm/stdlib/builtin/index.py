@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TypeAlias
 
-from zdbg.vm.cache import cached, fingerprint, python_files
+from zdbg.cache import cached, fingerprint, python_files
 
 _STDLIB = os.path.dirname(os.path.dirname(__file__))
 _DECLARATION = r"""(?mx)

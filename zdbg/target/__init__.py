@@ -1,1 +1,0 @@
-"""The engine seen as a C program: types, memory, symbols, macros and expressions."""

@@ -1,5 +1,0 @@
-"""Where the members of Zend's structs come from. Each module enters its kinds in `space`."""
-
-from zdbg.target.models import discovery, owners, trees
-
-__all__ = ["discovery", "owners", "trees"]

@@ -1,0 +1,1 @@
+"""What the debugger needs of an engine, and the engines."""

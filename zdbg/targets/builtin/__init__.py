@@ -1,0 +1,1 @@
+"""The engine of vm/ as a target."""

@@ -1,0 +1,1 @@
+"""The engine as a C program: its frames, values and watched expressions."""

@@ -1,0 +1,1 @@
+"""Conditions compiled into closures that read the engine's objects directly."""

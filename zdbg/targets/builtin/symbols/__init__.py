@@ -1,0 +1,1 @@
+"""The engine's functions as C symbols, with addresses and signatures."""

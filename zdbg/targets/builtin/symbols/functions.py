@@ -1,0 +1,277 @@
+"""The engine's functions as C symbols. An index of the sources saves importing them."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import zlib
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
+from typing import Any
+
+import zdbg.vm
+from zdbg.cache import cached, fingerprint, python_files
+from zdbg.vm.opcodes import OPCODE_NAMES, OPCODES
+from zdbg.vm.specialiser.definitions import KIND_NAMES
+from zdbg.vm.specialiser.table import handler_by_name, handler_names
+
+VM_FOLDER = os.path.dirname(zdbg.vm.__file__)
+_PACKAGE_PREFIX = os.path.dirname(VM_FOLDER) + os.sep
+
+#: Python's side of the engine, which has no counterpart in C.
+_PLUMBING = (
+    *(f"vm/{name}.py" for name in ("clock", "hooks", "macro", "outside")),
+    "vm/specialiser/",
+    "vm/stdlib/builtin/",
+)
+#: Of these files, only the functions with Zend's names count.
+_NOT_PLUMBING = ("vm/specialiser/table.py", "vm/stdlib/builtin/parameters.py")
+
+#: C functions that the engine does without, but whose addresses its structs hold.
+_BODILESS = (
+    "_zval_ptr_dtor_wrapper",
+    "_zval_internal_ptr_dtor_wrapper",
+    "destroy_zend_class",
+    "free_zend_constant",
+    "list_entry_destructor",
+    "plist_entry_destructor",
+    "zend_class_serialize_deny",
+    "zend_class_unserialize_deny",
+    "zend_destroy_property_info_internal",
+    "zend_function_dtor",
+    "zend_std_object_get_class_name",
+)
+
+_BODILESS_START = 0x555555558000
+_FUNCTIONS_START = 0x555555560000
+_HANDLERS_START = 0x555555800000
+_CODE_END = 0x555555A20000
+_BYTES_PER_LINE = 8
+_HANDLER_SIZE = 0x100
+_KINDS = ["", *KIND_NAMES.values()]
+
+_DEFINITION = r"""(?mx)
+    ^def\ (?P<function>\w+)\(
+    | ^@builtin_class\(\s*"(?P<class>\w+)"
+    | ^\ {4}@method\b(?s:.*?)^\ {4}def\ (?P<method>\w+)"""
+
+
+class EngineFunction:
+    """A handler, a built-in's body or any other function of the engine."""
+
+    def __init__(self, name: str, file: str, line: int, address: int) -> None:
+        self.name = name
+        #: As shown: `vm/runtime/execution/executor.py`.
+        self.file = file
+        self.path = _PACKAGE_PREFIX + file
+        #: The line of its `def`, or for a handler of its decorator.
+        self.line = line
+        self.address = address
+
+    @cached_property
+    def function(self) -> Any:
+        if "_SPEC_" in self.name:
+            return handler_by_name(self.name)
+        if self.name.startswith("zim_"):
+            from zdbg.vm.stdlib.builtin import builtin_body
+
+            return builtin_body(self.name)
+        module = "zdbg." + self.file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        __import__(module)
+        function = vars(sys.modules[module])[self.name]
+        return getattr(function, "__wrapped__", function)
+
+    def pc(self, line: int) -> int:
+        """The address of the code of one of its lines."""
+        distance = max(line - self.line, 0)
+        if self.address >= _HANDLERS_START:
+            return self.address + min(3 * distance, _HANDLER_SIZE - 1)
+        return self.address + _BYTES_PER_LINE * distance
+
+
+class _Index:
+    def __init__(
+        self, names: list[str], files: list[str], lines: list[int], starts: list[int]
+    ) -> None:
+        """A column for each fact, which loads quicker than a row for each function."""
+        self.names, self.files, self.lines, self.starts = names, files, lines, starts
+
+    def entry(self, number: int) -> EngineFunction:
+        return EngineFunction(
+            self.names[number], self.files[number], self.lines[number], self.starts[number]
+        )
+
+    def named(self, name: str) -> Iterator[EngineFunction]:
+        number = -1
+        for _ in range(self.names.count(name)):
+            number = self.names.index(name, number + 1)
+            yield self.entry(number)
+
+
+@cache
+def _index() -> _Index:
+    paths = [_PACKAGE_PREFIX + file for file in source_files()]
+    return _Index(*cached("symbols", fingerprint([*paths, __file__]), _scan))
+
+
+@cache
+def source_files() -> list[str]:
+    """The engine's files, as they are shown."""
+    files = map(shown_file, python_files(VM_FOLDER))
+    return sorted(file for file in files if not is_plumbing(file))
+
+
+def is_plumbing(file: str) -> bool:
+    return not file.startswith("vm/") or (file.startswith(_PLUMBING) and file not in _NOT_PLUMBING)
+
+
+def shown_file(path: str) -> str:
+    return path.removeprefix(_PACKAGE_PREFIX)
+
+
+def _scan() -> tuple[list[str], list[str], list[int], list[int]]:
+    names, files, lines, starts = [], [], [], []
+    start = _FUNCTIONS_START
+    for file in source_files():
+        with open(_PACKAGE_PREFIX + file, encoding="utf-8") as source:
+            text = source.read()
+        for name, line in _definitions(text):
+            if file in _NOT_PLUMBING and not name.lower().startswith("zend_"):
+                continue
+            names.append(name)
+            files.append(file)
+            lines.append(line)
+            starts.append(
+                start + _BYTES_PER_LINE * line + zlib.crc32(name.encode()) % _BYTES_PER_LINE
+            )
+        start += _BYTES_PER_LINE * (text.count("\n") + 2)
+    return names, files, lines, starts
+
+
+def _definitions(text: str) -> Iterator[tuple[str, int]]:
+    class_name = ""
+    for found in re.finditer(_DEFINITION, text):
+        if found["class"]:
+            class_name = found["class"]
+        else:
+            name = found["function"] or f"zim_{class_name}_{found['method']}"
+            yield name, text.count("\n", 0, found.end()) + 1
+
+
+def is_definition(name: str) -> bool:
+    """Whether this is the function that an opcode's handlers are made from."""
+    return name.endswith("_HANDLER") and name.removesuffix("_HANDLER") in OPCODES
+
+
+@cache
+def find_function(name: str) -> EngineFunction | None:
+    if "_SPEC_" in name:
+        return _find_handler(name)
+    if name.startswith("zif_") and name not in _index().names:
+        from zdbg.vm.stdlib.builtin import builtin_body
+
+        body = builtin_body(name)  # an alias
+        return body and find_function(body.__name__)
+    return None if is_definition(name) else next(_index().named(name), None)
+
+
+def _find_handler(name: str) -> EngineFunction | None:
+    import zdbg.vm.handlers  # noqa: F401
+
+    if (handler := handler_by_name(name)) is None:
+        return None
+    code = handler.__code__
+    return EngineFunction(
+        name, shown_file(code.co_filename), code.co_firstlineno, code_address(name)
+    )
+
+
+def function_names() -> list[str]:
+    import zdbg.vm.handlers  # noqa: F401
+
+    return sorted({*handler_names(), *(name for name in _index().names if not is_definition(name))})
+
+
+def all_functions() -> list[EngineFunction]:
+    """Each function once, and each handler at the place of its definition, without making any."""
+    index = _index()
+    entries = [index.entry(number) for number in range(len(index.names))]
+    definitions = {entry.name: entry for entry in entries if is_definition(entry.name)}
+    for name in function_names():
+        if made_from := definitions.get(name.partition("_SPEC_")[0] + "_HANDLER"):
+            entries.append(EngineFunction(name, made_from.file, made_from.line, code_address(name)))
+    return [entry for entry in entries if not is_definition(entry.name)]
+
+
+def function_at(file: str, line: int) -> EngineFunction | None:
+    """The last function that starts at or before a line. It may be an opcode's definition.
+
+    `file` is a path, or the end of one.
+    """
+    index = _index()
+    file = next(
+        (known for known in source_files() if f"/{known}".endswith(f"/{shown_file(file)}")), ""
+    )
+    first, end = bisect_right(index.files, file[:-1]), bisect_right(index.files, file)
+    number = bisect_right(index.lines, line, first, end) - 1
+    return index.entry(number) if file and number >= first else None
+
+
+def function_of(function: Callable[..., Any]) -> EngineFunction | None:
+    """The symbol of a Python function, if it has one."""
+    function = getattr(function, "body", function)
+    code = getattr(function, "__code__", None)
+    if code is None or "_SPEC_" in code.co_name:
+        return code and find_function(code.co_name)
+    return defined_at(code.co_name, code.co_filename, code.co_firstlineno)
+
+
+@cache
+def defined_at(name: str, path: str, line: int) -> EngineFunction | None:
+    """The symbol of a function or a built-in method, whose first line may be a decorator's."""
+    file, index = shown_file(path), _index()
+    first, end = bisect_right(index.files, file[:-1]), bisect_right(index.files, file)
+    for number in range(bisect_right(index.lines, line - 1, first, end), end)[:1]:
+        known = index.names[number]
+        if known == name or (known.startswith("zim_") and known.endswith(f"_{name}")):
+            return index.entry(number)
+    return None
+
+
+def code_address(name: str) -> int:
+    """The address of a function that is known to exist, without loading it."""
+    if name in _BODILESS:
+        return _BODILESS_START + 0x2A * _BODILESS.index(name)
+    opcode, specialised, rest = name.partition("_SPEC_")
+    if not specialised:
+        return next(_index().named(name)).address
+    first, second = [*rest.split("_")[:-1], "", ""][:2]
+    slot = (OPCODES[opcode] * len(_KINDS) + _KINDS.index(first)) * len(_KINDS) + _KINDS.index(
+        second
+    )
+    return _HANDLERS_START + _HANDLER_SIZE * slot
+
+
+def is_bodiless(name: str) -> bool:
+    return name in _BODILESS
+
+
+def code_symbol(address: int) -> tuple[str, int] | None:
+    """The function that an address lies in, and how far into it."""
+    if not _BODILESS_START <= address < _CODE_END:
+        return None
+    if address >= _HANDLERS_START:
+        slot, offset = divmod(address - _HANDLERS_START, _HANDLER_SIZE)
+        slot, second = divmod(slot, len(_KINDS))
+        opcode, first = divmod(slot, len(_KINDS))
+        words = [OPCODE_NAMES.get(opcode), "SPEC", _KINDS[first], _KINDS[second], "HANDLER"]
+        return ("_".join(filter(None, words)), offset) if words[0] else None
+    if address < _FUNCTIONS_START:
+        number, offset = divmod(address - _BODILESS_START, 0x2A)
+        return (_BODILESS[number], offset) if number < len(_BODILESS) else None
+    index = _index()
+    number = bisect_right(index.starts, address) - 1
+    offset = address - index.starts[number]
+    return (index.names[number], offset) if 0 <= offset < 0x1000 else None
