@@ -15,13 +15,14 @@ from zdbg.targets.builtin.symbols.functions import code_symbol, find_function
 from zdbg.targets.builtin.symbols.signatures import parameter_annotations, signature_of
 from zdbg.vm.constants import IS_INDIRECT
 
-#: Engine functions that change nothing, so that calling one does not start a new future.
-_READ_ONLY = (
+#: Engine functions that change nothing whatever they are given, so a condition may call them.
+READ_ONLY = (
     "instanceof_function",
     "instanceof_function_ex",
     "zend_dval_to_lval",
     "zend_get_type_by_const",
     "zend_is_identical",
+    "zend_is_true",
     "zend_zval_type_name",
 )
 
@@ -66,7 +67,7 @@ def call_function(callee: Value, arguments: list[Value], scope: Scope) -> Value:
     passed = [
         _passed(value, annotation) for value, annotation in zip(values, annotations, strict=True)
     ]
-    if name not in _READ_ONLY:
+    if name not in READ_ONLY:
         scope.workspace.before_write()
     result = scope.workspace.call_engine(function.function, *passed)
     return void() if type.target is VOID else from_python(type.target, result)

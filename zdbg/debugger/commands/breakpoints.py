@@ -58,7 +58,7 @@ def _break(session: Session, argument: str, temporary: bool) -> None:
     locator = Locator(session)
     if location := _locate(session, locator, text):
         breakpoint = Breakpoint("breakpoint", location.text, location)
-        set_condition(breakpoint, condition)
+        set_condition(session, breakpoint, condition)
         add_breakpoint(session, breakpoint, temporary)
     for note in locator.notes:
         session.note(note)
@@ -78,13 +78,15 @@ def _locate(session: Session, locator: Locator, text: str) -> Location | None:
         return unknown.waiting if wanted else None
 
 
-def set_condition(breakpoint: Breakpoint, condition: str) -> None:
+def set_condition(session: Session, breakpoint: Breakpoint, condition: str) -> None:
     if condition:
         from zdbg.cview.expressions import check_names
+        from zdbg.cview.expressions.effects import check_only_reads
 
         place = breakpoint.places[0] if breakpoint.level == "engine" and breakpoint.places else None
         place = place or breakpoint.set_in
         check_names(condition, place and engine_function(place))
+        check_only_reads(condition, "A condition", session.memory.variables)
         condition_test(condition)
     breakpoint.condition = condition
 
@@ -167,6 +169,7 @@ def dprintf_command(session: Session, argument: str) -> None:
         raise DebuggerError("Format string required")
     if not rest.strip().startswith('"'):
         raise DebuggerError("Bad format string, missing '\"'.")
+    _check_arguments(session, rest.strip())
     locator = Locator(session)
     if location := _locate(session, locator, text):
         breakpoint = Breakpoint("dprintf", location.text, location)
@@ -176,13 +179,23 @@ def dprintf_command(session: Session, argument: str) -> None:
         session.note(note)
 
 
+def _check_arguments(session: Session, printf: str) -> None:
+    from zdbg.cview.expressions.effects import check_only_reads
+    from zdbg.cview.expressions.parsing import split_arguments
+    from zdbg.cview.formatting.printf import Template
+
+    if arguments := Template(printf).rest:
+        for text in split_arguments(arguments):
+            check_only_reads(text, "An argument of dprintf", session.memory.variables)
+
+
 def _catch(event: str, temporary: bool, session: Session, argument: str) -> None:
     subject, condition = split_condition(argument)
     if subject and (event != "throw" or not re.fullmatch(r"[\w\\]+", subject)):
         raise DebuggerError("Junk at end of arguments.")
     breakpoint = Breakpoint("catchpoint", event)
     breakpoint.subject = subject
-    set_condition(breakpoint, condition)
+    set_condition(session, breakpoint, condition)
     add_breakpoint(session, breakpoint, temporary)
 
 
@@ -226,7 +239,7 @@ def watch_command(session: Session, argument: str) -> None:
     if session.stack:
         watcher.context = session.stack.engine_frame.python_frame, session.php_frame
         breakpoint.set_in = session.stack.engine.place(session.stack.engine.selected)
-    set_condition(breakpoint, condition)
+    set_condition(session, breakpoint, condition)
     add_breakpoint(session, breakpoint)
     if session.inferior:
         session.inferior.watching.add(breakpoint, watcher)

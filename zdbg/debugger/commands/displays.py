@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from zdbg.cview.examine import Format, examine
+from zdbg.cview.expressions.effects import check_only_reads
 from zdbg.cview.expressions.parsing import check_names
 from zdbg.cview.formatting.values import format_value
 from zdbg.cview.scope import Scope
@@ -102,6 +103,7 @@ def display_command(session: Session, argument: str) -> None:
         return
     display, scope = Display(displays.last_number + 1, argument), session.scope
     used = check_names(display.format.expression, scope.frame.symbol if scope.frame else None)
+    check_only_reads(display.format.expression, "A display", session.memory.variables)
     if scope.frame and used - {"execute_data", "opline"}:
         display.function = scope.frame.name
     displays.last_number = display.number

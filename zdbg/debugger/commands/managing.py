@@ -144,7 +144,7 @@ def condition_command(session: Session, argument: str) -> None:
     if not argument:
         raise DebuggerError("Argument required (breakpoint number).")
     breakpoint, condition = _first_word(session, argument)
-    set_condition(breakpoint, condition)
+    set_condition(session, breakpoint, condition)
     if not condition:
         session.chat(f"Breakpoint {breakpoint.number} now unconditional.\n")
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from zdbg.cview.datatypes.ctype import CHAR, INT, UINT, ULONG
+from zdbg.cview.expressions.effects import check_only_reads
 from zdbg.cview.expressions.evaluator import evaluate
 from zdbg.cview.scope import Scope
 from zdbg.cview.value import Value, absent
@@ -24,6 +25,7 @@ class Watched:
     """The expression is evaluated again only when something that steers it has changed."""
 
     def __init__(self, text: str, scope: Scope, location: bool) -> None:
+        check_only_reads(text, "A watched expression")
         self._scope = scope = Scope(scope.workspace, scope.frame, scope.execute_data)
         self._text = text
         self._location = location
