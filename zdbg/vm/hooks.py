@@ -36,8 +36,6 @@ class Hooks:
         self.thrown: Callable[[ZendObject], None] = _ignore
         #: A hint from zdbg that PHP would not give, such as the cause of a surprising error.
         self.note: Callable[[str], None] = _print_note
-        #: Whether the user has asked to stop, which ends a sleep early.
-        self.interrupted: Callable[[], bool] = lambda: False
         #: The script's standard output (1) and standard error (2). Called in replay too.
         self.write: Callable[[int, bytes], None] = write_all
         #: At most so many bytes of the script's standard input; none at its end.

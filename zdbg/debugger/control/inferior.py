@@ -31,6 +31,7 @@ from zdbg.errors import DebuggerError
 from zdbg.vm.clock import clock
 from zdbg.vm.hooks import hooks
 from zdbg.vm.outside import outside
+from zdbg.vm.runtime.request.time_limit import time_limit
 from zdbg.vm.sapi.cli import main
 from zdbg.vm.specialiser.probes import allow_fusion
 from zdbg.vm.structures.frame import ExecuteData
@@ -83,7 +84,7 @@ class Inferior:
         hooks.write, hooks.read = self.recorder.write, self.streams.read
         hooks.source_read, hooks.compiled = session.program.source_read, self._compiled
         hooks.thrown, hooks.error = self.catching.thrown, self.catching.error
-        hooks.note, hooks.interrupted = self._note, lambda: signals.interrupted
+        hooks.note = self._note
         signals.on_interrupt = lambda: clock.at(0, self._interrupted)
 
     def _note(self, text: str) -> None:
@@ -218,6 +219,7 @@ class Inferior:
         self.motion.interrupt() if self.motion.scouting else self.halt(frame, cause)
 
     def pulse(self, frame: FrameType | None) -> None:
+        time_limit.account(not self.busy and _in_engine(frame))
         if self.busy or self.session.console.busy:
             return
         self.session.console.post(Progress(clock.now))

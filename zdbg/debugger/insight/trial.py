@@ -108,7 +108,6 @@ class Trial:
     def _listen(self) -> None:
         hooks.write, hooks.error, hooks.thrown = self._write, self._error, self._thrown
         hooks.compiled, hooks.note = lambda op_array: None, lambda text: None
-        hooks.interrupted = lambda: False
         outside.muted = True
         vars(outside).update(ask=self._ask, change=self._change)
 
