@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from zdbg.vm.constants import ZEND_CALL_FRAME_SLOT, ZEND_INTERNAL_FUNCTION
 from zdbg.vm.values.heap import efree, emalloc
@@ -10,6 +10,7 @@ from zdbg.vm.values.zval import Zval, new_zval
 
 if TYPE_CHECKING:
     from zdbg.vm.structures.class_entry import ClassEntry
+    from zdbg.vm.structures.function import OpArray
     from zdbg.vm.structures.opline import Op
     from zdbg.vm.values.array import ZendArray
     from zdbg.vm.values.object import ZendObject
@@ -95,6 +96,11 @@ class ExecuteData:
     def runs_php(self) -> bool:
         """ZEND_USER_CODE: whether `func` is an op array."""
         return self.func is not None and self.func.type != ZEND_INTERNAL_FUNCTION
+
+    @property
+    def op_array(self) -> OpArray:
+        """The function of a frame that runs PHP."""
+        return cast("OpArray", self.func)
 
     def arguments(self) -> list[Zval]:
         """The cells of the arguments of a call that has begun."""

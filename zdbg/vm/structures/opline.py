@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from zdbg.vm.constants import IS_UNUSED, ZEND_CALL_FRAME_SLOT
+from zdbg.vm.opcodes import OPCODE_NAMES
 
 if TYPE_CHECKING:
     from zdbg.vm.structures.frame import ExecuteData
@@ -55,6 +56,10 @@ class Op:
         self.lineno = lineno
         self.op1 = self.op2 = self.result = self.extended_value = 0
         self.op1_type = self.op2_type = self.result_type = IS_UNUSED
+
+    @property
+    def name(self) -> str:
+        return OPCODE_NAMES[self.opcode]
 
 
 def EX_VAR_TO_NUM(var: int) -> int:

@@ -1,0 +1,123 @@
+"""Compiled PHP and its frames as any target offers them, to be read only."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from zdbg.php.values import Array, Class, Object, String, Zval
+
+
+class Opline(Protocol):
+    @property
+    def name(self) -> str:
+        """Its opcode's: ZEND_ECHO."""
+
+    @property
+    def index(self) -> int:
+        """Its number in its op array."""
+
+    @property
+    def lineno(self) -> int: ...
+
+
+class TryCatch(Protocol):
+    """A try statement, by the numbers of oplines; 0 for a part that it lacks."""
+
+    @property
+    def try_op(self) -> int: ...
+
+    @property
+    def catch_op(self) -> int: ...
+
+    @property
+    def finally_op(self) -> int: ...
+
+    @property
+    def finally_end(self) -> int: ...
+
+
+class Function(Protocol):
+    @property
+    def function_name(self) -> String | None: ...
+
+    @property
+    def scope(self) -> Class | None: ...
+
+    @property
+    def fn_flags(self) -> int: ...
+
+    @property
+    def num_args(self) -> int:
+        """Not counting a variadic parameter."""
+
+
+class OpArray(Function, Protocol):
+    @property
+    def opcodes(self) -> Sequence[Opline]: ...
+
+    @property
+    def opcodes_address(self) -> int:
+        """Copies of a function, such as closures and inherited methods, share it."""
+
+    @property
+    def vars(self) -> Sequence[String]: ...
+
+    @property
+    def try_catch_array(self) -> Sequence[TryCatch]: ...
+
+    @property
+    def filename(self) -> String: ...
+
+    @property
+    def line_start(self) -> int: ...
+
+    @property
+    def line_end(self) -> int: ...
+
+
+class Frame(Protocol):
+    @property
+    def address(self) -> int: ...
+
+    @property
+    def func(self) -> Function | None: ...
+
+    @property
+    def runs_php(self) -> bool: ...
+
+    @property
+    def op_array(self) -> OpArray:
+        """Only for a frame that runs PHP, as is `opline`."""
+
+    @property
+    def opline(self) -> Opline: ...
+
+    @property
+    def prev_execute_data(self) -> Frame | None: ...
+
+    @property
+    def this(self) -> Object | None: ...
+
+    @property
+    def symbol_table(self) -> Array | None: ...
+
+    @property
+    def slots(self) -> Sequence[Zval]:
+        """The compiled variables, and then the temporaries."""
+
+
+class FrameKey(NamedTuple):
+    """Finds a frame again: at a later stop, or in another process of the same run."""
+
+    address: int
+    opcodes_address: int
+
+
+def frame_key(frame: Frame) -> FrameKey:
+    return FrameKey(frame.address, frame.op_array.opcodes_address)
+
+
+def path_of(op_array: OpArray) -> str:
+    return os.fsdecode(op_array.filename.val)
