@@ -10,7 +10,8 @@ from importlib import import_module
 from typing import NoReturn
 
 from zdbg.debugger.faults import describe_fault
-from zdbg.debugger.options import TITLE, USAGE, Options, UsageError, php_argv
+from zdbg.debugger.options import TITLE, USAGE, Options
+from zdbg.vm.sapi.command_line import UsageError
 
 
 def main() -> NoReturn:
@@ -49,8 +50,7 @@ def _dispatch(options: Options) -> int:
 def _dump(options: Options) -> int:
     from zdbg.vm.sapi.dump import dump
 
-    settings = [os.fsencode(setting) for setting in options.settings]
-    return dump(os.fsencode(options.script or ""), settings, options.json)
+    return dump(os.fsencode(options.php.script or ""), options.php.settings, options.json)
 
 
 def _run(options: Options) -> int:
@@ -67,7 +67,7 @@ def _run(options: Options) -> int:
         from zdbg.vm.runtime.references.recount import start_recounting
 
         start_recounting()
-    argv = php_argv(options.settings, options.script or "", options.arguments)
+    argv = options.php.argv()
     return cli.main(len(argv), argv)
 
 

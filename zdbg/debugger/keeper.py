@@ -35,10 +35,13 @@ def keep(options: Options, requests: int, events: int, lifeline: int) -> NoRetur
 
 
 def _check_script(session: Session) -> None:
-    script, session.state.script = session.state.script, None
-    if script is not None:
-        check_script(script)
-        session.state.script = script
+    state = session.state
+    try:
+        if state.loaded is not None:
+            check_script(state.loaded)
+    except DebuggerError:
+        state.php, state.loaded = state.php._replace(script=None), None
+        raise
 
 
 def _forget_run(session: Session) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+from zdbg.vm.sapi.command_line import CommandLine, UsageError, parse_command_line
 
 USAGE = """\
 Usage: zdbg [OPTIONS] [SCRIPT [ARGUMENTS]]
@@ -17,6 +17,7 @@ Debugging:
   -q              Do not print the greeting.
   -nx             Do not read the init file.
   --args          Everything after SCRIPT is an argument of the script.
+                  `--args php ...` takes php's own -d, -f and -r.
   -d NAME=VALUE   Set an ini setting, as php does.
 
 Without the debugger:
@@ -43,55 +44,59 @@ _SWITCHES = {
 _WITH_VALUE = ("ex", "eval-command", "x", "command", "d", "trace")
 
 
-class UsageError(Exception):
-    pass
-
-
 class Options:
     run = dump = json = recount = help = version = False
     batch = quiet = skip_init = plain = rest_is_arguments = False
     #: Whether someone is there to answer questions.
     terminal = False
     trace: str | None = None
-    script: str | None = None
 
     def __init__(self, words: list[str]) -> None:
-        self.arguments: list[str] = []
-        #: Ini settings, as NAME=VALUE.
+        #: What php would be given.
+        self.php = CommandLine()
+        #: Ini settings for every run, as NAME=VALUE.
         self.settings: list[str] = []
         #: From -ex and -x, in order.
         self.commands: list[str] = []
         words = words[::-1]
         while words:
             self._take(words.pop(), words)
+        self.php = self.php.with_defaults(self.settings)
         self._check()
 
     def _take(self, word: str, rest: list[str]) -> None:
         name, equals, value = word.lstrip("-").partition("=")
-        if word == "--":
+        has_script = self.php.script is not None
+        if not word.startswith("-") or (has_script and (self.run or self.rest_is_arguments)):
+            self._take_operand(word, rest)
+        elif word == "--":
             self.rest_is_arguments = True
-        elif not word.startswith("-") or (self.script and (self.run or self.rest_is_arguments)):
-            self._take_operand(word)
+            if has_script:
+                self._take_operand(word, rest)
         elif name in _SWITCHES and not equals:
             setattr(self, _SWITCHES[name], True)
         elif name in _WITH_VALUE:
             if not (equals or rest):
                 raise UsageError(f"option '{word}' requires an argument")
             self._take_value(name, value if equals else rest.pop())
-        elif self.script:
-            self._take_operand(word)
+        elif has_script:
+            self._take_operand(word, rest)
         elif word.startswith("-d") and equals:
             self.settings.append(word[2:])
         else:
             raise UsageError(f"unrecognized option '{word}'")
 
-    def _take_operand(self, word: str) -> None:
-        if self.script is None:
-            # Under gdb the program is php, and the script is its argument.
-            is_php = word.rpartition("/")[2].rstrip("0123456789.") == "php"
-            self.script = None if is_php and not (self.run or self.dump) else word
-        else:
-            self.arguments.append(word)
+    def _take_operand(self, word: str, rest: list[str]) -> None:
+        """Under gdb the program is php, and the script is its argument."""
+        is_php = word.rpartition("/")[2].rstrip("0123456789.") == "php"
+        if self.php.script is not None:
+            self.php = self.php._replace(arguments=(*self.php.arguments, word))
+        elif self.run or self.dump or not is_php:
+            self.php = CommandLine(word)
+        elif self.rest_is_arguments:
+            self.php = parse_command_line(reversed(rest))
+            self.php.check_supported()
+            rest.clear()
 
     def _take_value(self, name: str, value: str) -> None:
         if name == "d":
@@ -104,7 +109,7 @@ class Options:
     def _check(self) -> None:
         if self.run and self.dump:
             raise UsageError("--run and --dump cannot be combined")
-        if (self.run or self.dump) and self.script is None:
+        if (self.run or self.dump) and self.php.script is None:
             raise UsageError(f"--{'run' if self.run else 'dump'} needs a script")
         if (self.trace is not None or self.recount) and not self.run:
             raise UsageError(f"--{'recount' if self.recount else 'trace'} needs --run")
@@ -113,13 +118,6 @@ class Options:
 
 
 def greeting(options: Options) -> str:
-    first = (
-        "`start` stops at the first line" if options.script else "`run FILE.php` starts a script"
-    )
+    is_loaded = options.php.script or options.php.code
+    first = "`start` stops at the first line" if is_loaded else "`run FILE.php` starts a script"
     return f"{TITLE}\n{first}; `help` lists the commands."
-
-
-def php_argv(settings: list[str], script: str, arguments: list[str]) -> list[bytes]:
-    """The command line that php would be given."""
-    words = ["php", *(word for setting in settings for word in ("-d", setting)), script, *arguments]
-    return [os.fsencode(word) for word in words]

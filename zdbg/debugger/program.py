@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from zdbg.debugger.options import php_argv
 from zdbg.debugger.php_code import (
     breakable_lines,
     function_name,
@@ -22,8 +21,10 @@ from zdbg.vm.compiler.second_pass import OPLINE_SIZE
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks
 from zdbg.vm.sapi.binaries import SAMPLE_BYTES, why_not_text
+from zdbg.vm.sapi.command_line import COMMAND_LINE_CODE
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.upcalls import Bailout
+from zdbg.vm.values.string import zend_string_init
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -95,12 +96,19 @@ class Program:
 
     @property
     def path(self) -> str | None:
-        script = self._session.state.script
-        return self._main or (script and os.path.realpath(script))
+        php = self._session.state.php
+        if php.code is not None:
+            return self._main or COMMAND_LINE_CODE
+        return self._main or (php.script and os.path.realpath(php.script))
+
+    @property
+    def folder(self) -> str:
+        """Where the script lies, with a slash at its end. Empty if it is no file."""
+        return os.path.join(os.path.dirname(self.path or ""), "")
 
     def shown(self, path: str) -> str:
         """A file's name from the script's folder, if it lies there."""
-        return printable_text(path.removeprefix(os.path.dirname(self.path or "") + "/"))
+        return printable_text(path.removeprefix(self.folder))
 
     # What the engine reports
 
@@ -127,18 +135,23 @@ class Program:
 
     def lines(self, path: str) -> list[str]:
         """A PHP file as the run read it, or else as it is now. Empty if it cannot be read."""
-        version = self._read[path] if path in self._read else _stamp(path)
+        version = self._read[path] if path in self._read else self._version(path)
         if path not in self._lines or self._lines[path][0] != version:
             source = version if isinstance(version, bytes) else _content(path)
             self._lines[path] = version, split_lines(source)
         return self._lines[path][1]
+
+    def _version(self, path: str) -> object:
+        """Changes when the source does. For code that is in no file, it is the source."""
+        code = self._session.state.php.code
+        return os.fsencode(code) if path == COMMAND_LINE_CODE and code else _stamp(path)
 
     def find_file(self, name: str) -> str | None:
         """The real path of a file that has been loaded, or that lies near the script."""
         known = [*filter(None, [self.path]), *self._read]
         if loaded := next((path for path in known if names_file(name, path)), None):
             return loaded
-        folders = (os.path.dirname(self.path or ""), "")
+        folders = (self.folder, "")
         nearby = (os.path.join(folder, os.path.expanduser(name)) for folder in folders)
         return next((os.path.realpath(path) for path in nearby if os.path.isfile(path)), None)
 
@@ -159,7 +172,7 @@ class Program:
         return self._session.look_ahead(lambda: function(self._compile(path)))
 
     def _compile(self, path: str) -> list[OpArray]:
-        from zdbg.vm.compiler.files import compile_source
+        from zdbg.vm.compiler.files import compile_source, compile_string
         from zdbg.vm.sapi.cli import main
 
         def compiled(op_array: OpArray) -> None:
@@ -172,12 +185,14 @@ class Program:
         hooks.thrown = lambda exception: None
         self._unfinished.clear()
         with suppress(_Compiled, Bailout):
-            if self._session.inferior:
+            php = self._session.state.php
+            if self._session.inferior and isinstance(code := self._version(path), bytes):
+                compile_string(zend_string_init(code), os.fsencode(path))
+            elif self._session.inferior:
                 compile_source(_content(path), os.fsencode(path), True)
             else:  # the real way, so that addresses are those of a run
-                script = self._session.state.script if path == self.path else path
-                settings = [*self._session.options.settings, "auto_prepend_file="]
-                argv = php_argv(settings, script or path, self._session.state.arguments)
+                php = php if path == self.path else php._replace(script=path, code=None)
+                argv = php._replace(options=(*php.options, ("-d", "auto_prepend_file="))).argv()
                 main(len(argv), argv)
         if path not in self._units:
             raise DebuggerError(printable_text(errors[-1]))
@@ -185,7 +200,7 @@ class Program:
 
     def routines(self, path: str) -> list[Routine]:
         """Empty if the file does not compile."""
-        version = id(self._units[path][-1]) if path in self._units else _stamp(path)
+        version = id(self._units[path][-1]) if path in self._units else self._version(path)
         if path not in self._outlines or self._outlines[path][0] != version:
             try:
                 self._outlines[path] = version, self.with_unit(path, outline)

@@ -33,8 +33,10 @@ class Settings:
 class State:
     def __init__(self, options: Options) -> None:
         self.settings = Settings(options)
-        self.script = options.script
-        self.arguments = options.arguments
+        #: What `run` starts.
+        self.php = options.php
+        #: The script that zdbg's command line or `file` named. `run` gives it its words.
+        self.loaded = options.php.script
         self.environment = dict(os.environ)
         #: The files that `run <in >out` named, by descriptor, each with its mode.
         self.redirections: dict[int, tuple[str, str]] = {}

@@ -15,19 +15,29 @@ from zdbg.debugger.locations import Locator
 from zdbg.debugger.php_code import MAIN
 from zdbg.debugger.program import check_script
 from zdbg.debugger.sources import printable_text
-from zdbg.debugger.state import Order
+from zdbg.debugger.state import Order, State
 from zdbg.errors import DebuggerError
+from zdbg.vm.sapi.command_line import CommandLine, UsageError, parse_command_line
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
 
 
-@command("run", "r", "ru", usage="run [SCRIPT.php] [ARGUMENTS] [< IN] [> OUT]", complete="file")
+@command(
+    "run",
+    "r",
+    "ru",
+    usage="run [[-d NAME=VALUE] SCRIPT.php | -r CODE] [ARGUMENTS] [< IN] [> OUT]",
+    complete="file",
+)
 def run_command(session: Session, argument: str) -> None:
     """Start the script from the beginning, reading its file again.
 
-    A first word that names a .php file is the script. With no arguments, those of the last run are
-    used again. Breakpoints, the value history and convenience variables remain.
+    With a script loaded, the words are its arguments, and `file` switches to another. They are
+    php's own command line, such as `-d precision=5 app.php`, if they repeat the loaded script, if
+    they are `-r CODE`, or if only `run` has named a script, as under `gdb php`. With no words,
+    those of the last run are used again. Breakpoints, the value history and convenience variables
+    remain.
     """
     _prepare_run(session, argument)
     _start_run(session)
@@ -52,27 +62,46 @@ def _prepare_run(session: Session, argument: str) -> None:
     if session.inferior and session.from_tty and not session.confirm(question):
         raise DebuggerError("Program not restarted.")
     words, redirections = _split(argument)
-    script = _take_script(words) or state.script or (words.pop(0) if words else None)
-    if script is None:
+    php = _command_line(session, words) if argument else state.php
+    if php.script is not None:
+        check_script(php.script)
+    elif php.code is None:
         raise DebuggerError(
             'No executable file specified.\nUse the "file" or "exec-file" command.',
             "name the script: `run app.php`",
         )
-    check_script(script)
     if argument:
-        state.arguments, state.redirections = words, redirections
-    state.script = script
+        state.php, state.redirections = php, redirections
     session.program.forget_main()
 
 
-def _take_script(words: list[str]) -> str | None:
-    """Removes a script from the front, with those of php's options that change nothing here."""
-    start = next((n for n, word in enumerate(words) if word not in ("-n", "-f", "-q")), 0)
-    if not (words and words[start].endswith(".php") and os.path.isfile(words[start])):
-        return None
-    script = words[start]
-    del words[: start + 1]
-    return script
+def _command_line(session: Session, words: list[str]) -> CommandLine:
+    """The words are php's if they say what to run, and otherwise the script's arguments."""
+    state = session.state
+    script = state.loaded or state.php.script
+    php = None
+    try:
+        php = parse_command_line(words)
+        if php.code is not None or _names_script(state, php.script):
+            php.check_supported()
+            return php.with_defaults(session.options.settings)
+    except UsageError as error:
+        if script is None or php is not None:
+            raise DebuggerError(f"{printable_text(str(error))}.") from None
+    if php and php.script and php.script.endswith(".php") and os.path.isfile(php.script):
+        name = printable_text(php.script)
+        session.note(f"{name} is an argument of the loaded script; `file {name}` switches to it")
+    code = None if script else state.php.code
+    return state.php._replace(script=script, code=code, arguments=tuple(words))
+
+
+def _names_script(state: State, word: str | None) -> bool:
+    """A loaded script may be a linter, whose arguments must not be executed."""
+    script = state.loaded or state.php.script
+    if word is None or script is None:
+        return word is not None
+    is_same = os.path.realpath(word) == os.path.realpath(script)
+    return is_same or (state.loaded is None and word.endswith(".php"))
 
 
 def _split(argument: str) -> tuple[list[str], dict[int, tuple[str, str]]]:
@@ -103,7 +132,7 @@ def _start_run(session: Session) -> None:
     for path, mode in state.redirections.values():
         open_file(path, mode).close()
     if session.from_tty:
-        words = ["php", state.script or "", *state.arguments]
+        words = ["php", *state.php.words()]
         session.out(f"Starting program: {printable_text(' '.join(words))}\n")
     for breakpoint in state.breakpoints:
         breakpoint.hits = 0
@@ -146,7 +175,8 @@ def file_command(session: Session, argument: str) -> None:
     path = file_argument(argument) if argument else None
     if path is not None:
         check_script(path)
-    session.state.script = path
+    session.state.php = session.state.php._replace(script=path, code=None)
+    session.state.loaded = path
     if session.inferior is None:
         session.program.forget_main()
     session.state.extras.pop("listed", None)
@@ -157,16 +187,15 @@ def file_command(session: Session, argument: str) -> None:
 
 @command("set args", usage="set args [ARGUMENTS]", complete="file")
 def set_args(session: Session, argument: str) -> None:
-    """Set the arguments of the next run. A first word that names a .php file is the script."""
-    words, session.state.redirections = _split(argument)
-    session.state.script = _take_script(words) or session.state.script
-    session.state.arguments = words
+    """Set the arguments of the next run. They are read as `run` reads them."""
+    words, redirections = _split(argument)
+    session.state.php, session.state.redirections = _command_line(session, words), redirections
 
 
 @command("show args")
 def show_args(session: Session, argument: str) -> None:
     """Show the arguments of the next run."""
-    words = printable_text(" ".join(session.state.arguments))
+    words = printable_text(" ".join(session.state.php.arguments))
     session.out(f'Argument list to give program being debugged when it is started is "{words}".\n')
 
 

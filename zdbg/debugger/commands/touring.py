@@ -11,6 +11,7 @@ from zdbg.debugger.state import Order
 from zdbg.debugger.timeline import Moment
 from zdbg.debugger.tours import FOLDER, Sample, samples
 from zdbg.errors import DebuggerError
+from zdbg.vm.sapi.command_line import CommandLine
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -70,12 +71,13 @@ def _sample_named(name: str) -> Sample:
 def _begin(session: Session, sample: Sample, pauses: bool) -> None:
     state = session.state
     has_breakpoints = any(state.breakpoints)
-    is_users = "tour" not in state.extras or os.path.dirname(state.script or "") != FOLDER
+    is_users = "tour" not in state.extras or os.path.dirname(state.php.script or "") != FOLDER
     question = "The tour ends the current run and deletes all breakpoints.  Go on?"
     if is_users and (session.inferior or has_breakpoints) and not session.confirm(question):
         raise DebuggerError("Not confirmed.")
     state.extras["tour"] = Tour(sample, pauses)
-    state.script, state.arguments, state.redirections = sample.script, [], {}
+    state.php = CommandLine(sample.script).with_defaults(session.options.settings)
+    state.loaded, state.redirections = None, {}
     state.level = "php"
     state.extras.pop("listed", None)
     session.out(f"Tour {sample.name}: {sample.title}\n\n")

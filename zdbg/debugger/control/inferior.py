@@ -22,7 +22,6 @@ from zdbg.debugger.control.traps import Traps
 from zdbg.debugger.control.watching import Watching
 from zdbg.debugger.events import Progress
 from zdbg.debugger.faults import describe_fault
-from zdbg.debugger.options import php_argv
 from zdbg.debugger.processes.signals import signals
 from zdbg.debugger.stack import Stack
 from zdbg.debugger.state import Order, Parcel
@@ -68,8 +67,7 @@ class Inferior:
         try:
             self._listen()
             self.take_up(errand, -1)
-            state = session.state
-            argv = php_argv(session.options.settings, state.script or "", state.arguments)
+            argv = session.state.php.argv()
             status = main(len(argv), argv)
             self._end(status, None)
         except BaseException as fault:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
@@ -44,7 +43,7 @@ def _versioned(path: str, lines: list[str], wishes: Wishes) -> tuple[Version, li
 
 
 def _location(session: Session, path: str) -> str:
-    short = path.removeprefix(os.path.dirname(session.program.path or "") + "/")
+    short = path.removeprefix(session.program.folder)
     name = short if session.program.find_file(short) == path else path
     return name if name.isprintable() and not {*name} & {*" '\""} else ""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from zdbg.vm.compiler.files import compile_source
+from zdbg.vm.compiler.files import compile_source, compile_string
 from zdbg.vm.constants import E_ERROR, ZEND_REQUIRE
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.exceptions import zend_exception_restore
@@ -14,10 +14,11 @@ from zdbg.vm.runtime.reporting.throwables import zend_exception_error, zend_try_
 from zdbg.vm.runtime.request.ini import ini_get
 from zdbg.vm.runtime.request.output import php_output_write
 from zdbg.vm.sapi.binaries import why_not_text
+from zdbg.vm.sapi.command_line import COMMAND_LINE_CODE, CommandLine, parse_command_line
 from zdbg.vm.sapi.shutdown import php_request_shutdown, zend_try
 from zdbg.vm.sapi.startup import php_module_startup, php_request_startup
 from zdbg.vm.upcalls import upcalls
-from zdbg.vm.values.string import intern
+from zdbg.vm.values.string import intern, zend_string_init, zend_string_release
 from zdbg.vm.values.zval import Zval
 
 
@@ -36,19 +37,23 @@ _files: list[FileHandle | bytes | None] = []
 
 def main(argc: int, argv: list[bytes]) -> int:
     """Starts the engine, runs the script, and gives the exit status."""
-    settings, _ = _split_arguments(argv)
-    php_module_startup(settings)
+    php_module_startup(_command_line(argv).settings)
     return do_cli(argc, argv)
 
 
 def do_cli(argc: int, argv: list[bytes]) -> int:
     """Serves the one request of a command line."""
-    _, script_argv = _split_arguments(argv)
-    primary_file = open_primary_script(script_argv[0] if script_argv else b"")
-    if primary_file is None:
+    command = _command_line(argv)
+    script_argv = [os.fsencode(word) for word in (command.script or "-", *command.arguments)]
+    if command.code is not None:
+        php_request_startup(script_argv, b"")
+        with zend_try():
+            zend_eval_string_ex(os.fsencode(command.code), None, COMMAND_LINE_CODE.encode())
+    elif primary_file := open_primary_script(script_argv[0]):
+        php_request_startup(script_argv, script_argv[0])
+        php_execute_script(primary_file)
+    else:
         return 1
-    php_request_startup(script_argv)
-    php_execute_script(primary_file)
     php_request_shutdown()
     return EG.exit_status & 0xFF
 
@@ -81,6 +86,19 @@ def zend_execute_scripts(type: int, retval: Zval | None, file_count: int) -> Non
             return
 
 
+def zend_eval_string_ex(str: bytes, retval_ptr: Zval | None, string_name: bytes) -> None:
+    """Runs the code of `php -r`, for which no exception handler is called."""
+    source = zend_string_init(str)
+    op_array = compile_string(source, string_name)
+    zend_string_release(source)
+    if op_array is not None:
+        zend_execute(op_array, retval_ptr)
+    if EG.exception is not None:
+        zend_exception_error(EG.exception, E_ERROR)
+    if op_array is None:
+        EG.exit_status = 254
+
+
 def open_primary_script(filename: bytes) -> FileHandle | None:
     """None, after one line that says why, if the script cannot be read or is no text."""
     try:
@@ -95,10 +113,5 @@ def open_primary_script(filename: bytes) -> FileHandle | None:
     return None
 
 
-def _split_arguments(argv: list[bytes]) -> tuple[list[bytes], list[bytes]]:
-    """The `-d` settings, and the script's name with its own arguments."""
-    settings, rest = [], argv[1:]
-    while len(rest) > 1 and rest[0] == b"-d":
-        settings.append(rest[1])
-        rest = rest[2:]
-    return settings, rest
+def _command_line(argv: list[bytes]) -> CommandLine:
+    return parse_command_line(map(os.fsdecode, argv[1:]))

@@ -39,9 +39,9 @@ def php_module_startup(settings: list[bytes]) -> None:
         ini_configure(cstr(name.strip()), ini_value(value) if equals else b"1")
 
 
-def php_request_startup(argv: list[bytes]) -> None:
+def php_request_startup(argv: list[bytes], filename: bytes) -> None:
     """Makes the superglobals, and the buffer that the setting `output_buffering` asks for."""
-    php_hash_environment(argv)
+    php_hash_environment(argv, filename)
     if size := ini_int("output_buffering"):
         OutputHandler(None, size if size > 1 else 0, STDFLAGS)
 

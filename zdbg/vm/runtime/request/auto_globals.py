@@ -40,15 +40,17 @@ def zend_is_auto_global(name: bytes) -> bool:
     return name in SUPERGLOBALS
 
 
-def php_hash_environment(argv: list[bytes]) -> None:
+def php_hash_environment(argv: list[bytes], filename: bytes) -> None:
     """Makes the variables that a script finds when it starts."""
     for name in _EAGER:
         _define_kept(name, zend_new_array())
     arguments = array_set(EG.symbol_table, b"argv", new_list(argv))  # these keys are not interned
     array_set(EG.symbol_table, b"argc", len(argv))
     server = _environment("S")
-    for name in b"PHP_SELF", b"SCRIPT_NAME", b"SCRIPT_FILENAME", b"PATH_TRANSLATED":
+    for name in b"PHP_SELF", b"SCRIPT_NAME":
         array_set(server, name, argv[0])
+    for name in b"SCRIPT_FILENAME", b"PATH_TRANSLATED":
+        array_set(server, name, filename)
     now = outside.ask(time.time)
     array_set(server, b"DOCUMENT_ROOT", b"")
     array_set(server, b"REQUEST_TIME_FLOAT", now)
