@@ -95,7 +95,23 @@ def test_a_script_can_lift_the_limit_and_memory_comes_back(tmp_path):
     ],
 )
 def test_endless_reentry(tmp_path, code):
-    assert "Fatal error: Maximum nesting level of" in fatal_error(tmp_path, code)
+    assert "Fatal error: Maximum nesting level of 10000 callbacks" in fatal_error(tmp_path, code)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "function f() { $a = [2, 1]; if (more()) usort($a, 'f'); } f();",
+        "function f() { if (more()) array_udiff([1], [2], 'f'); } f();",
+        "class A { function __get($n) { if (more()) (new A)->$n; } } (new A)->x;",
+        "class A { function __toString() { return more() ? strtr('a', ['a' => $this]) : ''; } }"
+        " echo new A;",
+        "function g() { if (more()) iterator_to_array(g()); yield; } g()->current();",
+    ],
+)
+def test_the_documented_depth_is_reached(tmp_path, code):
+    more = "function more() { return ++$GLOBALS['depth'] < 9999; }"
+    assert run_php(tmp_path, f"<?php $depth = 0; {more} {code} echo $depth;") == "9999"
 
 
 def test_endless_recursion_through_built_ins_alone(tmp_path):

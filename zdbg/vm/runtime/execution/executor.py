@@ -25,15 +25,18 @@ from zdbg.vm.values.zval import Zval
 #: How often callbacks, magic methods, destructors and generators may enter the loop inside one
 #: another. Real PHP has no limit, and crashes when the C stack runs out.
 MAX_NESTING = 10_000
+#: Any Python has room for this many levels.
+_SHALLOW = 100
 
 
 class _Nesting:
-    __slots__ = ("depth",)
+    __slots__ = ("depth", "room")
     depth: int
+    room: int
 
 
 _nesting = _Nesting()
-_nesting.depth = 0
+_nesting.depth, _nesting.room = 0, _SHALLOW
 
 
 @hot
@@ -56,7 +59,17 @@ def execute_ex(ex: ExecuteData) -> None:
 @macro
 def _enter_loop() -> None:
     _nesting.depth += 1
-    if _nesting.depth > MAX_NESTING:
+    if _nesting.depth > _nesting.room:
+        _go_deeper()
+
+
+def _go_deeper() -> None:
+    if _nesting.room < MAX_NESTING:
+        from zdbg.vm.runtime.execution.c_stack import make_room
+
+        make_room(MAX_NESTING)
+        _nesting.room = MAX_NESTING
+    else:
         _nesting.depth = 0
         zend_error(E_ERROR, f"Maximum nesting level of {MAX_NESTING} callbacks reached")
 
