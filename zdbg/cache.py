@@ -7,9 +7,17 @@ import os
 import sys
 import zlib
 from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import suppress
+from importlib.util import MAGIC_NUMBER
 from typing import TypeVar
 
+from zdbg.folders import private_folder
+
 T = TypeVar("T")
+
+#: Settled now, since `set environment` changes the variables of this process.
+_FOLDER = private_folder("cache")
+_INSTALLATION = f"{sys.implementation.cache_tag}-{zlib.crc32(os.fsencode(__file__)):08x}"
 
 
 def python_files(folder: str, subfolders: Container[str] | None = None) -> Iterator[str]:
@@ -32,39 +40,35 @@ def fingerprint(paths: Iterable[str]) -> str:
 def cached(name: str, version: str, build: Callable[[], T]) -> T:
     """What `build` gives, which `marshal` must be able to store.
 
-    A damaged or outdated entry is built again, and a folder that cannot be written is done without.
+    An entry is built again if it is damaged, or was made for another name, version or bytecode.
+    A folder that cannot be written is done without.
     """
-    path = os.path.join(_folder(), name)
-    try:
-        with open(path, "rb") as file:
+    if _FOLDER is None:
+        return build()
+    path = os.path.join(_FOLDER, _INSTALLATION, name)
+    label = MAGIC_NUMBER + f"{name}\0{version}\0".encode()
+    with suppress(OSError), open(path, "rb") as file:
+        # Entries hold code, and the folder may have been open to others once.
+        if os.fstat(file.fileno()).st_uid == os.geteuid() and file.read(len(label)) == label:
             checksum, payload = file.read(4), file.read()
-        if checksum == _checksum(version, payload):
-            return marshal.loads(payload)
-    except OSError:
-        pass
+            if checksum == _checksum(payload) and payload:
+                return marshal.loads(payload)
     value = build()
     payload = marshal.dumps(value)  # type: ignore[arg-type]
-    try:
-        _replace(path, _checksum(version, payload) + payload)
-    except OSError:
-        pass
+    with suppress(OSError):
+        _replace(path, label + _checksum(payload) + payload)
     return value
 
 
-def _folder() -> str:
-    root = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    installation = zlib.crc32(os.fsencode(__file__))
-    return os.path.join(root, "zdbg", f"{sys.implementation.cache_tag}-{installation:08x}")
-
-
-def _checksum(version: str, payload: bytes) -> bytes:
-    return zlib.crc32(payload, zlib.crc32(version.encode())).to_bytes(4)
+def _checksum(payload: bytes) -> bytes:
+    return zlib.crc32(payload).to_bytes(4)
 
 
 def _replace(path: str, content: bytes) -> None:
     """Another copy of zdbg may be reading: it sees the old file or the new one, never a part."""
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+    for folder in (os.path.dirname(os.path.dirname(path)), os.path.dirname(path)):
+        os.makedirs(folder, 0o700, exist_ok=True)  # the user may delete them at any time
     draft = f"{path}.{os.getpid()}"
-    with open(draft, "wb") as file:
+    with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
         file.write(content)
     os.replace(draft, path)

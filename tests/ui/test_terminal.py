@@ -9,19 +9,23 @@ import signal
 import struct
 import subprocess
 import termios
+import time
 
 import pytest
-from support import SAMPLES, ZDBG
+from support import SAMPLES, ZDBG, write_script
 
 
 class Terminal:
-    def __init__(self, **env):
+    def __init__(self, *arguments, stderr=None, **env):
         self.ours, self.theirs = pty.openpty()
         fcntl.ioctl(self.ours, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
         self.modes, self.written = termios.tcgetattr(self.theirs), b""
         self.process = subprocess.Popen(
-            [*ZDBG, "-nx", SAMPLES / "val.php"],
-            **dict.fromkeys(("stdin", "stdout", "stderr"), self.theirs),
+            [*ZDBG, "-nx", *(arguments or [SAMPLES / "val.php"])],
+            stdin=self.theirs,
+            stdout=self.theirs,
+            stderr=stderr or self.theirs,
+            process_group=0,  # as a shell's job
             env={**os.environ, "TERM": "xterm-256color", **env},
         )
 
@@ -54,6 +58,41 @@ def test_the_screen_is_painted_again_after_a_suspension():
         terminal.written = b""
         terminal.process.send_signal(signal.SIGCONT)
         terminal.expect(b"ASSIGN")
+
+
+@pytest.mark.parametrize("front_end", [[], ["-nw"], ["-batch"]])
+def test_ctrl_z_suspends_the_script_too(tmp_path, front_end):
+    ticks = tmp_path / "ticks"
+    ticks.touch()
+    code = f"<?php for (;; usleep(2000)) file_put_contents('{ticks}', '.', FILE_APPEND);"
+
+    def ticks_within(seconds):
+        size, deadline = ticks.stat().st_size, time.monotonic() + seconds
+        while ticks.stat().st_size == size and time.monotonic() < deadline:
+            if select.select([terminal.ours], [], [], 0.01)[0]:
+                os.read(terminal.ours, 1 << 16)
+        return ticks.stat().st_size > size
+
+    with Terminal(*front_end, "-ex", "run", write_script(tmp_path, code)) as terminal:
+        for _ in range(2):
+            assert ticks_within(60)
+            if front_end:  # what the terminal does with the key when it is not raw
+                terminal.process.send_signal(signal.SIGTSTP)
+            else:
+                os.write(terminal.ours, b"\x1a")
+            while not os.waitpid(terminal.process.pid, os.WUNTRACED | os.WNOHANG)[0]:
+                ticks_within(0.01)
+            assert not all(ticks_within(0.3) for _ in range(3))  # a write may be under way
+            terminal.process.send_signal(signal.SIGCONT)
+        assert ticks_within(60)
+
+
+def test_the_workbench_shows_with_errors_redirected(tmp_path):
+    with open(tmp_path / "err.log", "wb") as log, Terminal(stderr=log) as terminal:
+        terminal.expect(b"ASSIGN")
+        os.write(terminal.ours, b"\x04")
+        terminal.expect_tidy_exit(0)
+    assert (tmp_path / "err.log").read_bytes() == b""
 
 
 def test_a_session_from_start_to_quit():

@@ -22,6 +22,7 @@ class LineFrontEnd:
 
     def serve(self) -> int:
         signal.signal(signal.SIGINT, self._interrupt)
+        self.connection.share_suspension()
         while True:
             for event in self.connection.receive():
                 self.show(event)

@@ -8,12 +8,14 @@ import time
 from collections import deque
 from contextlib import suppress
 from select import select
+from types import FrameType
 from typing import Any, NoReturn, Self
 
 from zdbg.debugger.events import Event, Prompt, Quit, Reply, Text
 from zdbg.debugger.faults import describe_fault
 from zdbg.debugger.options import Options
 from zdbg.debugger.processes.wire import receive, send
+from zdbg.folders import user_folder
 
 _PATIENCE_SECONDS = 1
 
@@ -74,8 +76,7 @@ class Connection:
                 if not os.read(self._events, 1 << 16) or time.monotonic() > deadline:
                     break
         finally:
-            with suppress(OSError):
-                os.killpg(self._pid, signal.SIGKILL)
+            self._signal(signal.SIGKILL)
             with suppress(OSError):
                 os.waitpid(self._pid, 0)
             os.close(self._events)
@@ -117,10 +118,34 @@ class Connection:
         """Ctrl+C. It stops the script or a command, or abandons a block that is being typed."""
         if self.prompt is None or self._querying:
             self._interrupting = self.prompt is None
-            with suppress(OSError):
-                os.killpg(self._pid, signal.SIGINT)
+            self._signal(signal.SIGINT)
         else:
             self._request("interrupt")
+
+    def share_suspension(self) -> None:
+        """Has Ctrl+Z stop the session too: the terminal knows only this process's group.
+
+        Call it after any library that takes the signal has done so.
+        """
+        handler = signal.getsignal(signal.SIGTSTP)
+
+        def suspend(number: int, frame: FrameType | None) -> None:
+            self._signal(signal.SIGSTOP)
+            try:
+                if callable(handler):
+                    handler(number, frame)
+                else:
+                    signal.signal(number, handler)
+                    signal.raise_signal(number)
+            finally:
+                signal.signal(number, suspend)
+                self._signal(signal.SIGCONT)
+
+        signal.signal(signal.SIGTSTP, suspend)
+
+    def _signal(self, number: int) -> None:
+        with suppress(OSError):
+            os.killpg(self._pid, number)
 
     def receive(self) -> list[Event]:
         """Waits for events. A Prompt is among them only if no queued line has answered it."""
@@ -169,8 +194,8 @@ class Connection:
 
 
 def startup_commands(options: Options) -> list[str]:
-    folder = os.environ.get("XDG_CONFIG_HOME", "")
-    folder = folder if os.path.isabs(folder) else os.path.expanduser("~/.config")
-    init = os.path.join(folder, "zdbg", "init")
-    wanted = not options.skip_init and os.path.isabs(init) and os.path.isfile(init)
-    return [*([f"source {init}"] if wanted else []), *filter(str.strip, options.commands)]
+    commands = list(filter(str.strip, options.commands))
+    folder = None if options.skip_init else user_folder("config")
+    if folder and os.path.isfile(init := os.path.join(folder, "init")):
+        commands.insert(0, f"source {init}")
+    return commands

@@ -3,43 +3,48 @@
 from __future__ import annotations
 
 import os
+from collections import deque
 from contextlib import suppress
 
+from zdbg.folders import private_folder
+
 _KEPT = 1000
-_READ_BYTES = 1 << 18
 
 
 class History:
     """One line to a line of a file. If that cannot be read or written, it is done without."""
 
     def __init__(self) -> None:
-        folder = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-        self._path = os.path.join(folder, "zdbg", "history")
+        folder = private_folder("state")
+        self._path = os.path.realpath(os.path.join(folder, "history")) if folder else os.devnull
         #: Oldest first.
         self.lines: list[str] = []
         with suppress(OSError):
             self._load()
 
     def _load(self) -> None:
-        size = os.path.getsize(self._path)
-        with open(self._path, "rb") as file:
-            file.seek(max(size - _READ_BYTES, 0))
-            lines = file.read(_READ_BYTES).decode(errors="surrogateescape").split("\n")
-        self.lines = [line for line in lines if line.strip() and line.isprintable()][-_KEPT:]
-        if size > _READ_BYTES:
+        """The file is cut back once it has twice the lines that are kept."""
+        with open(self._path, encoding="utf-8", errors="surrogateescape") as file:
+            lines = (line.removesuffix("\n") for line in file)
+            latest = deque(filter(_is_worth_keeping, lines), 2 * _KEPT)
+        self.lines = list(latest)[-_KEPT:]
+        if len(latest) == latest.maxlen:
             draft = f"{self._path}.{os.getpid()}"
-            self._write(draft, self.lines)
+            _append(draft, self.lines)
             os.replace(draft, self._path)
 
     def add(self, line: str) -> None:
-        if line.strip() and line.isprintable() and [line] != self.lines[-1:]:
+        if _is_worth_keeping(line) and [line] != self.lines[-1:]:
             self.lines.append(line)
             with suppress(OSError):
-                os.makedirs(os.path.dirname(self._path), exist_ok=True)
-                self._write(self._path, [line])
+                _append(self._path, [line])
 
-    @staticmethod
-    def _write(path: str, lines: list[str]) -> None:
-        """Appends, so that two copies of zdbg can share the file. It may end in a broken line."""
-        with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write("".join(f"{line}\n" for line in lines).encode())
+
+def _is_worth_keeping(line: str) -> bool:
+    return bool(line.strip()) and line.isprintable()
+
+
+def _append(path: str, lines: list[str]) -> None:
+    """Appending lets two copies of zdbg share the file. It may end in a broken line."""
+    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        file.write("".join(f"{line}\n" for line in lines).encode())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import gc
 import signal
+import sys
 
 from textual.app import App
 from textual.filter import NoColor
@@ -33,6 +34,7 @@ class Workbench(App[int], inherit_bindings=False):
             self.register_theme(make_theme(name))
         self.theme = f"zdbg-{terminal_theme()}"
         self._descriptor = connection.fileno()
+        self._share_suspension = connection.share_suspension
         self._redraw_is_due = False
         self.fault: Exception | None = None
         self.model = Model(connection)
@@ -47,6 +49,7 @@ class Workbench(App[int], inherit_bindings=False):
         asyncio.get_running_loop().add_reader(self._descriptor, self._receive)
         if not self.is_headless:
             self.app_resume_signal.subscribe(self, self._resumed)
+            self._share_suspension()
             gc.freeze()  # or a full collection would now and then double the time of a step
             for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
                 asyncio.get_running_loop().add_signal_handler(number, self._end_on_signal, number)
@@ -101,6 +104,8 @@ class Workbench(App[int], inherit_bindings=False):
 
 
 def run(connection: Connection, options: Options) -> int:
+    # Textual draws on standard error, which may be redirected.
+    sys.__stderr__ = sys.__stdout__  # type: ignore[misc]
     app = Workbench(connection, options)
     status = app.run()
     if app.fault is not None:
