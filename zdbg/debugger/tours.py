@@ -5,7 +5,12 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-FOLDER = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "samples")
+import zdbg
+
+#: An installed package holds the folder. In a checkout it lies beside the package.
+FOLDER = os.path.join(zdbg.__path__[0], "samples")
+if not os.path.isdir(FOLDER):
+    FOLDER = os.path.join(os.path.dirname(zdbg.__path__[0]), "samples")
 
 
 class Sample(NamedTuple):
