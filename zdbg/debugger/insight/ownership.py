@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from traceback import walk_stack
 from typing import NamedTuple
 
 from zdbg.debugger.insight.differences import value_text
@@ -50,6 +51,18 @@ def path_text(holding: Holding, longest: int = _LONGEST_PATH) -> str:
     return printable(path.encode("latin-1", "replace").replace(b"\0", b"\\0"))
 
 
+def is_being_separated(value: Refcounted, rest: int) -> bool:
+    """PHP lowers the count before it copies, and only then points the zval at the copy."""
+    if rest != -1:
+        return False
+    for frame, _ in walk_stack(None):
+        if frame.f_code.co_name == "zend_array_dup" and frame.f_locals["source"] is value:
+            return True
+        if frame.f_code.co_name == "zend_string_init" and isinstance(value, ZendString):
+            return frame.f_locals["val"] == value.val
+    return False
+
+
 def holders_text(value: Refcounted, holdings: list[Holding]) -> str:
     holders, rest = account_for(value, holdings)
     count = "interned, so not counted" if is_interned(value) else f"refcount {value.refcount}"
@@ -58,7 +71,9 @@ def holders_text(value: Refcounted, holdings: list[Holding]) -> str:
     lines = [f"{number:>4}  {path:<{width}}  {kind}" for number, (path, kind) in enumerate(rows, 1)]
     if len(holders) > len(rows):
         lines.append(f"      ... and {len(holders) - len(rows)} more")
-    if rest:
+    if is_being_separated(value, rest):
+        lines.append("      a separation is under way: one of these will get the copy")
+    elif rest:
         lines.append(f"      {rest_text(rest)}")
     return "".join(f"{line}\n" for line in [f"{value_text(value)}: {count}", *lines])
 

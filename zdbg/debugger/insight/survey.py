@@ -8,7 +8,13 @@ from collections.abc import Callable, Iterator
 
 from zdbg.debugger.insight.census import is_buffered, zval_for
 from zdbg.debugger.insight.differences import kind_of
-from zdbg.debugger.insight.ownership import account_for, holdings_by_value, is_interned, path_text
+from zdbg.debugger.insight.ownership import (
+    account_for,
+    holdings_by_value,
+    is_being_separated,
+    is_interned,
+    path_text,
+)
 from zdbg.php.text import php_text
 from zdbg.vm.runtime.references.holders import describe_value
 from zdbg.vm.runtime.references.holding import Holding
@@ -65,7 +71,8 @@ class Survey:
             lines += self._table(garbage)
         else:
             lines.append("No garbage.")
-        if wrong := sum(account.rest != 0 for account in self._accounts.values()):
+        rests = [(value, rest) for value, (_, rest) in self._accounts.items() if rest]
+        if wrong := sum(not is_being_separated(*pair) for pair in rests):
             lines.append(f"Refcounts that the holders do not add up to: {wrong}.")
         return "".join(f"{line}\n" for line in lines)
 

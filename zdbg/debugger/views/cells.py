@@ -16,6 +16,7 @@ from zdbg.targets.builtin.models.objects import HEADER_SIZE
 from zdbg.targets.builtin.models.strings import string_bytes
 from zdbg.targets.builtin.models.zvals import is_consistent
 from zdbg.vm import constants as c
+from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.temporaries import live_slots
 from zdbg.vm.runtime.core.unwinding import current_opline, pending_arguments
 from zdbg.vm.runtime.execution.closures import Closure
@@ -23,6 +24,7 @@ from zdbg.vm.runtime.execution.generator_state import Generator
 from zdbg.vm.runtime.request.auto_globals import PREDEFINED_VARIABLES
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
+from zdbg.vm.structures.function import Function
 from zdbg.vm.values.array import Key, ZendArray
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.string import ZendString
@@ -85,6 +87,22 @@ def variable(frame: ExecuteData, slot: int) -> Cell:
 def _direct(cell: Cell) -> Cell:
     z = cell.zval
     return Cell(cell.key, cell.label, z.value) if z.type == c.IS_INDIRECT else cell
+
+
+def statics() -> Iterator[Cell]:
+    """Static properties and variables, which keep values alive though no frame leads to them."""
+    functions: list[Function] = [*EG.function_table.values()]
+    for ce in dict.fromkeys(EG.class_table.values()):
+        functions += ce.function_table.values()
+        for name, info in ce.properties_info.items():
+            if info.flags & c.ZEND_ACC_STATIC and info.ce is ce:
+                label = f"{class_name(ce)}::${bare(name)}"
+                yield Cell(label, label, ce.static_members_table[info.slot])
+    for function in functions:
+        if table := getattr(function, "static_variables", None):
+            for cell in elements(table):
+                label = f"{function_name(function)}() ${cell.label[2:-2]}"
+                yield cell._replace(key=(table.address, cell.key), label=label)
 
 
 def temporaries(frame: ExecuteData) -> Iterator[Cell]:

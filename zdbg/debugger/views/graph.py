@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Hashable
 from itertools import islice
 
-from zdbg.debugger.views.cells import Cell, inside, pointee, refcount_text, value_text
+from zdbg.debugger.views.cells import Cell, inside, pointee, refcount_text, statics, value_text
 from zdbg.debugger.views.data import Box, Field
 from zdbg.debugger.views.scene import FrameCells, Scene
 from zdbg.php.text import class_name
@@ -14,6 +14,7 @@ from zdbg.targets.builtin.models.strings import string_bytes
 from zdbg.vm import constants as c
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.roots import GC_G
+from zdbg.vm.values.typeinfo import is_refcounted
 from zdbg.vm.values.zval import Zval, new_zval
 
 _MOST_VALUES, _MOST_VARIABLES, _MOST_FIELDS, _MOST_ROOTS, _TEXT_WIDTH = 32, 24, 8, 4, 18
@@ -26,6 +27,7 @@ class Graph:
         self._drawn: set[int] = set()
         self.boxes = [self._frame(frame) for frame in (scene.selected, *scene.others)]
         self._spread()
+        self._add_statics()
         self._add_possible_garbage()
 
     def _spread(self) -> None:
@@ -36,6 +38,13 @@ class Graph:
         cells = [cell for cell in (*frame.variables, *frame.temporaries) if cell.zval.type]
         fields = self._fields(frame.identity, cells, _MOST_VARIABLES, is_frame=True)
         return Box(0, frame.name, "", fields)
+
+    def _add_statics(self) -> None:
+        counted = (cell for cell in statics() if is_refcounted(cell.zval))
+        if cells := list(islice(counted, _MOST_VARIABLES + 1)):
+            fields = self._fields("statics", cells, _MOST_VARIABLES)
+            self.boxes.append(Box(0, "statics", "", fields))
+            self._spread()
 
     def _add_possible_garbage(self) -> None:
         """A cycle that no variable leads to is still in the collector's buffer."""
