@@ -224,7 +224,7 @@ def test_watching_a_global_from_before_the_run_and_through_an_include(client, tm
     zdbg = client("<?php\n$o = new stdClass;\n$o->count = 1;\ninclude 'other.php';\n$o = 0;\n")
     zdbg("watch $o")
     assert zdbg.lines("run", "continue") == [2, 3]
-    assert "{count: 2}\n{main} () at other.php:2" in zdbg("continue")
+    assert '{count: 2}\ninclude ("other.php") at other.php:2' in zdbg("continue")
     assert "New value = 0" in zdbg("continue")
 
 

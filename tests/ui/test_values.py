@@ -50,6 +50,27 @@ async def test_sharing_and_separation(debugging):
         assert all(word in user.sees("heap") for word in ("GC buffer", "stdClass#1 rc 1", "◀"))
 
 
+async def test_statics_are_roots(debugging):
+    code = """<?php
+class Registry { public static $items = []; }
+function keep($it) { static $kept; $kept = $it; }
+$o = new stdClass; Registry::$items[] = $o;
+$o = new Registry; keep($o);
+unset($o);
+echo 1;"""
+    async with debugging(code) as user:
+        await user.enter("b 7", "r", "layout heap")
+        heap = user.sees("heap")
+        assert "statics" in heap and "stdClass#1" in heap and "GC buffer" not in heap
+
+
+async def test_the_stack_names_a_required_file(debugging, tmp_path):
+    (tmp_path / "lib.php").write_text("<?php\necho 1;")
+    async with debugging('<?php\nrequire "lib.php";') as user:
+        await user.enter("b lib.php:2", "r")
+        assert 'require("lib.php")' in user.sees("stack")
+
+
 async def test_large_values_open_a_page_at_a_time(debugging):
     code = '<?php\n$a = range(1, 5000);\n$s = str_repeat("x", 1 << 20);\necho 1;'
     async with debugging(code) as user:

@@ -63,7 +63,7 @@ class Locator:
             file, rest = unquoted(parts[1].strip()), parts[2].strip()
         if re.fullmatch(r"[0-9]{1,9}", rest):
             return self._line(file, int(rest)) if file else self._bare_line(int(rest))
-        return self._function(unquoted(rest).removesuffix("()"), file)
+        return self._function(unquoted(rest).removesuffix("()").replace("->", "::"), file)
 
     def _selected(self) -> Place | None:
         frames = self._session.frames

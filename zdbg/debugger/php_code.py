@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import dropwhile, groupby, takewhile
 
 from zdbg.vm import opcodes as o
 from zdbg.vm.compiler.listing import jump_target, printable
 from zdbg.vm.constants import IS_CONST, IS_INDIRECT, ZEND_ACC_GENERATOR
 from zdbg.vm.globals import EG
+from zdbg.vm.runtime.core.errors import INCLUDE_KEYWORDS
 from zdbg.vm.runtime.core.instanceof import instanceof_function
 from zdbg.vm.runtime.core.unwinding import current_opline
 from zdbg.vm.runtime.execution.generator_state import zend_generator_check_placeholder_frame
@@ -22,6 +25,8 @@ from zdbg.vm.values.zval import ZVAL_DEREF, Zval
 _PROLOGUE = {o.ZEND_NOP, o.ZEND_RECV, o.ZEND_RECV_INIT, o.ZEND_RECV_VARIADIC, o.ZEND_OP_DATA}
 _RETURNS = {o.ZEND_RETURN, o.ZEND_RETURN_BY_REF, o.ZEND_GENERATOR_RETURN}
 _YIELDS = {o.ZEND_YIELD, o.ZEND_YIELD_FROM}
+#: What the compiler puts after a block, to leave it or to go round again.
+_EPILOGUE = {o.ZEND_JMP, o.ZEND_FE_FREE, o.ZEND_FREE, o.ZEND_FAST_RET, o.ZEND_NOP, o.ZEND_TICKS}
 
 MAIN = "{main}"
 
@@ -33,6 +38,22 @@ def function_name(function: Function) -> str:
     return scope + printable(function.function_name.val)
 
 
+def frame_name(frame: ExecuteData) -> str:
+    """As in PHP's traces, a file's own code goes by the keyword that loaded it."""
+    caller = frame.prev_execute_data
+    if frame.func.function_name is None and caller is not None and caller.runs_php:
+        opline = current_opline(caller)
+        if opline.opcode == o.ZEND_INCLUDE_OR_EVAL:
+            return INCLUDE_KEYWORDS[opline.extended_value]
+    return function_name(frame.func)
+
+
+def included_path(frame: ExecuteData) -> str | None:
+    """The file, if this is the frame of an `include` or a `require`."""
+    is_file = frame.func.function_name is None and frame_name(frame) not in (MAIN, "eval")
+    return path_of(frame.op_array) if is_file else None
+
+
 def path_of(op_array: OpArray) -> str:
     return os.fsdecode(op_array.filename.val)
 
@@ -40,6 +61,29 @@ def path_of(op_array: OpArray) -> str:
 def is_statement(opline: Op) -> bool:
     """Whether a step may end here."""
     return opline.opcode not in _PROLOGUE and opline.lineno > 0
+
+
+@lru_cache(maxsize=256)
+def block_ends(op_array: OpArray) -> frozenset[Op]:
+    """The oplines that can run although the line whose number they bear does not.
+
+    What leaves a block, or goes round again, gets the line of the block's last statement. A jump
+    past that statement lands among these, in the middle of its line.
+    """
+    opcodes = op_array.opcodes
+    landings = {to for op in opcodes for to in _jumps(op) if to.lineno != op.lineno}
+    found: set[Op] = set()
+    for _, line in groupby(opcodes, lambda opline: opline.lineno):
+        rest = list(line)[:0:-1]
+        end = list(takewhile(lambda op: op is opcodes[-1] or _is_epilogue(op), rest))[::-1]
+        found.update(dropwhile(lambda op: op not in landings, end))
+    return frozenset(found)
+
+
+def _is_epilogue(opline: Op) -> bool:
+    """`for (;;)` goes round by a test of a literal."""
+    is_endless = opline.opcode == o.ZEND_JMPNZ and opline.op1_type == IS_CONST
+    return is_endless or opline.opcode in _EPILOGUE
 
 
 def breakable_lines(op_array: OpArray) -> list[int]:
@@ -64,7 +108,9 @@ def line_starts(op_array: OpArray) -> set[Op]:
             starts.add(opline)
         line = opline.lineno
         starts |= {to for to in _jumps(opline) if to.lineno != line and is_statement(to)}
-    return starts
+    ends = block_ends(op_array)
+    starts |= {to for opline in ends for to in _jumps(opline) if is_statement(to)}
+    return starts - ends
 
 
 def successors(opline: Op) -> set[Op]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from zdbg.cview.formatting.values import variable_text
 from zdbg.cview.scope import Scope
 from zdbg.debugger.breakpoints import Place
-from zdbg.debugger.php_code import call_chain, function_name, path_of
+from zdbg.debugger.php_code import call_chain, frame_name, included_path, path_of
 from zdbg.debugger.sources import engine_lines, printable_text
 from zdbg.php.text import php_text
 from zdbg.targets.builtin.c.frames import CFrame, c_frames, describe
@@ -111,7 +111,7 @@ class PhpFrames(Frames):
         place = self.place(index)
         where = f"at {place.file}:{place.line}" if place else "[internal function]"
         more = ", ..." if len(arguments) > 16 else ""
-        return f"{function_name(self.frames[index].func)} ({shown}{more}) {where}"
+        return f"{frame_name(self.frames[index])} ({shown}{more}) {where}"
 
     def address(self, index: int) -> int:
         return self.frames[index].address
@@ -123,11 +123,13 @@ class PhpFrames(Frames):
         code, opline = frame.func, current_opline(frame)
         path, address = path_of(code), code.opcodes_address + OPLINE_SIZE * opline.index
         shown = self._session.program.shown(path)
-        return Place("php", function_name(code), shown, path, opline.lineno, address)
+        return Place("php", frame_name(frame), shown, path, opline.lineno, address)
 
     def arguments(self, index: int, width: int = _VARIABLE_WIDTH) -> list[tuple[str, str]]:
-        """A built-in's arguments, and those without a parameter, have no names."""
+        """A built-in's arguments, those without a parameter and an included file have no names."""
         frame = self.frames[index]
+        if path := included_path(frame):
+            return [("", f'"{self._session.program.shown(path)}"')]
         count = _parameter_count(frame)
         named = variables_of(frame)[:count] if count else []
         cells = frame.arguments() if _has_source(frame) else frame.slots[: frame.num_args]

@@ -10,6 +10,7 @@ from zdbg.cview.history import Workspace
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.motions import SAME_FRAME, Cause, Motion
 from zdbg.debugger.php_code import (
+    block_ends,
     call_chain,
     exits,
     is_running,
@@ -57,7 +58,8 @@ class PhpStep(Motion):
 
     def ends_at(self, opline: Op) -> bool:
         """Whether this opline of the followed frame ends the move."""
-        return is_statement(opline) and opline.lineno != self.opline.lineno
+        is_new_line = is_statement(opline) and opline.lineno != self.opline.lineno
+        return is_new_line and opline not in block_ends(self.frame.op_array)
 
     def cause(self, frame: ExecuteData) -> Cause:
         cause = Cause()
@@ -135,7 +137,7 @@ class PhpStepInto(PhpStep):
         if not is_running(self.frame) and any(running is outer for outer in call_chain(self.frame)):
             self._return_to(running)
             return super().sees(running)
-        if is_statement(running.opline):
+        if is_statement(running.opline) and running.opline not in block_ends(running.op_array):
             self.inferior.arrive(self.cause(running))
             return False
         return True

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from itertools import islice
 from typing import NamedTuple
 
-from zdbg.debugger.php_code import function_name
+from zdbg.debugger.php_code import frame_name
 from zdbg.debugger.stack import Stack
 from zdbg.debugger.views.cells import Cell, temporaries, variable, variables
 from zdbg.debugger.views.changes import Changes
@@ -61,7 +61,7 @@ def _frame_cells(frame: ExecuteData, count: int) -> FrameCells:
         nearby = [variable(frame, slot) for slot in _nearby_slots(frame)]
         cells = list({cell.key: cell for cell in (*cells[:count], *nearby)}.values())
     identity = frame.address, frame.func.opcodes_address
-    return FrameCells(function_name(frame.func), identity, cells, list(temporaries(frame)), is_cut)
+    return FrameCells(frame_name(frame), identity, cells, list(temporaries(frame)), is_cut)
 
 
 def _nearby_slots(frame: ExecuteData) -> list[int]:
