@@ -127,3 +127,48 @@ def test_ctrl_c_abandons_a_search_backwards(client):
     zdbg.read(until=b"Continuing.\n")
     assert zdbg.interrupt() == "Quit\n"
     assert zdbg("info record").startswith(position)
+
+
+def kill_checkpoints(zdbg, chosen):
+    """The front end and the keeper are the oldest processes, and the active one is spared."""
+    active = int(zdbg("shell echo $PPID"))
+    spared = active, zdbg.process.pid, os.getpgid(active)
+    for pid in sorted(set(zdbg.processes()) - set(spared))[chosen]:
+        os.kill(pid, signal.SIGKILL)
+    zdbg("shell sleep 0.2")
+
+
+COUNTING = "<?php\n$a = 1;\n$a++;\n$a++;\n$a++;\necho $a;"
+
+
+def test_going_back_after_the_only_checkpoint_was_killed(client):
+    zdbg = client(COUNTING)
+    zdbg("tbreak 4", "run")
+    kill_checkpoints(zdbg, slice(None))
+    assert "history has been lost" in zdbg("reverse-next")
+    assert zdbg.lines("next", "next", "reverse-next") == [5, 6, 5]
+    assert "4[Inferior 1" in zdbg("continue")
+
+
+def test_going_back_after_the_first_checkpoint_was_killed(client):
+    zdbg = client(COUNTING)
+    zdbg("tbreak 3", "tbreak 6", "run", "php $a = 10", "continue")
+    kill_checkpoints(zdbg, slice(1))
+    assert "a checkpoint was killed" in zdbg("reverse-next")
+    assert "No more reverse-execution history" in zdbg("rc")
+    assert "13[Inferior 1" in zdbg("continue")
+
+
+def test_a_replay_does_not_pass_a_change_whose_checkpoint_was_killed(client):
+    zdbg = client(COUNTING)
+    zdbg("tbreak 4", "tbreak 6", "run", "php $a = 10", "continue", "record goto begin")
+    kill_checkpoints(zdbg, slice(1, None))
+    assert "has been lost.\n[Inferior 1" in zdbg("continue")
+    assert "4[Inferior 1" in zdbg("run")
+
+
+def test_the_death_of_the_engine_with_all_its_checkpoints(client):
+    zdbg = client(ENDLESS)
+    zdbg("start")
+    kill_checkpoints(zdbg, slice(None))
+    assert "Program terminated" in zdbg("shell kill -9 $PPID")

@@ -4,6 +4,7 @@ import os
 import re
 import select
 import subprocess
+import sys
 import termios
 from pathlib import Path
 
@@ -106,3 +107,34 @@ def test_a_damaged_history_and_a_home_that_cannot_be_written(terminal, tmp_path)
     homeless = terminal(SAMPLES / "val.php", XDG_STATE_HOME=nowhere, XDG_CONFIG_HOME=nowhere)
     assert "$1 = 1" in homeless.type("p 1\r")
     homeless.leave()
+
+
+ASKING = (
+    "<?php\n$t = fopen('/dev/tty', 'r+'); fwrite($t, 'Name? ');\necho strrev(fgets($t));\n$a = 1;"
+)
+
+
+def test_a_script_reads_the_terminal_and_a_new_future_asks_first(terminal, tmp_path):
+    zdbg = terminal(write_script(tmp_path, ASKING))
+    zdbg.type("break 4\r")
+    zdbg.type("run\r", until=b"Name? ")
+    assert "eno" in zdbg.type("one\r")
+    zdbg.type("reverse-next\r")
+    assert "read from the terminal" in zdbg.type("php $a = 2\r")
+    assert "Not confirmed." in zdbg.type("\r")
+    zdbg.type("php $a = 2\r")
+    assert "a new future starts" in zdbg.type("y\r")
+    zdbg.type("continue\r", until=b"Continuing.")
+    assert "owt" in zdbg.type("two\r")
+    zdbg.leave()
+
+
+def test_a_script_reads_the_terminal_in_a_batch_with_other_input(tmp_path):
+    master, slave = os.openpty()
+    login = LOGIN.replace("; os.execv", "; os.dup2(os.open(os.devnull, 0), 0); os.execv")
+    command = [*ZDBG, "-batch", "-ex", "run", write_script(tmp_path, ASKING)]
+    os.write(master, b"one\n")
+    subprocess.run([sys.executable, "-c", login, *command], stdin=slave, timeout=60, check=True)
+    assert b"Name? \r\neno" in os.read(master, 1 << 16)
+    os.close(master)
+    os.close(slave)

@@ -152,3 +152,14 @@ async def test_without_a_script_the_samples_are_offered():
 async def test_a_script_that_does_not_compile(debugging):
     async with debugging("<?php\n$a = ;") as user:
         assert "syntax error" in user.sees("asm") and "$a = ;" in user.sees("src")
+
+
+async def test_a_new_future_that_would_write_again_asks_first(debugging, tmp_path):
+    code = "<?php\n$a = 'old';\nfile_put_contents('log', $a, FILE_APPEND);\n$end = 1;"
+    async with debugging(code) as user:
+        await user.enter("break 4", "run", "reverse-next", "php $a = 'no'")
+        assert "write to log" in user.sees("cmd") and user.model.prompt.kind == "confirm"
+        await user.enter("n", "continue")
+        assert (tmp_path / "log").read_text() == "old"
+        await user.enter("reverse-next", "php $a = 'new'", "y", "continue")
+        assert (tmp_path / "log").read_text() == "oldnew"

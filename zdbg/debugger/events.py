@@ -35,7 +35,8 @@ class Prompt(NamedTuple):
     """The session waits for a line.
 
     `kind` is "command", "more" inside a block, "confirm" for y or n, or "input" for the script's
-    standard input. `status` is "idle", "stopped" or "exited".
+    standard input. Where the front end is not on a terminal, "terminal" is a line from /dev/tty.
+    `status` is "idle", "stopped" or "exited".
     """
 
     text: str

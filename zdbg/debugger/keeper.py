@@ -55,6 +55,9 @@ def _start_run(session: Session) -> Order:
     from zdbg.debugger.control.inferior import Inferior
 
     _forget_run(session)
+    state = session.state
+    state.timeline.argv = state.php.argv()
+    state.timeline.redirections = {number: path for number, (path, _) in state.redirections.items()}
     session.console.post(OutputCut(0))
     session.console.flush()
     _set_environment(session.state.environment)

@@ -256,7 +256,6 @@ class Session:
         try:
             self.forks.wake(order.checkpoint.pid, (parcel, order.motion))
         except ProcessLookupError:
-            self.state.timeline.checkpoints.remove(order.checkpoint)
             self.fail(DebuggerError("That part of the execution history has been lost."))
             return False
         return True

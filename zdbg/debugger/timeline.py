@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from itertools import pairwise
 from typing import Any, NamedTuple
+
+from zdbg.vm.outside import Crossing
 
 # Where a moment lies in its opline: the loop is about to call the handler, the handler is on its
 # first line, it is under way, or it has returned.
@@ -33,23 +36,38 @@ class Checkpoint(NamedTuple):
     #: If the user changed the engine during that opline, the crossings before the change. No replay
     #: can make such a change, so a replay that gets here goes on from this checkpoint.
     change: int | None = None
+    #: The bytes of the outside's answers by then.
+    weight: int = 0
 
 
 class Timeline:
     def __init__(self) -> None:
+        #: How the run was started. `set args` during it is for the next one.
+        self.argv: list[bytes] = []
+        self.redirections: dict[int, str] = {}
         self.checkpoints: list[Checkpoint] = []
         #: The last opline that has begun.
         self.end = 0
         #: What the outside answered, after the first `forgotten` crossings.
-        self.log: list[tuple[Any, int]] = []
+        self.log: list[Crossing] = []
         self.forgotten = 0
-        #: The bytes of output that the front end has been given.
-        self.output_length = 0
+        #: The bytes of output that have been passed on, by descriptor.
+        self.written: Counter[int] = Counter()
+        #: The size of each redirected file as the run began.
+        self.first_sizes: dict[int, int] = {}
 
     @property
     def start(self) -> int:
         """The first opline that can be gone back to."""
         return max(self.checkpoints[0].now + 1, 1) if self.checkpoints else 1
+
+    @property
+    def output_length(self) -> int:
+        """The bytes of output that the front end has been given."""
+        return self.shown(self.written)
+
+    def shown(self, written: Counter[int]) -> int:
+        return sum(written[found] for found in written if found not in self.first_sizes)
 
     def as_seen_from(self, checkpoint: Checkpoint, until: int | None) -> Timeline:
         """With only the part of the log that a checkpoint lacks, as far as it is to replay."""

@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 import signal
 import sys
+from contextlib import suppress
 from typing import Any
 
 from zdbg.debugger.events import Event, Output, Prompt, Quit, Request, Text
 from zdbg.debugger.options import Options
 from zdbg.ui.connection import Connection
 from zdbg.vm.hooks import write_all
+
+_LONGEST_TYPED_LINE = 4096
 
 
 class LineFrontEnd:
@@ -53,6 +56,10 @@ class LineFrontEnd:
 
     def read(self, prompt: Prompt) -> str | bytes | None:
         """Piped commands and the script's input share standard input, a line at a time."""
+        if prompt.kind == "terminal":
+            with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
+                return terminal.read(_LONGEST_TYPED_LINE)
+            return None
         if not self.options.batch:
             write_all(1, os.fsencode(prompt.text))
         if sys.stdin is None:

@@ -164,7 +164,7 @@ class Connection:
             self._querying = False
         elif isinstance(events[-1], Prompt):
             self.prompt, late, self._interrupting = events[-1], self._interrupting, False
-            if late and self.prompt.kind == "input":  # the signal came as it began to wait
+            if late and self.prompt.kind in ("input", "terminal"):  # it came as the wait began
                 self.interrupt()
         self._feed()
         return [event for event in events if self.prompt or not isinstance(event, Prompt)]

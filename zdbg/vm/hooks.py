@@ -10,6 +10,9 @@ if TYPE_CHECKING:
     from zdbg.vm.structures.function import OpArray
     from zdbg.vm.values.object import ZendObject
 
+#: For `write`: the terminal, which the script has opened by its name.
+TERMINAL = 3
+
 
 def _ignore(*_: object) -> None:
     pass
@@ -40,6 +43,8 @@ class Hooks:
         self.write: Callable[[int, bytes], None] = write_all
         #: At most so many bytes of the script's standard input; none at its end.
         self.read: Callable[[int], bytes] = lambda size: os.read(0, size)
+        #: Set by a debugger that stands between the script and its terminal, in both directions.
+        self.read_terminal: Callable[[int], bytes] | None = None
 
 
 hooks = Hooks()

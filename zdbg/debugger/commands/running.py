@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import stat
 from typing import TYPE_CHECKING
 
 from zdbg.debugger.arguments import file_argument, open_file
@@ -130,7 +131,9 @@ def _split(argument: str) -> tuple[list[str], dict[int, tuple[str, str]]]:
 def _start_run(session: Session) -> None:
     state = session.state
     for path, mode in state.redirections.values():
-        open_file(path, mode).close()
+        is_pipe = os.path.exists(path) and stat.S_ISFIFO(os.stat(path).st_mode)
+        if not is_pipe:  # closing that would end it
+            open_file(path, mode).close()
     if session.from_tty:
         words = ["php", *state.php.words()]
         session.out(f"Starting program: {printable_text(' '.join(words))}\n")

@@ -67,7 +67,8 @@ class Inferior:
         try:
             self._listen()
             self.take_up(errand, -1)
-            argv = session.state.php.argv()
+            self.streams.open()
+            argv = session.state.timeline.argv
             status = main(len(argv), argv)
             self._end(status, None)
         except BaseException as fault:
@@ -80,6 +81,7 @@ class Inferior:
         session.inferior = self
         session.program.starting()
         hooks.write, hooks.read = self.recorder.write, self.streams.read
+        hooks.read_terminal, outside.grown = self.streams.read_terminal, self.recorder.log_has_grown
         hooks.source_read, hooks.compiled = session.program.source_read, self._compiled
         hooks.thrown, hooks.error = self.catching.thrown, self.catching.error
         hooks.note = self._note
@@ -239,7 +241,7 @@ class Inferior:
         signals.set_pulse(False)
         if order is None or order.checkpoint is None:
             parcel = self.session.pack(self.session.state.timeline)
-            self.session.forks.tell_keeper("return", parcel, order)
+            self.session.forks.return_to_keeper(parcel, order)
         elif not self.session.hand_over(order):
             signals.set_pulse(True)
             return

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import marshal
-from contextlib import suppress
+from collections import Counter
 from typing import TYPE_CHECKING
 
+from zdbg.debugger.control.future import Future
 from zdbg.debugger.control.pacing import Pacing
-from zdbg.debugger.events import OutputCut
 from zdbg.debugger.state import Order
 from zdbg.debugger.timeline import Checkpoint, Timeline
 from zdbg.vm.clock import clock
@@ -21,24 +20,30 @@ if TYPE_CHECKING:
 _MOST_CHECKPOINTS, _FEWEST_CHECKPOINTS = 32, 6
 #: Checkpoints together should take no more than this, at about eight bytes for each of PHP's.
 _MEMORY_BUDGET = 2 << 30
-_MOST_CROSSINGS, _MOST_LOG_BYTES = 300_000, 256 << 20
+_MOST_LOG_BYTES = 256 << 20
 
 
 class Recorder:
     def __init__(self, inferior: Inferior) -> None:
         self._inferior = inferior
         self._session = inferior.session
-        #: The bytes that the script has written by the present moment.
-        self.output_length = 0
+        #: The bytes that the script has written by the present moment, by descriptor.
+        self._written: Counter[int] = Counter()
         #: The crossings before a change by the user that no checkpoint holds yet.
         self._change: int | None = None
-        self._output_before_change = 0
-        self._forgotten = self._measured = self._log_bytes = 0
+        self._written_before_change: Counter[int] = Counter()
+        #: The crossings by the time that the script itself went on after that change.
+        self._resumed: int | None = None
         self.pacing = Pacing()
 
     @property
     def timeline(self) -> Timeline:
         return self._session.state.timeline
+
+    @property
+    def output_length(self) -> int:
+        """How much of the front end's output the script has written by the present moment."""
+        return self.timeline.shown(self._written)
 
     @property
     def changed(self) -> bool:
@@ -49,30 +54,34 @@ class Recorder:
         """Takes up the timeline in a fork of a checkpoint, which has the log up to its own time."""
         timeline, log = self.timeline, outside.log or []
         log[outside.position :] = timeline.log
-        del log[: timeline.forgotten - self._forgotten]
-        outside.position -= timeline.forgotten - self._forgotten
+        del log[: timeline.forgotten - outside.forgotten]
+        outside.position -= timeline.forgotten - outside.forgotten
         timeline.log = log
-        self._forgotten, self._change = timeline.forgotten, None
-        self._measured = self._log_bytes = 0
+        outside.forgotten, self._change = timeline.forgotten, None
         self.pacing.restart()
         outside.log, outside.muted = timeline.log, False
         clock.cancel(self._take_up_change)
         if (ahead := timeline.next_change(now)) and ahead.change is not None:
             # The rest of the changed opline is replayed without the change, so it must do nothing.
-            outside.log, outside.muted = timeline.log[: ahead.change - self._forgotten], True
+            outside.log, outside.muted = timeline.log[: ahead.change - outside.forgotten], True
             clock.at(ahead.now, self._take_up_change)
 
     def _take_up_change(self, _: ExecuteData) -> None:
         ahead = self.timeline.next_change(clock.now - 1)
         if ahead and not self._inferior.motion.scouting:
             self._inferior.move_to(Order("rewind", self._inferior.motion.carried(), ahead))
+            # Its process has gone, and nothing else can make the change that the rest depends on.
+            self._session.state.blocks.clear()
+            self._session.state.ended = True
+            self._session.out(f"[Inferior 1 (process {self._session.state.pid}) killed]\n")
+            self._inferior.move_to(Order("kill"))
 
     def write(self, descriptor: int, data: bytes) -> None:
         """Passes on the part of the output that is not being replayed."""
-        self.output_length += len(data)
-        timeline = self.timeline
-        if (fresh := self.output_length - timeline.output_length) > 0 and not outside.muted:
-            timeline.output_length = self.output_length
+        length = self._written[descriptor] = self._written[descriptor] + len(data)
+        passed_on = self.timeline.written
+        if (fresh := length - passed_on[descriptor]) > 0 and not outside.muted:
+            passed_on[descriptor] = length
             self._inferior.streams.write(descriptor, data[-fresh:])
 
     def pause(self) -> None:
@@ -82,13 +91,20 @@ class Recorder:
     def resume(self) -> None:
         self.pacing.resume()
         if self.changed:
+            self._resumed = outside.crossings if self._resumed is None else self._resumed
             clock.at(0, self.checkpoint)
 
     def begin_future(self) -> None:
-        """The user is about to change the engine: what was to follow no longer will."""
+        """The user is about to change the engine: what was to follow no longer will.
+
+        Raises DebuggerError, with nothing changed, if that would do harm and the user declines.
+        """
         timeline = self.timeline
         if self.changed or self._session.console.muted:
             return
+        future = Future(self._inferior, outside.crossings, self._written)
+        future.confirm("Start a new future anyway?")
+        future.forget()
         if timeline.end > clock.now:
             self._session.note(
                 f"a new future starts at opline {clock.now}; "
@@ -96,23 +112,16 @@ class Recorder:
             )
         self._drop([found for found in timeline.checkpoints if found.now >= clock.now])
         clock.cancel(self._take_up_change)
-        del timeline.log[outside.position :]
         outside.log, outside.muted = timeline.log, False
-        self._measured = self._log_bytes = 0
-        self._change = self._forgotten + outside.position
-        timeline.end, self._output_before_change = clock.now, self.output_length
-        self._cut_output(self.output_length)
+        self._change, self._resumed = outside.crossings, None
+        timeline.end, self._written_before_change = clock.now, self._written.copy()
 
     def abandon_change(self) -> None:
         """The user goes back before a checkpoint has kept the change, so it never happened."""
         assert self._change is not None
-        del self.timeline.log[self._change - self._forgotten :]
-        self._cut_output(self._output_before_change)
-
-    def _cut_output(self, length: int) -> None:
-        if self.timeline.output_length > length:
-            self._session.console.post(OutputCut(length))
-        self.timeline.output_length = length
+        if self._resumed is not None:
+            Future(self._inferior, self._resumed, self._written).confirm("Go back anyway?")
+        Future(self._inferior, self._change, self._written_before_change).forget()
 
     def pulse(self) -> None:
         if self.pacing.is_due():
@@ -134,8 +143,9 @@ class Recorder:
         if not pid:
             inferior.take_up(errand, clock.now)
             return
-        crossings = self._forgotten + outside.position
-        self.timeline.add(Checkpoint(clock.now, pid, crossings, self._change))
+        self.timeline.add(
+            Checkpoint(clock.now, pid, outside.crossings, self._change, outside.weight)
+        )
         self._change = None
         self._thin()
         inferior.busy = False
@@ -149,15 +159,25 @@ class Recorder:
                 self._drop([spare])
             elif not self._forget_oldest():
                 break
+        self._trim_log()
+
+    def log_has_grown(self) -> None:
+        """The log can be cut only at a checkpoint, so a script that reads much needs them often."""
+        clock.at(0, self.checkpoint)
+        self._trim_log()
+        if self._log_is_full():
+            self._session.note("one opline reads more than the history can hold; it starts anew")
+            self._drop(self.timeline.checkpoints[:])
+        if not self.timeline.checkpoints:
+            self._forget_log(outside.crossings)
+
+    def _trim_log(self) -> None:
         while self._log_is_full() and self._forget_oldest():
             pass
 
     def _log_is_full(self) -> bool:
-        log = self.timeline.log
-        with suppress(ValueError):
-            self._log_bytes += len(marshal.dumps(log[self._measured :]))
-        self._measured = len(log)
-        return len(log) > _MOST_CROSSINGS or self._log_bytes > _MOST_LOG_BYTES
+        checkpoints = self.timeline.checkpoints
+        return bool(checkpoints) and outside.weight - checkpoints[0].weight > _MOST_LOG_BYTES
 
     def _forget_oldest(self) -> bool:
         timeline = self.timeline
@@ -168,12 +188,14 @@ class Recorder:
         ):
             return False
         self._drop(timeline.checkpoints[:1])
-        count = timeline.checkpoints[0].crossings - self._forgotten
-        del timeline.log[:count]
-        outside.position -= count
-        self._forgotten = timeline.forgotten = self._forgotten + count
-        self._measured = self._log_bytes = 0
+        self._forget_log(timeline.checkpoints[0].crossings)
         return True
+
+    def _forget_log(self, crossings: int) -> None:
+        count = crossings - outside.forgotten
+        del self.timeline.log[:count]
+        outside.position -= count
+        outside.forgotten = self.timeline.forgotten = crossings
 
     def _drop(self, checkpoints: list[Checkpoint]) -> None:
         for checkpoint in checkpoints:

@@ -1,15 +1,28 @@
-"""The script's standard streams: the front end, or the files that `run` named."""
+"""The script's standard streams and terminal: the front end, or the files that `run` named."""
 
 from __future__ import annotations
 
+import os
+import stat
 import sys
+from collections import Counter
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from zdbg.debugger.events import Output
+from zdbg.debugger.processes.signals import signals
+from zdbg.vm.hooks import TERMINAL, write_all
+from zdbg.vm.outside import outside
 
 if TYPE_CHECKING:
     from zdbg.debugger.control.inferior import Inferior
+
+_TTY = "/dev/tty"
+
+
+def _key(descriptor: int) -> int:
+    """Among the run's descriptors, where the script's own files count up from 0."""
+    return -1 - descriptor
 
 
 class Streams:
@@ -19,29 +32,92 @@ class Streams:
         self._inferior = inferior
         self._session = inferior.session
 
+    def open(self) -> None:
+        """Once in a run, so that each stays the same file whatever becomes of its name."""
+        timeline, held = self._session.state.timeline, outside.descriptors.held
+        for descriptor, path in timeline.redirections.items():
+            if path != _TTY and _key(descriptor) not in held:
+                flags = os.O_WRONLY | os.O_APPEND if descriptor else os.O_RDONLY
+                file = held[_key(descriptor)] = signals.call(True, os.open, path, flags)
+                timeline.first_sizes[descriptor] = os.fstat(file).st_size
+
+    def _file(self, descriptor: int) -> int | None:
+        return outside.descriptors.held.get(_key(descriptor))
+
+    def _is_on_terminal(self, descriptor: int) -> bool:
+        redirections = self._session.state.timeline.redirections
+        return descriptor == TERMINAL or redirections.get(descriptor) == _TTY
+
+    def goes_back(self, descriptor: int) -> bool:
+        file = self._file(descriptor)
+        return file is not None and stat.S_ISREG(os.fstat(file).st_mode)
+
+    # Output
+
     def write(self, descriptor: int, data: bytes) -> None:
-        if redirection := self._session.state.redirections.get(descriptor):
-            with suppress(OSError), open(redirection[0], "ab") as file:
-                file.write(data)
+        if (file := self._file(descriptor)) is not None:
+            with suppress(OSError):
+                write_all(file, data)
+        elif self._is_on_terminal(descriptor) and not self._session.options.terminal:
+            with suppress(OSError), open(_TTY, "wb") as terminal:
+                terminal.write(data)
         else:
-            self._session.console.write(Output(data, descriptor))
+            self._session.console.write(Output(data, 1 if descriptor == TERMINAL else descriptor))
+
+    def shared_outputs(self, written: Counter[int]) -> list[str]:
+        """The files that cannot be cut back to so many bytes, since others have changed them."""
+        redirections = self._session.state.timeline.redirections
+        return [redirections[found] for found in self._ahead(written) if not self._is_ours(found)]
+
+    def cut_output(self, written: Counter[int]) -> None:
+        for descriptor in list(filter(self._is_ours, self._ahead(written))):
+            with suppress(OSError):
+                os.ftruncate(outside.descriptors[_key(descriptor)], self._size(descriptor, written))
+
+    def _ahead(self, written: Counter[int]) -> list[int]:
+        return list(filter(self.goes_back, self._session.state.timeline.written - written))
+
+    def _is_ours(self, descriptor: int) -> bool:
+        size = os.fstat(outside.descriptors[_key(descriptor)]).st_size
+        return size == self._size(descriptor, self._session.state.timeline.written)
+
+    def _size(self, descriptor: int, written: Counter[int]) -> int:
+        """Standard output and error may be one file."""
+        file = outside.descriptors[_key(descriptor)]
+        return self._session.state.timeline.first_sizes[descriptor] + sum(
+            written[other]
+            for other in filter(self.goes_back, written)
+            if os.path.sameopenfile(file, outside.descriptors[_key(other)])
+        )
+
+    # Input
 
     def read(self, size: int) -> bytes:
         state = self._session.state
-        if redirection := state.redirections.get(0):
-            with open(redirection[0], "rb") as file:
-                file.seek(state.input_read)
-                data = file.read(size)
+        if (file := self._file(0)) is not None:
+            data = (
+                os.pread(file, size, state.input_read) if self.goes_back(0) else os.read(file, size)
+            )
             state.input_read += len(data)
             return data
-        pending = state.input_pending or self._ask()
+        return self.read_terminal(size) if self._is_on_terminal(0) else self._typed(size, "input")
+
+    def read_terminal(self, size: int) -> bytes:
+        """The front end owns the terminal: the system would stop any other process that read it."""
+        return self._typed(size, "input" if self._session.options.terminal else "terminal")
+
+    def _typed(self, size: int, kind: str) -> bytes:
+        state = self._session.state
+        if kind == "terminal":
+            return self._ask(kind)
+        pending = state.input_pending or self._ask(kind)
         state.input_pending = pending[size:]
         return pending[:size]
 
-    def _ask(self) -> bytes:
+    def _ask(self, kind: str) -> bytes:
         while True:
             try:
-                return self._session.read_line("", "input") or b""
+                return self._session.read_line("", kind) or b""
             except KeyboardInterrupt:
                 if self._inferior.busy:
                     raise

@@ -2,7 +2,7 @@
 
 All the processes of a session form one group, and one of them is active at a time. The first, the
 keeper, never runs a script. A checkpoint sleeps until a signal, and then forks: its child takes an
-errand from a pipe that all share.
+errand from a pipe that all share, and with it the files that the script has open.
 """
 
 from __future__ import annotations
@@ -15,14 +15,18 @@ from select import select
 from typing import Any, NoReturn, TypeVar
 
 from zdbg.debugger.faults import describe_fault
+from zdbg.debugger.processes.handover import Handover
 from zdbg.debugger.processes.signals import signals
 from zdbg.debugger.processes.wire import receive, send
 from zdbg.errors import DebuggerError
+from zdbg.vm.outside import outside
 
 T = TypeVar("T")
 
 _TAKE_OVER, _SCOUT, _END = signal.SIGUSR1, signal.SIGUSR2, signal.SIGHUP
 _AWAITED = {_TAKE_OVER, _SCOUT, _END, signal.SIGCHLD, signal.SIGALRM}
+#: How often a process that waits for another checks that it is still there.
+_CHECK_SECONDS = 0.5
 
 
 class Forks:
@@ -32,7 +36,14 @@ class Forks:
         #: Nothing is ever written to it: it becomes readable when the front end has gone.
         self._lifeline = lifeline
         self._errands, self._reports, self._keeper = os.pipe(), os.pipe(), os.pipe()
-        signal.signal(_END, signal.SIG_IGN)
+        #: The pid of each fork of a checkpoint, once it is ready for its errand.
+        self._answers = os.pipe()
+        self._files = Handover()
+        #: In the keeper, the process that has control.
+        self._active = 0
+        # The group is in the background, where touching the terminal would stop all of it.
+        for number in (_END, signal.SIGTTIN, signal.SIGTTOU):
+            signal.signal(number, signal.SIG_IGN)
         signal.pthread_sigmask(signal.SIG_BLOCK, {_TAKE_OVER, _SCOUT})
 
     def check_lifeline(self) -> None:
@@ -47,6 +58,7 @@ class Forks:
         try:
             if pid := os.fork():
                 return pid, None
+            outside.descriptors.release_all()  # or a pipe that the script closes would not end
             if first := _is_keepers_child():
                 os.close(self._keeper[0])
             signal.signal(_END, signal.SIG_DFL)
@@ -54,7 +66,7 @@ class Forks:
             self._sleep(first)
             signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # dropped checkpoints leave no zombies
             signals.interrupted = False
-            return 0, receive(self._errands[0])
+            return 0, self._take_errand()
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
@@ -84,7 +96,8 @@ class Forks:
         try:
             return os.fork()
         except OSError as error:
-            receive(self._errands[0])
+            self._take_errand()
+            outside.descriptors.release_all()
             self._report_loss(purpose, f"could not fork: {error.strerror}")
             return None
 
@@ -101,18 +114,40 @@ class Forks:
         else:
             self.tell_keeper("lost", reason)
 
+    def _call(self, pid: int, purpose: int) -> int:
+        """Gives the pid of the checkpoint's fork. Raises ProcessLookupError if it has gone."""
+        if not is_alive(pid):
+            raise ProcessLookupError
+        os.kill(pid, purpose)
+        os.kill(pid, signal.SIGCONT)
+        fork: int = _receive_from(pid, self._answers[0])
+        return fork
+
+    def _give_errand(self, errand: object) -> None:
+        send(self._errands[1], errand)
+        self._files.give()
+
+    def _take_errand(self) -> Any:
+        send(self._answers[1], os.getpid())
+        errand = receive(self._errands[0])
+        self._files.take()
+        return errand
+
     def wake(self, pid: int, errand: object) -> None:
         """Gives control to a fork of a checkpoint."""
-        os.kill(pid, _TAKE_OVER)
-        send(self._errands[1], errand)
+        self._active = self._call(pid, _TAKE_OVER)
+        if os.getpid() != os.getpgrp():
+            self.tell_keeper("active", self._active)
+        self._give_errand(errand)
+        outside.descriptors.release_all()
 
     def scout(self, pid: int, errand: object) -> Any:
         """Has a fork of a checkpoint find something out, and waits for its report."""
 
         def ask() -> Any:
-            os.kill(pid, _SCOUT)
-            send(self._errands[1], errand)
-            return receive(self._reports[0])
+            scout = self._call(pid, _SCOUT)
+            self._give_errand(errand)
+            return _receive_from(scout, self._reports[0])
 
         return _unwrap(signals.call(False, ask))
 
@@ -132,16 +167,52 @@ class Forks:
         except BrokenPipeError:
             _abort_session()
 
+    def return_to_keeper(self, *message: object) -> None:
+        self.tell_keeper("return", *message)
+        self._files.give()
+
     def await_message(self) -> tuple[Any, ...]:
-        if self._lifeline in select([self._keeper[0], self._lifeline], [], [])[0]:
-            end_session()
-        message: tuple[Any, ...] = receive(self._keeper[0])
-        return message
+        while True:
+            try:
+                message: tuple[Any, ...] = _receive_from(
+                    self._active, self._keeper[0], self._lifeline
+                )
+            except ProcessLookupError:  # together with the checkpoint that would have said so
+                return "lost", "terminated with signal SIGKILL, Killed"
+            if message[0] == "return":
+                self._files.take()
+            if message[0] != "active":
+                return message
+            self._active = message[1]
 
     def end_run(self) -> None:
         """Ends every process but the keeper."""
+        outside.descriptors.release_all()
         os.killpg(0, _END)
         _wait_for_children()
+
+
+def is_alive(pid: int) -> bool:
+    """Whether it is still one of the session's. On Linux a zombie answers like any process."""
+    try:
+        with suppress(FileNotFoundError), open(f"/proc/{pid}/stat", "rb") as status:
+            if status.read().rpartition(b") ")[2].startswith((b"Z", b"X")):
+                return False
+        return os.getpgid(pid) == os.getpgrp()
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+
+
+def _receive_from(pid: int, pipe: int, *lifelines: int) -> Any:
+    """Raises ProcessLookupError if the process has gone, and no last word has followed."""
+    alive = True
+    while not (ready := select([pipe, *lifelines], [], [], _CHECK_SECONDS)[0]):
+        if not alive:
+            raise ProcessLookupError
+        alive = is_alive(pid)
+    if ready != [pipe]:
+        end_session()
+    return receive(pipe)
 
 
 def end_session() -> NoReturn:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from zdbg.debugger.control.motions import Cause
+from zdbg.debugger.processes.forks import is_alive
 from zdbg.debugger.processes.signals import signals
 from zdbg.debugger.state import Order
 from zdbg.debugger.timeline import AFTER, BEFORE, INSIDE, Checkpoint, Moment
@@ -41,7 +42,26 @@ def present(session: Session) -> Moment:
     return Moment(session.state.timeline.end, AFTER)
 
 
+def _drop_lost(session: Session) -> None:
+    """A replay can start earlier than a checkpoint that was killed, unless that held a change."""
+    timeline, tick = session.state.timeline, present(session).tick
+    start = timeline.start
+    for lost in [found for found in timeline.checkpoints if not is_alive(found.pid)]:
+        if lost.change is None:
+            timeline.checkpoints.remove(lost)
+        elif lost.now < tick:
+            while timeline.checkpoints and timeline.checkpoints[0].now <= lost.now:
+                session.forks.drop(timeline.checkpoints.pop(0).pid)
+    if not timeline.checkpoints:
+        if session.inferior:
+            clock.at(0, session.inferior.recorder.checkpoint)
+        raise DebuggerError("The execution history has been lost.")
+    if timeline.start > start:
+        session.note(f"a checkpoint was killed; the history before opline {timeline.start} is lost")
+
+
 def go_to(session: Session, moment: Moment, cause: Cause) -> None:
+    _drop_lost(session)
     inferior, timeline = session.inferior, session.state.timeline
     checkpoint = timeline.checkpoint_before(moment.tick)
     if checkpoint is None:
@@ -59,6 +79,7 @@ def go_back(
     session: Session, wanted: PhpLines | EngineLines | None, cause: Cause, floor: int = 0
 ) -> None:
     """To the last wanted place, or to opline `floor`, unless a breakpoint comes first."""
+    _drop_lost(session)
     until, timeline = present(session), session.state.timeline
     while True:
         hit, place = _search(session, until, wanted, floor)
@@ -122,12 +143,12 @@ def _ask(session: Session, checkpoint: Checkpoint, replay: Replay, until: int) -
     try:
         return session.forks.scout(checkpoint.pid, (parcel, replay))
     except ProcessLookupError:
-        session.state.timeline.checkpoints.remove(checkpoint)
         raise DebuggerError("That part of the execution history has been lost.") from None
 
 
 def look_before(session: Session, function: Callable[[ExecuteData], T]) -> T:
     """What a module's function gives in a muted replay, just before the current opline runs."""
+    _drop_lost(session)
     tick = present(session).tick
     checkpoint = session.state.timeline.checkpoint_before(tick)
     if checkpoint is None or not tick:

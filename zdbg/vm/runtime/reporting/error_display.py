@@ -143,7 +143,8 @@ def php_log_err(line: bytes) -> None:
 
 
 def append_to_file(path: bytes, data: bytes) -> None:
-    outside.change(None, _append, working_directory.locate(path), data)
+    path = working_directory.locate(path)
+    outside.commit(f"write to {path.decode(errors='surrogateescape')}", None, _append, path, data)
 
 
 def _append(path: bytes, data: bytes) -> None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import hashlib
 import re
 import zlib
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable
+from functools import partial, reduce
+from itertools import chain
 
 from zdbg.vm.constants import IS_STRING
 from zdbg.vm.hooks import hooks
@@ -24,32 +25,37 @@ _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 _WORD = 0xFFFFFFFF
 
 
-def _crc32_bzip2(data: bytes) -> bytes:
+def _running(checksum: Callable[[bytes, int], int], start: int, pieces: Iterable[bytes]) -> bytes:
+    return reduce(lambda value, piece: checksum(piece, value), pieces, start).to_bytes(4)
+
+
+def _crc32_bzip2(pieces: Iterable[bytes]) -> bytes:
     """What PHP calls "crc32": the usual one with every byte mirrored."""
-    return zlib.crc32(data.translate(_REVERSED_BITS)).to_bytes(4).translate(_REVERSED_BITS)
+    mirrored = (piece.translate(_REVERSED_BITS) for piece in pieces)
+    return _running(zlib.crc32, 0, mirrored).translate(_REVERSED_BITS)
 
 
-def _fnv(size: int, xor_first: bool, data: bytes) -> bytes:
+def _fnv(size: int, xor_first: bool, pieces: Iterable[bytes]) -> bytes:
     value, prime = (0x811C9DC5, 0x1000193) if size == 4 else (0xCBF29CE484222325, 0x100000001B3)
     mask = (1 << 8 * size) - 1
-    for byte in data:
+    for byte in chain.from_iterable(pieces):
         value = ((value ^ byte) * prime if xor_first else value * prime ^ byte) & mask
     return value.to_bytes(size)
 
 
-def _one_at_a_time(data: bytes) -> bytes:
+def _one_at_a_time(pieces: Iterable[bytes]) -> bytes:
     value = 0
-    for byte in data:
+    for byte in chain.from_iterable(pieces):
         value = (value + byte) * 1025 & _WORD
         value ^= value >> 6
     value = value * 9 & _WORD
     return ((value ^ value >> 11) * 32769 & _WORD).to_bytes(4)
 
 
-_CHECKSUMS: dict[str, Callable[[bytes], bytes]] = {
-    "adler32": lambda data: zlib.adler32(data).to_bytes(4),
+_CHECKSUMS: dict[str, Callable[[Iterable[bytes]], bytes]] = {
+    "adler32": partial(_running, zlib.adler32, 1),
     "crc32": _crc32_bzip2,
-    "crc32b": lambda data: zlib.crc32(data).to_bytes(4),
+    "crc32b": partial(_running, zlib.crc32, 0),
     "fnv132": partial(_fnv, 4, False),
     "fnv1a32": partial(_fnv, 4, True),
     "fnv164": partial(_fnv, 8, False),
@@ -64,7 +70,7 @@ _LEFT_OUT = (
 )
 
 
-def _show(digest: bytes, raw: bool) -> bytes:
+def show_digest(digest: bytes, raw: bool) -> bytes:
     return digest if raw else digest.hex().encode()
 
 
@@ -75,15 +81,15 @@ def zif_crc32(str: bytes) -> int:
 
 @builtin
 def zif_md5(str: bytes, raw_output: bool = False) -> bytes:
-    return _show(hashlib.md5(str, usedforsecurity=False).digest(), raw_output)
+    return show_digest(hashlib.md5(str, usedforsecurity=False).digest(), raw_output)
 
 
 @builtin
 def zif_sha1(str: bytes, raw_output: bool = False) -> bytes:
-    return _show(hashlib.sha1(str, usedforsecurity=False).digest(), raw_output)
+    return show_digest(hashlib.sha1(str, usedforsecurity=False).digest(), raw_output)
 
 
-def _algorithm(algo: bytes) -> Callable[[bytes], bytes]:
+def algorithm(algo: bytes) -> Callable[[Iterable[bytes]], bytes]:
     name = algo.lower().decode("latin-1")
     if name in _CHECKSUMS:
         return _CHECKSUMS[name]
@@ -91,12 +97,19 @@ def _algorithm(algo: bytes) -> Callable[[bytes], bytes]:
         if re.fullmatch(_LEFT_OUT, name):
             hooks.note(f"PHP has the hashing algorithm {name}, but zdbg does not provide it")
         raise Refusal(f"Unknown hashing algorithm: {cstr(algo)}")
-    return lambda data: hashlib.new(name, data, usedforsecurity=False).digest()
+    return partial(_hash, name)
+
+
+def _hash(name: str, pieces: Iterable[bytes]) -> bytes:
+    state = hashlib.new(name, usedforsecurity=False)
+    for piece in pieces:
+        state.update(piece)
+    return state.digest()
 
 
 @builtin
 def zif_hash(algo: bytes, data: bytes, raw_output: bool = False) -> bytes:
-    return _show(_algorithm(algo)(data), raw_output)
+    return show_digest(algorithm(algo)([data]), raw_output)
 
 
 @builtin
@@ -106,11 +119,11 @@ def zif_hash_algos(*_: Zval) -> ZendArray:
 
 @builtin
 def zif_hash_hmac(algo: bytes, data: bytes, key: bytes, raw_output: bool = False) -> bytes:
-    digest = _algorithm(algo)
-    block = 4 if algo.lower().decode() in _CHECKSUMS else 128 if len(digest(b"")) > 32 else 64
-    key = (digest(key)[:block] if len(key) > block else key).ljust(block, b"\0")
+    digest = algorithm(algo)
+    block = 4 if algo.lower().decode() in _CHECKSUMS else 128 if len(digest([])) > 32 else 64
+    key = (digest([key])[:block] if len(key) > block else key).ljust(block, b"\0")
     inner, outer = (bytes(byte ^ pad for byte in key) for pad in (0x36, 0x5C))
-    return _show(digest(outer + digest(inner + data)), raw_output)
+    return show_digest(digest([outer, digest([inner, data])]), raw_output)
 
 
 @builtin

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
@@ -15,11 +16,14 @@ from zdbg.vm.runtime.request.working_directory import working_directory
 from zdbg.vm.stdlib.builtin import Path, Refusal, builtin
 from zdbg.vm.stdlib.files.paths import php_basename
 from zdbg.vm.stdlib.files.permissions import script_umask
-from zdbg.vm.stdlib.files.plain import follow_rename, remove_or_replace
 from zdbg.vm.stdlib.files.status import stat_cache
 from zdbg.vm.stdlib.files.wrappers import check_context, local_path, scheme_of
 from zdbg.vm.values.resource import Resource
 from zdbg.vm.values.string import cstr
+
+
+def _commit(verb: str, action: Callable[..., None], path: bytes, *arguments: object) -> None:
+    outside.commit(f"{verb} {os.fsdecode(path)}", None, action, path, *arguments)
 
 
 def _refuse(error: OSError, *names: bytes) -> NoReturn:
@@ -32,9 +36,8 @@ def zif_unlink(filename: Path, context: Resource | None = None) -> bool:
     check_context(context)
     if scheme_of(filename) == b"php":
         raise Refusal("PHP does not allow unlinking")
-    path = local_path(filename)
     try:
-        remove_or_replace(path, lambda: os.unlink(path))
+        _commit("delete", os.unlink, local_path(filename))
     except OSError as error:
         _refuse(error, filename)
     stat_cache.clear()
@@ -50,10 +53,9 @@ def zif_rename(old_name: Path, new_name: Path, context: Resource | None = None) 
     check_context(context)
     old, new = local_path(old_name), local_path(new_name)
     try:
-        remove_or_replace(new if new != old else b"", lambda: _move(old, new))
+        outside.commit(f"rename {os.fsdecode(old)} to {os.fsdecode(new)}", None, _move, old, new)
     except OSError as error:
         _refuse(error, old_name, new_name)
-    follow_rename(old, new)
     stat_cache.clear()
     return True
 
@@ -79,7 +81,9 @@ def zif_mkdir(
     if recursive and not pathname:
         raise Refusal("Invalid path")
     try:
-        outside.change(None, _make_directory, local_path(pathname), mode & 0o7777, recursive)
+        _commit(
+            "make the directory", _make_directory, local_path(pathname), mode & 0o7777, recursive
+        )
     except OSError as error:
         _refuse(error)
     return True
@@ -98,7 +102,7 @@ def _make_directory(path: bytes, mode: int, recursive: bool) -> None:
 @builtin
 def zif_chmod(filename: Path, mode: int) -> bool:
     try:
-        outside.change(None, os.chmod, local_path(filename), mode & 0o7777)
+        _commit("change the mode of", os.chmod, local_path(filename), mode & 0o7777)
     except OSError as error:
         _refuse(error)
     return True
@@ -114,7 +118,7 @@ def zif_touch(filename: Path, time: int | None = None, atime: int | None = None)
     try:
         outside.change(None, _make_missing_file, path)
         failure = "Utime failed:"
-        outside.change(None, os.utime, path, times)
+        _commit("touch", os.utime, path, times)
     except OSError as error:
         raise Refusal(f"{failure} {error.strerror}") from None
     return True
@@ -130,7 +134,7 @@ def _make_missing_file(path: bytes) -> None:
 def zif_rmdir(dirname: Path, context: Resource | None = None) -> bool:
     check_context(context)
     try:
-        outside.change(None, os.rmdir, local_path(dirname))
+        _commit("remove the directory", os.rmdir, local_path(dirname))
     except OSError as error:
         _refuse(error, dirname)
     stat_cache.clear()
@@ -149,7 +153,8 @@ def zif_tempnam(dir: Path, prefix: Path) -> bytes | bool:
     prefix = prefix[:63] if len(prefix) > 64 else prefix
     for folder in filter(None, (working_directory.locate(dir), zif_sys_get_temp_dir())):
         try:
-            return outside.change(folder + b"/" + prefix, _make_unique_file, folder, prefix)
+            effect = f"make a file in {os.fsdecode(folder)}"
+            return outside.commit(effect, folder + b"/" + prefix, _make_unique_file, folder, prefix)
         except OSError:
             pass
     return False

@@ -7,7 +7,9 @@ import stat
 from zdbg.vm.constants import IS_ARRAY, IS_OBJECT, IS_RESOURCE
 from zdbg.vm.runtime.operations.conversions import zval_get_bytes
 from zdbg.vm.stdlib.builtin import IntConstant, Nullable, Path, Refusal, builtin
+from zdbg.vm.stdlib.files.disk import DiskFile
 from zdbg.vm.stdlib.files.handles import refuse_position
+from zdbg.vm.stdlib.files.plain import FileStream
 from zdbg.vm.stdlib.files.standard import OutputStream
 from zdbg.vm.stdlib.files.status import status_of
 from zdbg.vm.stdlib.files.stream import Stream, stream_of
@@ -110,7 +112,19 @@ def zif_copy(source_file: Path, destination_file: Path, context: Resource | None
         if source == destination:
             return False
     with opened(source_file, b"rb") as reader, opened(destination_file, b"wb") as writer:
-        return _copy_rest(reader, writer) is not False
+        original, copy = _seekable_file(reader), _seekable_file(writer)
+        if original is None or copy is None:
+            return _copy_rest(reader, writer) is not False
+        try:
+            copy.copy_from(original)
+        except OSError:
+            return False
+        return True
+
+
+def _seekable_file(stream: Stream) -> DiskFile | None:
+    file = stream.file if isinstance(stream, FileStream) else None
+    return file if isinstance(file, DiskFile) and file.seekable else None
 
 
 def _copy_rest(source: Stream, target: Stream) -> int | bool:

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 from zdbg.vm.stdlib.builtin.declarations import Path, builtin
-from zdbg.vm.stdlib.encodings.digests import zif_hash, zif_md5, zif_sha1
+from zdbg.vm.stdlib.encodings.digests import algorithm, show_digest
 from zdbg.vm.stdlib.files.wrappers import opened
 
 
-def _content(filename: bytes) -> bytes:
+def _digest(algo: bytes, filename: bytes, raw: bool) -> bytes:
+    digest = algorithm(algo)
     with opened(filename, b"rb") as stream:
-        return stream.read_rest()
+        return show_digest(stream.summarise(digest), raw)
 
 
 @builtin
 def zif_md5_file(filename: Path, raw_output: bool = False) -> bytes:
-    return zif_md5(_content(filename), raw_output)
+    return _digest(b"md5", filename, raw_output)
 
 
 @builtin
 def zif_sha1_file(filename: Path, raw_output: bool = False) -> bytes:
-    return zif_sha1(_content(filename), raw_output)
+    return _digest(b"sha1", filename, raw_output)
 
 
 @builtin
 def zif_hash_file(algo: bytes, filename: Path, raw_output: bool = False) -> bytes:
-    return zif_hash(algo, _content(filename), raw_output)
+    return _digest(algo, filename, raw_output)

@@ -10,7 +10,8 @@ from zdbg.vm.stdlib.builtin import IntConstant, Path, Refusal, alias, builtin
 from zdbg.vm.stdlib.builtin.declarations import SharedRef
 from zdbg.vm.stdlib.builtin.parameters import only_counts, refuse_count
 from zdbg.vm.stdlib.files.directories import DirectoryStream
-from zdbg.vm.stdlib.files.plain import FileStream, NamelessFile
+from zdbg.vm.stdlib.files.nameless import NamelessFile
+from zdbg.vm.stdlib.files.plain import FileStream
 from zdbg.vm.stdlib.files.stream import Stream, stream_of
 from zdbg.vm.stdlib.files.wrappers import check_context, open_resource
 from zdbg.vm.stdlib.strings.common import empty_string, require_string
@@ -137,6 +138,15 @@ def zif_fscanf(stream: Resource, format: bytes, *vars: SharedRef) -> Native:
 def zif_fflush(fp: Resource) -> bool:
     stream_of(fp)  # nothing written is held back
     return True
+
+
+@builtin(failure=False)
+def zif_ftruncate(fp: Resource, size: int) -> bool:
+    if size < 0:
+        raise Refusal("Negative size is not supported")
+    if (done := stream_of(fp).truncate(size)) is None:
+        raise Refusal("Can't truncate this stream!")
+    return done
 
 
 @builtin(failure=False)

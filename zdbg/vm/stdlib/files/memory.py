@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import os
 
+from zdbg.vm.stdlib.files.nameless import NamelessFile
 from zdbg.vm.stdlib.files.stream import Stream
 from zdbg.vm.values.heap import heap
-
-#: php://temp would move to disk, so `memory_limit` does not hold for it. Here the disk is full.
-MOST_TEMPORARY = 1 << 30
 
 
 class MemoryStream(Stream):
@@ -18,29 +16,48 @@ class MemoryStream(Stream):
         super().__init__()
         self._writable = writable
         self._temporary = temporary
-        self._content = bytearray(content)
+        self._content = NamelessFile(content, spills=temporary)
         self._offset = 0
 
     def fetch(self, size: int) -> bytes:
-        data = bytes(self._content[self._offset : self._offset + size])
+        try:
+            data = self._content.read(size, self._offset)
+        except OSError:
+            data = b""
         self._offset += len(data)
         self.fetched_all |= not data
         return data
 
     def store(self, data: bytes) -> int:
-        end = self._offset + len(data)
-        if not self._writable or end > MOST_TEMPORARY:
+        if not self._writable:
             return 0
         if not self._temporary:
-            heap.require(end)
-        self._content[self._offset : end] = data
-        self._offset = end
+            heap.require(self._offset + len(data))
+        try:
+            self._offset = self._content.write(data, self._offset)
+        except OSError:
+            return 0
         self.position += len(data)
         return len(data)
 
+    def truncate(self, size: int) -> bool:
+        if not self._writable:
+            return False
+        if not self._temporary:
+            heap.require(size)
+        try:
+            self._content.truncate(size)
+        except OSError:
+            return False
+        self._offset = min(self._offset, size)
+        return True
+
+    def close(self) -> None:
+        self._content.close(may_return=not self.is_brief)
+
     def move(self, offset: int, whence: int) -> bool:
         """A move out of bounds goes to an end, and leaves the position unknown."""
-        size = len(self._content)
+        size = self._content.size()
         if whence not in (os.SEEK_SET, os.SEEK_END):
             self.position = self._offset
             return False

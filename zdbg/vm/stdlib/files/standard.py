@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from zdbg.vm.hooks import hooks
-from zdbg.vm.outside import outside
+from zdbg.vm.outside import READS_INPUT, outside
 from zdbg.vm.runtime.request.output import php_output_write
 from zdbg.vm.stdlib.builtin import LazyConstant
 from zdbg.vm.stdlib.files.stream import CHUNK_SIZE, Stream
@@ -23,7 +23,7 @@ class StandardStream(Stream):
         if self._descriptor:
             return b""
         try:
-            data = outside.change(b"", hooks.read, min(size, CHUNK_SIZE))
+            data = outside.commit(READS_INPUT, b"", hooks.read, min(size, CHUNK_SIZE))
         except OSError:
             data = b""
         self.fetched_all = not data
@@ -37,6 +37,9 @@ class StandardStream(Stream):
         except OSError:
             return 0
         return len(data)
+
+    def truncate(self, size: int) -> bool:
+        return False
 
 
 class OutputStream(Stream):

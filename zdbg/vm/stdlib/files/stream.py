@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterator
 
 from zdbg.vm.constants import E_WARNING, ZEND_LONG_MAX
 from zdbg.vm.runtime.core.errors import php_error_docref
@@ -11,7 +12,7 @@ from zdbg.vm.values.heap import heap
 from zdbg.vm.values.resource import Resource
 
 CHUNK_SIZE = 8192
-_BULK_SIZE = 1 << 20
+BULK_SIZE = 1 << 20
 
 
 class Stream:
@@ -20,6 +21,8 @@ class Stream:
     #: Whether a short read is followed by more, up to the size asked for.
     reads_in_full = False
     reads_ahead = True
+    #: Whether the function that opened it also closes it.
+    is_brief = False
 
     def __init__(self) -> None:
         #: What ftell() gives: -1 if it is not known.
@@ -40,6 +43,14 @@ class Stream:
         """Sets `position`. None if this kind of stream cannot."""
         return None
 
+    def truncate(self, size: int) -> bool | None:
+        """None if this kind of stream cannot."""
+        return None
+
+    def summarise(self, summary: Callable[[Iterator[bytes]], bytes]) -> bytes:
+        """What a function makes of a stream just opened, which it gets in pieces."""
+        return summary(iter(lambda: self.read(BULK_SIZE), b""))
+
     def close(self) -> None:
         pass
 
@@ -53,7 +64,7 @@ class Stream:
         while missing:
             heap.require(size - missing)
             chunk = max(CHUNK_SIZE, missing - missing % CHUNK_SIZE)
-            if not self._fill(min(chunk if self.reads_ahead else missing, _BULK_SIZE)):
+            if not self._fill(min(chunk if self.reads_ahead else missing, BULK_SIZE)):
                 break
             parts.append(self._take(missing))
             missing -= len(parts[-1])
@@ -65,7 +76,7 @@ class Stream:
         """A negative limit is none."""
         data = bytearray()
         while len(data) != limit and not (limit > 0 and self.at_end):
-            if not (part := self.read(_BULK_SIZE if limit < 0 else limit - len(data))):
+            if not (part := self.read(BULK_SIZE if limit < 0 else limit - len(data))):
                 break
             data += part
             heap.require(len(data))

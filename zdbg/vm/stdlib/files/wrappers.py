@@ -15,8 +15,9 @@ from zdbg.vm.runtime.core.errors import php_error_docref
 from zdbg.vm.runtime.execution.includes import zend_resolve_path
 from zdbg.vm.runtime.request.working_directory import working_directory
 from zdbg.vm.stdlib.builtin.declarations import Refusal
+from zdbg.vm.stdlib.files.disk import DiskFile
 from zdbg.vm.stdlib.files.memory import MemoryStream
-from zdbg.vm.stdlib.files.plain import DiskFile, FileStream, open_flags
+from zdbg.vm.stdlib.files.plain import FileStream, open_flags
 from zdbg.vm.stdlib.files.standard import OutputStream, StandardStream
 from zdbg.vm.stdlib.files.stream import Stream
 from zdbg.vm.values.resource import Resource
@@ -91,6 +92,7 @@ def open_resource(name: bytes, mode: bytes, use_include_path: bool = False) -> R
 @contextmanager
 def opened(name: bytes, mode: bytes, use_include_path: bool = False) -> Iterator[Stream]:
     resource = open_resource(name, mode, use_include_path)
+    resource.ptr.is_brief = True
     try:
         yield resource.ptr
     finally:
