@@ -28,9 +28,11 @@ class Generator(ZendObject):
     send_target: Zval | None
     largest_used_integer_key: int
     generator_flags: int
-    #: The generator that this one is yielding from, and holds.
+    #: The generator that this one is yielding from.
     parent: Generator | None
-    #: Its parent, that one's parent and so on, as far as they were last seen.
+    #: If others are yielding from this one, one at the far end of such a chain.
+    leaf: Generator | None
+    #: Of a leaf: its parent, that one's parent and so on, as last seen. It holds them all.
     path: list[Generator]
     __slots__ = tuple(__annotations__)
 
@@ -72,17 +74,13 @@ def stop_delegating(generator: Generator) -> None:
 
 
 def _drop_parents(generator: Generator) -> None:
-    """Lets go of the chain from its root on, in a loop because it may be very long."""
-    chain = [generator]
-    while (parent := chain[-1].parent) is not None:
-        chain.append(parent)
-        if parent.refcount > 1:
-            break
-    generator.path = []
-    while len(chain) > 1:
-        parent = chain.pop()
-        chain[-1].parent = None
-        OBJ_RELEASE(parent)
+    """A leaf lets go of its path from the root on."""
+    generator.parent = None
+    for ancestor in generator.path:
+        if ancestor.leaf is generator:
+            ancestor.leaf = None
+    while generator.path:
+        OBJ_RELEASE(generator.path.pop())
 
 
 def drop_delegated_values(generator: Generator) -> None:

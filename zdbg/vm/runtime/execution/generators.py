@@ -1,7 +1,8 @@
 """Generators: a function's frame on a stack of its own, which is resumed again and again.
 
 `yield from` another generator makes that one the `parent`. Whoever resumes a generator really
-resumes the last of its parents, which Zend calls the root.
+resumes the last of its parents, which Zend calls the root. Several generators may yield from the
+same one, so they form a tree. Each leaf of it holds one count of every generator up to the root.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 from typing import Any
 
 from zdbg.vm.constants import (
+    IS_OBJ_FREE_CALLED,
     IS_UNDEF,
     ZEND_CALL_ALLOCATED,
     ZEND_CALL_CLOSURE,
@@ -210,45 +212,64 @@ def zend_generator_dtor_storage(generator: Generator) -> None:
 
 
 def zend_generator_yield_from(generator: Generator, source: Generator) -> None:
-    """Lets `source` run in a generator's place, and takes over the caller's count of it."""
-    if source.execute_data is None:
-        OBJ_RELEASE(source)
-    else:
+    """Lets `source` run in a generator's place, and drops the caller's count of it."""
+    if source.execute_data is not None:
+        leaf = generator.leaf or generator
+        zend_generator_get_current(leaf)  # its path may lag behind, if another leaf is running
         generator.parent = source
+        if source.leaf is None:  # it is a leaf no more, and hands on its counts
+            source.refcount += 1
+            path, source.path = [source, *source.path], []
+            leaf.path += path
+            for ancestor in path:
+                ancestor.leaf = leaf
+        zend_generator_get_current(generator)
+    OBJ_RELEASE(source)
 
 
 def zend_generator_get_current(generator: Generator) -> Generator:
     """The generator that runs, and has the current value, in this one's place."""
     if generator.parent is None:
         return generator
-    path = generator.path
+    leaf = generator.leaf or generator
+    root = leaf.path[-1] if leaf.path else leaf
+    if root.parent is None and root.execute_data is not None:
+        return root
+    return zend_generator_update_current(generator, leaf)
+
+
+def zend_generator_update_current(generator: Generator, leaf: Generator) -> Generator:
+    """Makes the leaf's path end at the root again, after that has finished or yielded from."""
+    path, finished = leaf.path, []
     while path and path[-1].execute_data is None:
-        path.pop()
-    root = path[-1] if path else generator
-    while (parent := root.parent) is not None:
-        if parent.execute_data is None:
-            return _continue_after_parent(generator, root, parent)
+        finished.append(path.pop())
+    root = path[-1] if path else leaf
+    while (parent := root.parent) is not None and parent.execute_data is not None:
+        parent.refcount += 1
+        parent.leaf = parent.leaf or leaf
         path.append(root := parent)
-    return root
+    aborted = parent is not None and _continue_after_parent(generator, root, parent)
+    for ancestor in finished:
+        OBJ_RELEASE(ancestor)
+    if not aborted:
+        return root
+    zend_generator_resume(leaf)
+    return zend_generator_get_current(generator)
 
 
-def _continue_after_parent(generator: Generator, root: Generator, parent: Generator) -> Generator:
-    """The parent has finished, so `yield from` has a result, or has failed."""
+def _continue_after_parent(generator: Generator, root: Generator, parent: Generator) -> bool:
+    """The parent has finished, so `yield from` has a result. True if it throws instead."""
     root.parent = None
     frame = root.execute_data
     if frame is None or EG.exception is not None:
-        OBJ_RELEASE(parent)
-    elif parent.retval.type:
-        replace_value(root.value, parent.value)
-        if (yield_from := _last_opline(frame)).result_used:
-            ZVAL_COPY(frame.slots[yield_from.result_slot], parent.retval)
-        OBJ_RELEASE(parent)
-    else:
+        return False
+    if not parent.retval.type or parent.flags & IS_OBJ_FREE_CALLED:
         _throw_closed(generator, frame)
-        OBJ_RELEASE(parent)
-        zend_generator_resume(generator)
-        return zend_generator_get_current(generator)
-    return root
+        return True
+    replace_value(root.value, parent.value)
+    if (yield_from := _last_opline(frame)).result_used:
+        ZVAL_COPY(frame.slots[yield_from.result_slot], parent.retval)
+    return False
 
 
 def _throw_closed(generator: Generator, frame: ExecuteData) -> None:

@@ -137,8 +137,7 @@ class _Walk:
 
     def _generator(self, generator: Generator) -> Iterator[Holding]:
         yield from held_by(generator.values, "state", "yield from")
-        if generator.parent is not None:
-            yield Holding(generator.parent, "state", "yield from")
+        yield from (Holding(ancestor, "state", "yield from") for ancestor in generator.path)
         if generator.execute_data is not None:
             holdings = self._frame(generator.execute_data, "", False)
             yield from (
@@ -163,6 +162,8 @@ class _Walk:
             label = function_label(func)
             yield from held_by_each(func.literals, "literal", f"literal of {label}")
             yield from names_of(f"name of {label}", func.function_name, func.filename)
+            types = [info.class_name for info in (*func.arg_info, func.return_info) if info]
+            yield from names_of(f"type in {label}", *types)
 
     def _static_variables(self, table: ZendArray, place: str) -> Iterator[Holding]:
         yield Holding(table, "static variables", f"{place}static variables")

@@ -136,7 +136,7 @@ _handlers = std_object_handlers.derive(
 @hot
 def _create_object(ce: ClassEntry) -> Generator:
     generator = zend_object_std_init(Generator(), ce, _handlers)
-    generator.execute_data = generator.send_target = generator.parent = None
+    generator.execute_data = generator.send_target = generator.parent = generator.leaf = None
     generator.value, generator.key = new_zval(), new_zval()
     generator.retval, generator.values = new_zval(), new_zval()
     generator.largest_used_integer_key = -1
