@@ -122,6 +122,8 @@ class CompilerGlobals:
         self.filenames_table: dict[bytes, ZendString] = {}
         self.in_compilation = False
         self.short_tags = True
+        #: There has been a syntax error, and it has not been reported as E_PARSE.
+        self.parse_error = False
         #: After a bailout, counts may be wrong, so shutdown frees nothing.
         self.unclean_shutdown = False
         self.ast: Ast | None = None

@@ -35,6 +35,10 @@ class Upcalls:
     builtin_names: Callable[[str], list[bytes]]
     #: Enters one such name in its table, if there is a built-in of that name.
     load_builtin: Callable[[str, bytes], None]
+    #: The content behind a URL for `include`. None, after a warning, if it cannot be opened.
+    read_url: Callable[[bytes], bytes | None]
+    #: The time now, in the script's zone, as the error log shows it.
+    log_time: Callable[[], bytes]
 
 
 upcalls = Upcalls()

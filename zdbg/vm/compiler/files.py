@@ -56,7 +56,7 @@ _PER_FILE_GLOBALS = (
 )
 
 keepers["CG(filenames_table)"] = lambda: [
-    new_zval(IS_STRING, name) for name in CG.filenames_table.values()
+    new_zval(IS_STRING, name) for name in [*CG.filenames_table.values()] * 2
 ]
 
 
@@ -75,23 +75,26 @@ def compile_file(path: bytes, type: int) -> OpArray | None:
 def compile_source(source: bytes, filename: bytes, primary: bool = False) -> OpArray | None:
     """Compiles the text of a file. The script that PHP was started with may have a shebang."""
     skipped = _shebang_length(source) if primary else 0
-    return zend_compile(FileContext(_filename(filename), source, skipped), ZEND_USER_FUNCTION)
+    return zend_compile(
+        FileContext(compiled_filename(filename), source, skipped), ZEND_USER_FUNCTION
+    )
 
 
 def compile_string(source: ZendString, filename: bytes) -> OpArray | None:
     """Compiles code for `eval`."""
     if not source.val:
         return None
-    return zend_compile(FileContext(_filename(filename), source.val, 0), ZEND_EVAL_CODE)
+    return zend_compile(FileContext(compiled_filename(filename), source.val, 0), ZEND_EVAL_CODE)
 
 
 def _shebang_length(source: bytes) -> int:
     return len(source.splitlines(keepends=True)[0]) if source.startswith(b"#!") else 0
 
 
-def _filename(name: bytes) -> ZendString:
+def compiled_filename(name: bytes) -> ZendString:
+    """Borrowed from a table that holds it twice: as a key and as a value."""
     if name not in CG.filenames_table:
-        CG.filenames_table[name] = zend_string_init(name)
+        CG.filenames_table[name] = zend_string_copy(zend_string_init(name))
     return CG.filenames_table[name]
 
 
@@ -126,9 +129,11 @@ def zendparse(file: FileContext, type: int) -> tuple[Ast, int] | None:
             start_line=2 if file.skipped else 1,
             short_tags=CG.short_tags,
             warn=_warn,
+            after_error=CG.parse_error,
         )
     except PhpSyntaxError as error:
         CG.zend_lineno = error.lineno
+        CG.parse_error |= error.message.startswith("syntax error")
         if error.note:
             error_notes[error.message] = error.note
         if error.fatal:

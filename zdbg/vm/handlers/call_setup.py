@@ -42,6 +42,7 @@ from zdbg.vm.runtime.core.frames import (
     zend_vm_stack_push_call_frame_ex,
 )
 from zdbg.vm.runtime.core.instanceof import instanceof_function
+from zdbg.vm.runtime.execution.absent_functions import absent_callees
 from zdbg.vm.runtime.execution.callables import resolve_callable
 from zdbg.vm.runtime.execution.dynamic_calls import (
     find_static_method,
@@ -83,7 +84,7 @@ def _find_function(execute_data: ExecuteData, op: Op, distances: Sequence[int]) 
     literals = execute_data.func.literals
     for distance in distances:
         if found := EG.function_table.find(literals[(op.op2 >> 4) + distance].value.val):
-            execute_data.run_time_cache[op.op2_cache] = found
+            found = execute_data.run_time_cache[op.op2_cache] = absent_callees.get(op, found)
             return found
     undefined_function(op.op2_literal.value.val)
     return None

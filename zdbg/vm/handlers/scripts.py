@@ -71,7 +71,7 @@ def _compile(operand: ZendString, type: int) -> OpArray | bool:
         return upcalls.compile_string(operand, b"%b(%d) : eval()'d code" % place) or False
     path = operand.val
     if type in (ZEND_INCLUDE_ONCE, ZEND_REQUIRE_ONCE) and b"\0" not in path:
-        if zend_resolve_path(path) in EG.included_files:
+        if (zend_resolve_path(path) or path) in EG.included_files:
             return True
     required = type in (ZEND_REQUIRE, ZEND_REQUIRE_ONCE)
     return upcalls.compile_file(path, ZEND_REQUIRE if required else ZEND_INCLUDE) or False

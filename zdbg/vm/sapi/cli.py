@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from zdbg.vm.compiler.files import compile_source, compile_string
+from zdbg.vm.compiler.files import compile_source, compile_string, compiled_filename
 from zdbg.vm.constants import E_ERROR, ZEND_REQUIRE
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.exceptions import zend_exception_restore
@@ -18,7 +18,7 @@ from zdbg.vm.sapi.command_line import COMMAND_LINE_CODE, CommandLine, parse_comm
 from zdbg.vm.sapi.shutdown import php_request_shutdown, zend_try
 from zdbg.vm.sapi.startup import php_module_startup, php_request_startup
 from zdbg.vm.upcalls import upcalls
-from zdbg.vm.values.string import intern, zend_string_init, zend_string_release
+from zdbg.vm.values.string import zend_string_copy, zend_string_init, zend_string_release
 from zdbg.vm.values.zval import Zval
 
 
@@ -60,7 +60,8 @@ def do_cli(argc: int, argv: list[bytes]) -> int:
 
 def php_execute_script(primary_file: FileHandle) -> None:
     """Runs the script. `exit` and fatal errors come back to here."""
-    EG.included_files[primary_file.opened_path] = intern(primary_file.opened_path)
+    opened_path = compiled_filename(primary_file.opened_path)
+    EG.included_files[opened_path.val] = zend_string_copy(opened_path)
     _files[:] = ini_get("auto_prepend_file"), primary_file, ini_get("auto_append_file")
     with zend_try():
         zend_execute_scripts(ZEND_REQUIRE, None, len(_files))

@@ -19,7 +19,7 @@ from zdbg.vm.constants import (
     IS_TRUE,
 )
 from zdbg.vm.structures.frame import ExecuteData
-from zdbg.vm.values.typeinfo import is_refcounted, type_info
+from zdbg.vm.values.typeinfo import is_refcounted, stored_refcount, type_info
 from zdbg.vm.values.zval import Zval
 
 
@@ -50,8 +50,8 @@ def _json_line(frame: ExecuteData) -> str:
 
 def _json_zval(z: Zval) -> dict[str, object]:
     fields: dict[str, object] = {"type_info": type_info(z)}
-    if is_refcounted(z):
-        fields["refcount"] = z.value.refcount
+    if (count := stored_refcount(z)) is not None:
+        fields["refcount"] = count
     if z.type == IS_REFERENCE:
         fields["val"] = _json_zval(z.value.val)
     return fields

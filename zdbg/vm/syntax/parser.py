@@ -27,13 +27,14 @@ def parse(
     start_line: int = 1,
     short_tags: bool = True,
     warn: Warn = _ignore,
+    after_error: bool = False,
 ) -> tuple[Ast, int]:
     """The statements, and the line on which the source ends. Raises PhpSyntaxError."""
     lexer = Lexer(source, in_code, start_line, short_tags, warn)
     try:
         return _parser().parse(lexer.tokens(), lexer), lexer.lineno
     except UnexpectedToken as error:
-        message = syntax_error_message(error.token, lexer.text, error.expected)
+        message = syntax_error_message(error.token, lexer.text, error.expected, after_error)
         note = _note_newer_syntax(Lexer(source, in_code, start_line, short_tags, _ignore), lexer)
     except TooDeep:
         message = "memory exhausted"

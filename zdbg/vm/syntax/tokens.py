@@ -123,14 +123,18 @@ TOKEN_NAMES: dict[str, str | None] = {
     **_characters('();{}`]"$'),
 }
 
-_EXPECTED_AS = {**_DESCRIPTIONS, "\\": "\\\\"}
+_EXPECTED_AS = {**_DESCRIPTIONS, "\\": "\\\\", "<<<": "heredoc start"}
 _MOST_EXPECTED = 4
 _MOST_QUOTED = 30
 
 
-def syntax_error_message(token: str, text: bytes, expected: list[str]) -> str:
-    """Bison's words for finding `token`, spelled `text`, where only `expected` could stand."""
-    message = f"syntax error, unexpected {_unexpected(token, text)}"
+def syntax_error_message(token: str, text: bytes, expected: list[str], repeated: bool) -> str:
+    """Bison's words for finding `token`, spelled `text`, where only `expected` could stand.
+
+    After a ParseError that was caught, PHP names the token that it found and no longer quotes it.
+    """
+    found = _expected(token) if repeated else _unexpected(token, text)
+    message = f"syntax error, unexpected {found}"
     if not 0 < len(expected) <= _MOST_EXPECTED:
         return message
     in_order = [_expected(token) for token in TOKEN_NAMES if token in expected]

@@ -10,7 +10,7 @@ from zdbg.vm.values.heap import efree, emalloc
 
 #: An interned string starts at this count, so code counts it like any other and it is never
 #: freed or written in place. Zend does not count it at all: `interned` tells the two apart.
-_INTERNED_COUNT = 3 << 28
+INTERNED_COUNT = 3 << 28
 #: From this length on, a write goes to a buffer instead of copying the bytes.
 _BUFFER_FROM = 2048
 
@@ -62,7 +62,7 @@ def cstr(val: bytes) -> str:
 
 @macro
 def ZSTR_IS_INTERNED(string: ZendString) -> bool:
-    return string.refcount > _INTERNED_COUNT >> 1
+    return string.refcount > INTERNED_COUNT >> 1
 
 
 @macro
@@ -176,7 +176,7 @@ def zend_new_interned_string(string: ZendString) -> ZendString:
     """Takes over `string`, and interns it in place unless its like is interned already."""
     known = interned_strings.setdefault(string.val, string)
     if known is string:
-        string.refcount = _INTERNED_COUNT
+        string.refcount = INTERNED_COUNT
         string.hashed = True
     else:
         zend_string_release(string)

@@ -19,6 +19,7 @@ from zdbg.vm.values.string import (
     interned_strings,
     zend_string_hash,
 )
+from zdbg.vm.values.typeinfo import still_counted
 
 _HEADER_SIZE = 24
 _START_UP_FLAGS = c.IS_STR_PERSISTENT | c.IS_STR_INTERNED | c.IS_STR_PERMANENT
@@ -71,6 +72,8 @@ def _flags(string: ZendString) -> int:
 
 def _refcount(string: ZendString) -> int:
     """Zend does not count an interned string, and leaves 1 or 0 there."""
+    if counted := still_counted.get(string.address):
+        return counted.stored_refcount
     return int(_flags(string) == _START_UP_FLAGS) if string.interned else string.refcount
 
 

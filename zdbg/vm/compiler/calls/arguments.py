@@ -37,6 +37,7 @@ from zdbg.vm.constants import (
     ZEND_SEND_BY_REF,
     ZEND_SEND_PREFER_REF,
 )
+from zdbg.vm.globals import EG
 from zdbg.vm.opcodes import (
     ZEND_DO_FCALL,
     ZEND_DO_FCALL_BY_NAME,
@@ -53,6 +54,11 @@ from zdbg.vm.opcodes import (
     ZEND_SEND_VAR,
     ZEND_SEND_VAR_EX,
     ZEND_SEND_VAR_NO_REF,
+)
+from zdbg.vm.runtime.execution.absent_functions import (
+    AbsentFunction,
+    absent_callees,
+    absent_function,
 )
 from zdbg.vm.structures.function import Function, OpArray
 from zdbg.vm.structures.opline import EX_NUM_TO_VAR, Op
@@ -71,6 +77,10 @@ def zend_compile_call_common(init: Op, args_ast: Ast, fbc: Function | None = Non
     if init.opcode == ZEND_NEW:
         call.op1 = ZEND_CALL_CTOR
     return make_result(call)
+
+
+def known_function(lcname: bytes) -> Function | None:
+    return EG.function_table.find(lcname) or absent_function(lcname)
 
 
 def emit_init_fcall(lcname: bytes) -> Op:
@@ -96,6 +106,8 @@ def set_argument_count(init: Op, count: int, fbc: Function | None) -> None:
         count += len(fbc.vars) + fbc.T - min(fbc.num_args, count)
     if fbc is not None:
         init.op1 = EX_NUM_TO_VAR(count)
+    if isinstance(fbc, AbsentFunction):
+        absent_callees[init] = fbc
 
 
 def zend_get_call_op(init_op: zend_uchar, fbc: Function | None) -> zend_uchar:

@@ -6,6 +6,7 @@ from zdbg.vm.annotations import uint32_t
 from zdbg.vm.compiler.calls.arguments import (
     emit_init_by_name,
     emit_init_fcall,
+    known_function,
     zend_compile_call_common,
 )
 from zdbg.vm.compiler.calls.special_functions import (
@@ -35,13 +36,14 @@ from zdbg.vm.compiler.declarations.class_declarations import zend_compile_anon_c
 from zdbg.vm.compiler.resolving.class_refs import class_operand, compile_class_operand
 from zdbg.vm.compiler.resolving.names import unqualified, zend_resolve_non_class_name
 from zdbg.vm.constants import BP_VAR_R, IS_CONST, IS_STRING
-from zdbg.vm.globals import CG, EG
+from zdbg.vm.globals import CG
 from zdbg.vm.opcodes import (
     ZEND_INIT_DYNAMIC_CALL,
     ZEND_INIT_METHOD_CALL,
     ZEND_INIT_STATIC_METHOD_CALL,
     ZEND_NEW,
 )
+from zdbg.vm.runtime.request.ini import is_disabled
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_ARG_LIST,
@@ -66,13 +68,17 @@ def zend_compile_call(ast: Ast, type: uint32_t) -> Znode:
     name, is_fully_qualified = zend_resolve_non_class_name(name_ast, T_FUNCTION)
     lcname = name.lower()
     may_be_global = not is_fully_qualified and compiling.file.namespace is not None
-    if (unqualified(lcname) if may_be_global else lcname) == b"assert":
+    if (unqualified(lcname) if may_be_global else lcname) == b"assert" and (
+        may_be_global or not is_disabled(lcname)
+    ):
         return zend_compile_assert(name, args_ast)
     if may_be_global:
         return zend_compile_call_common(emit_init_by_name(name, global_fallback=True), args_ast)
-    if result := zend_try_compile_special_func(lcname, args_ast.child):
+    if not is_disabled(lcname) and (
+        result := zend_try_compile_special_func(lcname, args_ast.child)
+    ):
         return result
-    fbc = EG.function_table.find(lcname)
+    fbc = known_function(lcname)
     init = emit_init_fcall(lcname) if fbc else _init_call_by_string(name)
     return zend_compile_call_common(init, args_ast, fbc)
 

@@ -6,6 +6,7 @@ from zdbg.vm.compiler.calls.arguments import (
     emit_init_by_name,
     emit_init_fcall,
     emit_send,
+    known_function,
     set_argument_count,
     zend_compile_call_common,
 )
@@ -122,7 +123,7 @@ def zend_compile_func_cufa(args: list[Ast]) -> Znode:
 
 def _init_user_call(callback_ast: Ast, count: int, caller: bytes) -> None:
     lcname = ast_name(callback_ast).lower() if is_string_literal(callback_ast) else b""
-    if fbc := EG.function_table.find(lcname):
+    if fbc := known_function(lcname):
         init = emit_init_fcall(lcname)
     else:
         init = zend_emit_op(ZEND_INIT_USER_CALL, None, zend_compile_expr(callback_ast))

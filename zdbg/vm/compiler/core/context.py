@@ -59,7 +59,11 @@ class FileContext:
         self.in_namespace = self.has_bracketed_namespaces = False
         #: Full names by alias, for T_CLASS, T_FUNCTION and T_CONST.
         self.imports: dict[int, dict[bytes, bytes]] = {}
+        #: The string in the `use` statement, by the full name of an imported class.
+        self.imported_classes: dict[bytes, ZendString] = {}
         self.reset_imports()
+        #: For each name that was handed out while not interned: the lasting zvals that hold it.
+        self.shared_names: dict[ZendString, list[Zval]] = {}
         self.ticks = 0
         #: Off in a parameter's default value, whose constants keep their names.
         self.substitute_constants = True
@@ -68,6 +72,7 @@ class FileContext:
 
     def reset_imports(self) -> None:
         self.imports = {T_CLASS: {}, T_FUNCTION: {}, T_CONST: {}}
+        self.imported_classes = {}
 
 
 class Compiling:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.compiler.core.context import compiling
+from zdbg.vm.compiler.core.shared_names import intern_literal
 from zdbg.vm.constants import IS_STRING, IS_UNDEF
 from zdbg.vm.structures.opline import EX_NUM_TO_VAR
 from zdbg.vm.values.string import ZendString, intern, zend_new_interned_string, zend_string_copy
@@ -14,7 +15,7 @@ _POINTER_SIZE = 8
 def zend_add_literal(zv: Zval) -> int:
     """Moves a value into the literal table. A string is interned on the way."""
     if zv.type == IS_STRING:
-        zv.value = zend_new_interned_string(zv.value)
+        zv.value = intern_literal(zv.value)
     literal = Zval()
     literal.type = zv.type
     literal.value = zv.value
@@ -37,6 +38,8 @@ def zend_add_func_name_literal(name: bytes) -> int:
 
 
 def zend_add_class_name_literal(name: bytes) -> int:
+    if imported := compiling.file.imported_classes.get(name):
+        intern_literal(zend_string_copy(imported))
     literal = add_name_literals(name, name.lower())
     zend_alloc_cache_slot(literal)
     return literal

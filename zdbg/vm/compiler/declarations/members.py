@@ -8,6 +8,7 @@ from zdbg.vm.compiler.core.diagnostics import compile_error
 from zdbg.vm.compiler.core.dispatch import compiles_statement
 from zdbg.vm.compiler.core.emit import set_op2_literal, zend_emit_op
 from zdbg.vm.compiler.core.literals import zend_add_class_name_literal
+from zdbg.vm.compiler.core.shared_names import note_lasting
 from zdbg.vm.compiler.core.tree import ast_name, ast_string
 from zdbg.vm.compiler.resolving.defaults import zend_const_expr_to_zval
 from zdbg.vm.compiler.resolving.names import zend_resolve_class_name_ast
@@ -24,6 +25,7 @@ from zdbg.vm.globals import CG
 from zdbg.vm.opcodes import ZEND_ADD_TRAIT
 from zdbg.vm.runtime.execution.class_lookup import zend_get_class_fetch_type
 from zdbg.vm.runtime.objects.constant_expressions import Z_CONSTANT
+from zdbg.vm.runtime.objects.property_lookup import default_value
 from zdbg.vm.structures.class_entry import ClassEntry, TraitAlias, TraitMethod, TraitPrecedence
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_CLASS_CONST_DECL,
@@ -65,6 +67,7 @@ def zend_compile_prop_decl(ast: Ast) -> None:
             compile_error(f"Cannot redeclare {ce.name}::${name}")
         doc_comment = doc_ast and zend_string_copy(ast_string(doc_ast))
         zend_declare_property_ex(ce, name, zend_const_expr_to_zval(value_ast), flags, doc_comment)
+        note_lasting(default_value(ce, ce.properties_info[name.val]))
 
 
 @compiles_statement(ZEND_AST_CLASS_CONST_DECL)
@@ -79,7 +82,7 @@ def zend_compile_class_const_decl(ast: Ast) -> None:
                 "A class constant must not be called 'class';"
                 " it is reserved for class name fetching"
             )
-        value = zend_const_expr_to_zval(element.child[1])
+        value = note_lasting(zend_const_expr_to_zval(element.child[1]))
         if ce.constants_table.setdefault(name.val, value) is not value:
             compile_error(f"Cannot redefine class constant {ce.name}::{name}")
         if Z_CONSTANT(value):

@@ -6,7 +6,7 @@ from zdbg.vm.compiler.core.context import compiling
 from zdbg.vm.compiler.core.diagnostics import compile_error, leading_output_note
 from zdbg.vm.compiler.core.dispatch import compiles_statement
 from zdbg.vm.compiler.core.emit import zend_emit_op
-from zdbg.vm.compiler.core.tree import ast_name, ast_string
+from zdbg.vm.compiler.core.tree import ast_name, ast_string, zend_ast_create_zval
 from zdbg.vm.compiler.core.znodes import constant_node, native_node
 from zdbg.vm.compiler.declarations.top_level import zend_compile_top_stmt
 from zdbg.vm.compiler.resolving.defaults import zend_const_expr_to_zval
@@ -30,6 +30,7 @@ from zdbg.vm.syntax.kinds import (
 )
 from zdbg.vm.syntax.nodes import Ast
 from zdbg.vm.syntax.tokens import T_CLASS, T_CONST, T_FUNCTION
+from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.string import ZendString, cstr
 
 _USE_KEYWORDS = {T_CLASS: "use", T_FUNCTION: "use function", T_CONST: "use const"}
@@ -73,7 +74,7 @@ def _check_placement(with_brackets: bool) -> None:
 @compiles_statement(ZEND_AST_USE)
 def zend_compile_use(ast: Ast) -> None:
     for element in ast.child:
-        _import(ast.attr, ast_name(element.child[0]), element.child[1])
+        _import(ast.attr, ast_string(element.child[0]), element.child[1])
 
 
 @compiles_statement(ZEND_AST_GROUP_USE)
@@ -81,10 +82,12 @@ def zend_compile_group_use(ast: Ast) -> None:
     prefix_ast, elements = ast.child
     for element in elements.child:
         name = b"%b\\%b" % (ast_name(prefix_ast), ast_name(element.child[0]))
-        _import(ast.attr or element.attr, name, element.child[1])
+        element.child[0] = zend_ast_create_zval(to_zval(name))
+        _import(ast.attr or element.attr, ast_string(element.child[0]), element.child[1])
 
 
-def _import(type: int, name: bytes, alias_ast: Ast | None) -> None:
+def _import(type: int, string: ZendString, alias_ast: Ast | None) -> None:
+    name = string.val
     alias = ast_name(alias_ast) if alias_ast else unqualified(name)
     if alias_ast is None and alias == name and compiling.file.namespace is None:
         if type == T_CLASS and name == b"strict":
@@ -99,6 +102,8 @@ def _import(type: int, name: bytes, alias_ast: Ast | None) -> None:
     if key in imports or (declared and declared.lower() != name.lower()):
         compile_error(f"{refusal} the name is already in use")
     imports[key] = name
+    if type == T_CLASS:
+        compiling.file.imported_classes[name] = string
 
 
 def _declared_as(type: int, key: bytes) -> bytes | None:

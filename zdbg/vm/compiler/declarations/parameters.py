@@ -11,6 +11,7 @@ from zdbg.vm.compiler.core.znodes import Znode, constant_node
 from zdbg.vm.compiler.resolving.class_refs import checked_fetch_type
 from zdbg.vm.compiler.resolving.defaults import zend_const_expr_to_zval
 from zdbg.vm.compiler.resolving.names import (
+    imported_class,
     names_a_class,
     refuse_reserved_name,
     zend_is_reserved_class_name,
@@ -139,7 +140,9 @@ def zend_compile_typename(ast: Ast, arg_info: ArgInfo) -> None:
         return
     lcname = ast_name(ast).lower()
     if lcname not in _SCALAR_TYPES:
-        arg_info.type_hint, arg_info.class_name = IS_OBJECT, zend_string_init(_class_type(ast))
+        name, imported = _class_type(ast), imported_class(ast)
+        arg_info.type_hint = IS_OBJECT
+        arg_info.class_name = zend_string_copy(imported) if imported else zend_string_init(name)
     elif ast.attr == ZEND_NAME_NOT_FQ:
         arg_info.type_hint = _SCALAR_TYPES[lcname]
     else:

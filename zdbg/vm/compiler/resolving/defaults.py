@@ -72,6 +72,8 @@ def zend_const_expr_to_zval(ast: Ast | None) -> Zval:
     if ast is None:
         return to_zval(None)
     compiled = zend_compile_const_expr(zend_eval_const_expr(ast))
+    if ast.child:
+        ast.child = []  # PHP frees this branch now, and not with the rest of the tree
     if isinstance(compiled, AstZval):
         return compiled.val
     return new_zval(IS_CONSTANT_AST, AstRef(compiled))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from zdbg.vm.compiler.core.context import compiling
 from zdbg.vm.compiler.core.diagnostics import compile_error
+from zdbg.vm.compiler.core.shared_names import note_lasting
 from zdbg.vm.compiler.core.tree import ast_name, zend_ast_create_zval
 from zdbg.vm.compiler.resolving.known_values import (
     is_class_name_fetch,
@@ -167,6 +168,9 @@ def zend_try_ct_eval_array(ast: Ast) -> Zval | None:
             array_append(array, value_ast.val)
         else:
             array_set(array, _array_key(key_ast.val), value_ast.val)
+    if compiling.file.shared_names:
+        for cell in array.data:
+            note_lasting(cell)
     return to_zval(array)
 
 

@@ -8,9 +8,14 @@ from typing import cast
 from zdbg.vm.annotations import uint32_t
 from zdbg.vm.compiler.core.context import compiling
 from zdbg.vm.compiler.core.diagnostics import compile_error
+from zdbg.vm.compiler.core.shared_names import share_name
 from zdbg.vm.compiler.core.tree import ast_name
 from zdbg.vm.compiler.resolving.class_refs import checked_fetch_type, known_self
-from zdbg.vm.compiler.resolving.names import unqualified, zend_resolve_class_name_ast
+from zdbg.vm.compiler.resolving.names import (
+    imported_class,
+    unqualified,
+    zend_resolve_class_name_ast,
+)
 from zdbg.vm.constants import (
     IS_OBJECT,
     ZEND_ACC_TRAIT,
@@ -29,7 +34,7 @@ from zdbg.vm.syntax.nodes import Ast, AstZval
 from zdbg.vm.syntax.tokens import T_CLASS_C, T_DIR, T_FILE, T_FUNC_C, T_LINE, T_METHOD_C, T_NS_C
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.separation import ZVAL_DUP
-from zdbg.vm.values.string import EMPTY_STRING, ZendString, zend_string_copy
+from zdbg.vm.values.string import EMPTY_STRING, ZendString
 from zdbg.vm.values.zval import Zval, new_zval
 
 RESERVED_CONSTANTS = {b"true": True, b"false": False, b"null": None}
@@ -95,13 +100,14 @@ def try_class_name(class_ast: Ast) -> Zval | None:
         compile_error("Dynamic class names are not allowed in compile-time ::class fetch")
     fetch_type = checked_fetch_type(zval_get_bytes(cast(AstZval, class_ast).val))
     if fetch_type == ZEND_FETCH_CLASS_DEFAULT:
-        return to_zval(zend_resolve_class_name_ast(class_ast))
+        name = zend_resolve_class_name_ast(class_ast)
+        return _shared(imported) if (imported := imported_class(class_ast)) else to_zval(name)
     ce = known_self() if fetch_type == ZEND_FETCH_CLASS_SELF else None
     return _shared(ce.name) if ce else None
 
 
 def _shared(string: ZendString | None) -> Zval:
-    return to_zval(zend_string_copy(string or EMPTY_STRING))
+    return share_name(string or EMPTY_STRING)
 
 
 def zend_try_ct_eval_magic_const(ast: Ast) -> Zval | None:

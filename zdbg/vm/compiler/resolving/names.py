@@ -10,6 +10,7 @@ from zdbg.vm.compiler.core.diagnostics import compile_error
 from zdbg.vm.compiler.core.tree import ast_name, is_string_literal
 from zdbg.vm.constants import (
     ZEND_NAME_FQ,
+    ZEND_NAME_NOT_FQ,
     ZEND_NAME_RELATIVE,
 )
 from zdbg.vm.runtime.execution.class_lookup import zend_get_class_fetch_type
@@ -17,7 +18,7 @@ from zdbg.vm.syntax.kinds import ZEND_AST_ZVAL
 from zdbg.vm.syntax.nodes import Ast, AstDecl
 from zdbg.vm.syntax.tokens import T_CLASS, T_CONST, T_FUNCTION
 from zdbg.vm.values.heap import heap
-from zdbg.vm.values.string import cstr
+from zdbg.vm.values.string import ZendString, cstr
 
 _RESERVED_CLASS_NAMES = b"bool false float int null parent self static string true".split()
 #: Where each source text seems to lie in memory.
@@ -78,6 +79,12 @@ def zend_resolve_class_name_ast(ast: Ast) -> bytes:
     if not is_string_literal(ast):
         compile_error("Illegal class name")
     return zend_resolve_class_name(ast_name(ast), ast.attr)
+
+
+def imported_class(ast: Ast) -> ZendString | None:
+    """If a class is named by an alias, the string of its `use` statement, which PHP shares."""
+    name = find_import(T_CLASS, ast_name(ast)) if ast.attr == ZEND_NAME_NOT_FQ else None
+    return compiling.file.imported_classes[name] if name else None
 
 
 def names_a_class(ast: Ast) -> bool:

@@ -7,6 +7,7 @@ from zdbg.vm.compiler.core.diagnostics import compile_error
 from zdbg.vm.compiler.core.dispatch import compiles_statement, zend_compile_expr
 from zdbg.vm.compiler.core.emit import make_result, zend_emit_op
 from zdbg.vm.compiler.core.literals import zend_alloc_cache_slot
+from zdbg.vm.compiler.core.shared_names import note_lasting
 from zdbg.vm.compiler.core.tree import ast_name
 from zdbg.vm.compiler.core.znodes import stringify_constant
 from zdbg.vm.compiler.expressions.assignments import (
@@ -59,7 +60,7 @@ def zend_compile_closure_uses(ast: Ast) -> None:
 
 def _bind_static(name_ast: Ast, value: Zval, by_ref: bool) -> None:
     name = zend_compile_expr(name_ast)
-    zend_hash_update(_static_variables(), name.constant.value, value)
+    note_lasting(zend_hash_update(_static_variables(), name.constant.value, value))
     fetch = zend_emit_op(ZEND_FETCH_W if by_ref else ZEND_FETCH_R, name)
     fetch.extended_value = ZEND_FETCH_STATIC
     bind = zend_emit_assign_ref_znode if by_ref else zend_emit_assign_znode

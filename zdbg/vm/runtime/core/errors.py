@@ -18,7 +18,7 @@ from zdbg.vm.globals import CG, EG
 from zdbg.vm.opcodes import ZEND_INCLUDE_OR_EVAL
 from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.runtime.core.missing_names import missing_name_note
-from zdbg.vm.runtime.request.ini import ini_bool
+from zdbg.vm.runtime.request.ini import ini_bool, ini_get
 from zdbg.vm.structures.function import Function
 from zdbg.vm.upcalls import Bailout, upcalls
 from zdbg.vm.values.string import ZendString, cstr, intern
@@ -41,10 +41,19 @@ def php_error_docref(type: int, message: str, params: str = "") -> None:
     frame = EG.current_execute_data
     if frame is not None and frame.runs_php and frame.opline.opcode == ZEND_INCLUDE_OR_EVAL:
         origin = INCLUDE_KEYWORDS[frame.opline.extended_value]
-    origin = f"{origin}({params})" if origin else "Unknown"
+    call = f"{origin}({params})" if origin else "Unknown"
     if ini_bool("html_errors"):
-        origin, message = escape_html(origin), escape_html(message)
-    zend_error(type, f"{origin}: {message}")
+        call, message = escape_html(call) + _manual_link(origin), escape_html(message)
+    zend_error(type, f"{call}: {message}")
+
+
+def _manual_link(function: str) -> str:
+    if not function or not (root := ini_get("docref_root")):
+        return ""
+    scope, _, name = function.rpartition("::")
+    page = f"{scope or 'function'}.{name.lstrip('_')}".replace("_", "-").lower()
+    page += cstr(ini_get("docref_ext") or b"")
+    return f" [<a href='{cstr(root)}{page}'>{page}</a>]"
 
 
 INCLUDE_KEYWORDS = {

@@ -14,7 +14,7 @@ from zdbg.vm.structures.function import OpArray
 from zdbg.vm.values.hash import zend_hash_add_new, zend_hash_find
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.string import intern
-from zdbg.vm.values.typeinfo import is_refcounted
+from zdbg.vm.values.typeinfo import THIS_IN_CODE, is_refcounted
 from zdbg.vm.values.zval import (
     ZVAL_COPY_VALUE,
     ZVAL_OBJ,
@@ -164,7 +164,7 @@ def init_code_execute_data(frame: ExecuteData, op_array: OpArray, result: Zval |
         name = intern(b"this")
         if zend_hash_find(table, name) is None:
             frame.this.refcount += 1
-            zend_hash_add_new(table, name, new_zval(c.IS_OBJECT, frame.this))
+            zend_hash_add_new(table, name, new_zval(THIS_IN_CODE, frame.this))
     zend_attach_symbol_table(frame)
     _enter(frame, op_array)
 

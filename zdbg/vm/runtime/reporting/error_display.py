@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from typing import ClassVar
 
 from zdbg.vm.constants import (
@@ -22,7 +21,7 @@ from zdbg.vm.constants import (
     E_USER_WARNING,
     E_WARNING,
 )
-from zdbg.vm.globals import EG
+from zdbg.vm.globals import CG, EG
 from zdbg.vm.hooks import hooks
 from zdbg.vm.outside import outside
 from zdbg.vm.runtime.core.errors import error_notes, escape_html
@@ -32,7 +31,7 @@ from zdbg.vm.runtime.objects.creation import zend_objects_store_mark_destructed
 from zdbg.vm.runtime.request.ini import ini_bool, ini_get, ini_int
 from zdbg.vm.runtime.request.output import php_output_write, write_to_stderr
 from zdbg.vm.runtime.request.working_directory import working_directory
-from zdbg.vm.upcalls import Bailout
+from zdbg.vm.upcalls import Bailout, upcalls
 from zdbg.vm.values.hash import zend_hash_update
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.string import intern
@@ -92,6 +91,7 @@ def php_error_cb(type: int, error_filename: str, error_lineno: int, message: str
         if type != E_PARSE:
             zend_objects_store_mark_destructed()
             raise Bailout
+        CG.parse_error = False
 
 
 def _show(error: ErrorRecord) -> None:
@@ -133,9 +133,8 @@ def _set_php_errormsg(message: str) -> None:
 def php_log_err(line: bytes) -> None:
     """Writes to the file that `error_log` names, or else to standard error."""
     if path := ini_get("error_log"):
-        stamp = time.strftime("[%d-%b-%Y %H:%M:%S UTC] ", time.gmtime(outside.ask(time.time)))
         try:
-            append_to_file(path, stamp.encode() + line + b"\n")
+            append_to_file(path, b"[%b] %b\n" % (upcalls.log_time(), line))
             return
         except (OSError, ValueError):
             pass

@@ -7,7 +7,7 @@ import time
 
 from zdbg.vm.globals import EG
 from zdbg.vm.outside import outside
-from zdbg.vm.runtime.request.ini import ini_get
+from zdbg.vm.runtime.request.ini import ini_bool, ini_get
 from zdbg.vm.runtime.request.kept import keepers
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.hash import zend_hash_update
@@ -44,26 +44,37 @@ def php_hash_environment(argv: list[bytes], filename: bytes) -> None:
     """Makes the variables that a script finds when it starts."""
     for name in _EAGER:
         _define_kept(name, zend_new_array())
-    arguments = array_set(EG.symbol_table, b"argv", new_list(argv))  # these keys are not interned
-    array_set(EG.symbol_table, b"argc", len(argv))
+    arguments: dict[bytes, Native] = {}
+    if ini_bool("register_argc_argv"):  # these keys are not interned
+        words = array_set(EG.symbol_table, b"argv", new_list(argv))
+        arguments = {b"argv": words, b"argc": array_set(EG.symbol_table, b"argc", len(argv))}
+        gc_possible_root(words.value)  # PHP has dropped a count of it by now
     server = _environment("S")
-    for name in b"PHP_SELF", b"SCRIPT_NAME":
-        array_set(server, name, argv[0])
-    for name in b"SCRIPT_FILENAME", b"PATH_TRANSLATED":
-        array_set(server, name, filename)
-    now = outside.ask(time.time)
-    array_set(server, b"DOCUMENT_ROOT", b"")
-    array_set(server, b"REQUEST_TIME_FLOAT", now)
-    array_set(server, b"REQUEST_TIME", int(now))
-    array_set(server, b"argv", arguments)
-    array_set(server, b"argc", len(argv))
+    if _is_wanted("S"):
+        for name, value in (_describe_request(argv[0], filename) | arguments).items():
+            array_set(server, name, value)
     _define_kept(b"_SERVER", server)
-    gc_possible_root(arguments.value)  # PHP has dropped a count of it by now
+
+
+def _describe_request(script: bytes, filename: bytes) -> dict[bytes, Native]:
+    now = outside.ask(time.time)
+    return {
+        b"PHP_SELF": script,
+        b"SCRIPT_NAME": script,
+        b"SCRIPT_FILENAME": filename,
+        b"PATH_TRANSLATED": filename,
+        b"DOCUMENT_ROOT": b"",
+        b"REQUEST_TIME_FLOAT": now,
+        b"REQUEST_TIME": int(now),
+    }
+
+
+def _is_wanted(letter: str) -> bool:
+    return letter.encode() in (ini_get("variables_order") or b"").upper()
 
 
 def _environment(letter: str) -> ZendArray:
-    wanted = letter.encode() in (ini_get("variables_order") or b"").upper()
-    return new_map(outside.ask(dict, os.environb) if wanted else {})
+    return new_map(outside.ask(dict, os.environb) if _is_wanted(letter) else {})
 
 
 def _define(name: bytes, value: Native) -> Zval:

@@ -6,6 +6,7 @@ import re
 
 from zdbg.vm.constants import E_WARNING
 from zdbg.vm.globals import CG, EG
+from zdbg.vm.hooks import hooks
 from zdbg.vm.runtime.request.time_limit import time_limit
 from zdbg.vm.upcalls import upcalls
 from zdbg.vm.values.heap import heap
@@ -94,6 +95,12 @@ _FIXED = """allow_url_fopen allow_url_include arg_separator.input auto_append_fi
     post_max_size register_argc_argv request_order short_open_tag sys_temp_dir upload_max_filesize
     variables_order zend.multibyte""".split()
 
+#: What PHP would act on, and this engine does not.
+_IGNORED = """allow_url_fopen auto_detect_line_endings auto_globals_jit extension input_encoding
+    max_input_nesting_level max_input_vars mbstring.func_overload mbstring.language
+    mbstring.substitute_character open_basedir output_encoding zend.multibyte zend.script_encoding
+    zend_extension""".split()
+
 _values = dict(_DEFAULTS)
 _startup_values = dict(_DEFAULTS)
 _STARTUP_ERROR_REPORTING = EG.error_reporting
@@ -134,12 +141,14 @@ def ini_set(name: str, value: bytes) -> bool:
     """Changes a setting as a script would, if it may."""
     if name not in _values or name in _FIXED or not _is_acceptable(name, value):
         return False
+    _note_if_ignored(name, value)
     _store(name, value)
     return True
 
 
 def ini_configure(name: str, value: bytes) -> None:
     """Changes a setting before the script starts, as `-d` does. Unknown names are ignored."""
+    _note_if_ignored(name, value)
     if name in _values:
         _startup_values[name] = value
         _store(name, value)
@@ -148,6 +157,20 @@ def ini_configure(name: str, value: bytes) -> None:
 def ini_restore(name: str) -> None:
     if name in _values:
         _store(name, _startup_values[name])
+
+
+def ini_names(name: str) -> list[bytes]:
+    """The items of a setting that is a list."""
+    return (_values[name] or b"").replace(b",", b" ").split()
+
+
+def is_disabled(function: bytes) -> bool:
+    return function in ini_names("disable_functions")
+
+
+def _note_if_ignored(name: str, value: bytes) -> None:
+    if name in _IGNORED and (value or b"0") != (_values.get(name) or b"0"):
+        hooks.note(f"zdbg's engine ignores the setting {name}, which PHP would act on")
 
 
 def _is_acceptable(name: str, value: bytes) -> bool:

@@ -11,12 +11,14 @@ from zdbg.vm.classes.inheritance import zend_do_implement_interface, zend_do_inh
 from zdbg.vm.constants import (
     CONST_CS,
     CONST_PERSISTENT,
+    IS_DOUBLE,
     ZEND_ACC_ABSTRACT,
     ZEND_ACC_IMPLICIT_ABSTRACT_CLASS,
     ZEND_ACC_INTERFACE,
     ZEND_INTERNAL_CLASS,
 )
 from zdbg.vm.globals import EG
+from zdbg.vm.runtime.core.extensions import registered
 from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry
 from zdbg.vm.stdlib.builtin.declarations import builtin_class, declared_classes
 from zdbg.vm.stdlib.builtin.index import builtin_index
@@ -30,7 +32,9 @@ from zdbg.vm.values.string import intern
 
 
 def builtin_names(kind: str) -> list[bytes]:
-    return list(builtin_index()[kind])
+    """In the order in which PHP registers them."""
+    keys = builtin_index()[kind]
+    return list(dict.fromkeys([key for key in registered(kind) if key in keys] + list(keys)))
 
 
 def load_builtin(kind: str, key: bytes) -> None:
@@ -81,12 +85,15 @@ def new_function(name: str, c_name: str, body: Callable[..., Any]) -> InternalFu
 
 
 def _register_class(declaration: builtin_class) -> None:
+    parent = builtin_class_entry(declaration.extends) if declaration.extends else None
+    if declaration.name.lower().encode() in EG.class_table:  # it has come with its parent
+        return
     ce = ClassEntry(intern(declaration.name.encode()), ZEND_INTERNAL_CLASS)
     ce.ce_flags |= declaration.flags
     for name, body in declaration.methods.items():
         _register_method(ce, name, body)
-    if declaration.extends:
-        zend_do_inheritance(ce, builtin_class_entry(declaration.extends))
+    if parent is not None:
+        zend_do_inheritance(ce, parent)
     EG.class_table[ce.name.val.lower()] = ce
     for key, value in declaration.constants.items():
         ce.constants_table[key] = to_zval(value)
@@ -96,6 +103,10 @@ def _register_class(declaration: builtin_class) -> None:
         declaration.setup(ce)
     for interface in declaration.implements:
         zend_do_implement_interface(ce, builtin_class_entry(interface))
+    if any(default.type > IS_DOUBLE for default in ce.default_properties_table):
+        # Each heir holds a count of such a default, and PHP has them all from the start.
+        for heir in [it for it in declared_classes.values() if it.extends == declaration.name]:
+            _register_class(heir)
 
 
 def _register_method(ce: ClassEntry, name: str, body: Callable[..., Any]) -> None:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import sys
+
 from zdbg.vm.constants import ZEND_LONG_MAX, ZEND_LONG_MIN
 from zdbg.vm.stdlib.builtin import BoolConstant, IntConstant, StringConstant
 
@@ -17,7 +20,7 @@ ZEND_THREAD_SAFE: BoolConstant = False
 ZEND_DEBUG_BUILD: BoolConstant = True
 PHP_OS: StringConstant = b"Linux"
 PHP_SAPI: StringConstant = b"cli"
-PHP_BINARY: StringConstant = b""
+PHP_BINARY: StringConstant = os.fsencode(os.path.realpath(sys.argv[0]))
 PHP_SHLIB_SUFFIX: StringConstant = b"so"
 DEFAULT_INCLUDE_PATH: StringConstant = b".:"
 PHP_EOL: StringConstant = b"\n"

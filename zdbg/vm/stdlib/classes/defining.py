@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import inf
+
 from zdbg.vm.constants import (
     CONST_CS,
     CONST_PERSISTENT,
@@ -14,13 +16,15 @@ from zdbg.vm.constants import (
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.constants import zend_register_constant
 from zdbg.vm.runtime.core.errors import zend_error
+from zdbg.vm.runtime.core.extensions import registered
 from zdbg.vm.runtime.objects.constant_expressions import zend_get_constant_ex
 from zdbg.vm.stdlib.builtin import Refusal, builtin
+from zdbg.vm.structures.constant import Constant
 from zdbg.vm.values.array import ZendArray, zend_new_array
-from zdbg.vm.values.hash import zend_hash_del, zend_hash_update
+from zdbg.vm.values.hash import zend_hash_update
 from zdbg.vm.values.native import array_set, new_map
 from zdbg.vm.values.separation import ZVAL_DUP
-from zdbg.vm.values.string import ZendString, intern, zend_string_copy
+from zdbg.vm.values.string import ZendString, zend_string_copy
 from zdbg.vm.values.zval import ZVAL_ARR, ZVAL_DEREF, Zval, new_zval
 
 _NOT_SCALAR = "Constants may only evaluate to scalar values or arrays"
@@ -85,19 +89,27 @@ def zif_constant(const_name: ZendString, *, return_value: Zval) -> None:
 
 @builtin
 def zif_get_defined_constants(categorize: bool = False) -> ZendArray:
-    """All built-in constants count as those of "Core"."""
-    builtins = zend_new_array()
-    users = zend_new_array() if categorize else builtins
-    for key in EG.zend_constants.names():
-        constant = EG.zend_constants.find(key)
-        assert constant is not None
+    extensions = registered("constant")
+    tables: dict[bytes, ZendArray] = {}
+    for constant in _constants_in_order():
+        owner = (
+            extensions.get(constant.name.val, b"standard")
+            if constant.flags & CONST_PERSISTENT
+            else b"user"
+        )
+        owner = owner if categorize else b""
+        if owner not in tables:
+            tables[owner] = zend_new_array()
         value = new_zval()
         ZVAL_DUP(value, constant.value)
-        table = builtins if constant.flags & CONST_PERSISTENT else users
-        zend_hash_update(table, constant.name, value)
-    if not categorize:
-        return builtins
-    modules = new_map({b"Core": builtins, b"user": users})
-    if not users.count:
-        zend_hash_del(modules, intern(b"user"))
-    return modules
+        zend_hash_update(tables[owner], constant.name, value)
+    return new_map(tables) if categorize else tables[b""]
+
+
+def _constants_in_order() -> list[Constant]:
+    places = {name: place for place, name in enumerate(registered("constant"))}
+    constants = filter(None, map(EG.zend_constants.find, EG.zend_constants.names()))
+    return sorted(
+        constants,
+        key=lambda it: places.get(it.name.val, len(places)) if it.flags & CONST_PERSISTENT else inf,
+    )

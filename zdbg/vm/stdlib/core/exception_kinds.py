@@ -32,3 +32,8 @@ class EngineExceptionMethods:
 @builtin_class("UnexpectedValueException", extends="RuntimeException")
 class SplExceptionMethods:
     """SPL offers these to scripts, and throws some itself."""
+
+
+@builtin_class("ReflectionException", extends="Exception")
+class ReflectionExceptionMethods:
+    """Nothing here throws it, but it holds a count of Exception's default message."""

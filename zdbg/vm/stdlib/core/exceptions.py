@@ -46,6 +46,7 @@ from zdbg.vm.stdlib.builtin import (
     builtin_class,
     method,
 )
+from zdbg.vm.stdlib.core import exception_kinds  # noqa: F401  (they load with their parents)
 from zdbg.vm.stdlib.core.trace_text import trace_text
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.native import Native, assign

@@ -23,6 +23,7 @@ from zdbg.vm.runtime.execution.class_lookup import (
 )
 from zdbg.vm.runtime.execution.ticks import RegisteredCall, shutdown_functions, tick_functions
 from zdbg.vm.runtime.operations.comparison import loose_equals
+from zdbg.vm.runtime.request.ini import is_disabled
 from zdbg.vm.runtime.request.kept import keepers
 from zdbg.vm.stdlib.builtin import (
     FastCallback,
@@ -81,7 +82,9 @@ def zif_get_defined_vars(*_: Zval) -> ZendArray | None:
 
 @builtin
 def zif_function_exists(function_name: bytes) -> bool:
-    return EG.function_table.find(function_name.removeprefix(b"\\").lower()) is not None
+    lcname = function_name.removeprefix(b"\\").lower()
+    function = EG.function_table.find(lcname)
+    return function is not None and (function.type == ZEND_USER_FUNCTION or not is_disabled(lcname))
 
 
 @builtin

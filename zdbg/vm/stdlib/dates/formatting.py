@@ -7,7 +7,7 @@ from collections.abc import Callable
 from zdbg.vm.stdlib.builtin import StringConstant, builtin
 from zdbg.vm.stdlib.dates.calendar import Moment, days_in_month
 from zdbg.vm.stdlib.dates.now import zif_time
-from zdbg.vm.stdlib.dates.zones import GMT, Zone, default_zone
+from zdbg.vm.stdlib.dates.zones import GMT, UTC, Zone, configured_zone, default_zone
 from zdbg.vm.stdlib.strings.common import c_int, empty_string
 from zdbg.vm.values.string import ZendString
 
@@ -109,3 +109,9 @@ def zif_date(format: bytes, timestamp: int | None = None) -> bytes | ZendString:
 @builtin(failure=False)
 def zif_gmdate(format: bytes, timestamp: int | None = None) -> bytes | ZendString:
     return _date(format, timestamp, GMT)
+
+
+def log_time() -> bytes:
+    """A warning about the zone would have to be logged in turn, so there is none."""
+    moment = Moment(zif_time(), configured_zone() or UTC)
+    return format_date("d-M-Y H:i:s e", moment).encode("latin-1")

@@ -70,12 +70,14 @@ def _find_zone(spelling: bytes) -> Zone | None:
     return NamedZone(name, keys[0]) if keys else None
 
 
+def configured_zone() -> Zone | None:
+    """None if `date.timezone` decides, and names no zone."""
+    return _chosen[0] if _chosen else _find_zone(ini_get("date.timezone") or b"UTC")
+
+
 def default_zone() -> Zone:
-    if _chosen:
-        return _chosen[0]
-    name = ini_get("date.timezone") or b"UTC"
-    if (zone := _find_zone(name)) is None:
-        choice = "we selected the timezone 'UTC' for now."
+    if (zone := configured_zone()) is None:
+        name, choice = ini_get("date.timezone") or b"", "we selected the timezone 'UTC' for now."
         php_error_docref(E_WARNING, f"Invalid date.timezone value '{cstr(name)}', {choice}")
     return zone or UTC
 

@@ -99,6 +99,18 @@ def opened(name: bytes, mode: bytes, use_include_path: bool = False) -> Iterator
         resource.destroy()
 
 
+def read_for_include(url: bytes) -> bytes | None:
+    """None, after PHP's warning, if it cannot be opened."""
+    _make_default_context()
+    if scheme_of(url) == b"file":
+        local_path(url)  # PHP looks for the wrapper twice, and warns each time
+    try:
+        with opened(url, b"rb") as stream:
+            return stream.read_rest()
+    except Refusal:
+        return None
+
+
 def _open(name: bytes, mode: bytes) -> Stream:
     scheme = scheme_of(name)
     if (descriptor := _STANDARD_NAMES.get(name.lower())) is not None:

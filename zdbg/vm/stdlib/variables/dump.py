@@ -24,7 +24,7 @@ from zdbg.vm.stdlib.builtin import (
 )
 from zdbg.vm.stdlib.strings.common import until_nul
 from zdbg.vm.values.array import Key, zend_array_count
-from zdbg.vm.values.typeinfo import is_refcounted
+from zdbg.vm.values.typeinfo import stored_refcount
 from zdbg.vm.values.zval import Zval, new_zval, zval_ptr_dtor_nogc
 
 
@@ -79,7 +79,8 @@ def _describe_scalar(z: Zval) -> bytes:
 
 
 def _refcount(z: Zval) -> bytes:
-    return b" refcount(%d)" % (z.value.refcount if is_refcounted(z) else 1)
+    count = stored_refcount(z)
+    return b" refcount(%d)" % (1 if count is None else count)
 
 
 def _dump_array(struc: Zval, level: int, shared: bytes, counts: bool) -> None:
