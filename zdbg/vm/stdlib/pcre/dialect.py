@@ -1,129 +1,254 @@
-"""Where PCRE 8 and PCRE2 differ: what a pattern means, and the words for a bad one."""
+"""Rewrites a pattern of PCRE 8, which PHP 7.0 has, so that PCRE2 reads it in the same way."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from typing import NamedTuple
 
-_QUOTED = rb"\\Q.*?(?:\\E|\Z)"
-_BRACED_ESCAPE = rb"\\[gkpPxo]\{[^}]*\}"
-_POSIX_CLASS = rb"\[:\^?\w+:\]"
-_OUTSIDE_CLASS = re.compile(
-    rb"(?s)%b|%b|\(\?\#[^)]*|(?P<set>\[\^?+\]?+(?>%b|%b|\\c.|\\.|[^\]\\])*+\]?)"
-    % (_QUOTED, _BRACED_ESCAPE, _POSIX_CLASS, _QUOTED)
-    + rb"|\(\*(?:MARK|PRUNE|THEN)?:(?P<mark>[^)]+)\)"
-    + rb"|(?P<brace>)(?=\{(?![0-9]+(?:,[0-9]*)?\})[0-9, \t]+\})\{"
-    + rb"|(?P<needless>\\)[FIJMOTYijmqy]|\\x(?![0-9a-fA-F{])(?P<zero>)|\\c.|\\."
+from zdbg.vm.stdlib.pcre import faults
+from zdbg.vm.stdlib.pcre.characters import KIND, POSIX_CLASS, QUOTED, Characters
+from zdbg.vm.stdlib.pcre.faults import Fault
+from zdbg.vm.stdlib.pcre.unicode import PROPERTIES, Change
+
+_BRACED_ESCAPE = rb"\\[gkxo]\{[^}]*\}"
+#: Each named group is dealt with by the method of its name, and the rest is passed over.
+_TOKEN = re.compile(
+    rb"""(?sx) %b | \(\?\#[^)]*\)? | \(\?C\d*\)
+    | (?P<hash> \# )
+    | (?P<boundary> \\[bB] | \[\[:[<>]:\]\] )
+    | (?P<set> \[\^?+\]?+ (?>%b|%b|\\c.|\\.|[^\]\\])*+ \]? )
+    | (?P<kind> %b )
+    | (?P<verb> \(\*[A-Za-z:][^)]*\)? )
+    | (?P<recursion> \(\?(?:R|[-+]?\d+|(?:&|P>)\w+)\) | \\g(?:<[-+]?\w+>|'[-+]?\w+') )
+    | (?P<reference> \\[1-9]\d* | \\[gk]\{[^}]*\} | \\g-?\d+ | \\k[<']\w+[>'] | \(\?P=\w+\) )
+    | (?P<novelty> \(\?<\* | \(\?[*\[C] | \\N\{U )
+    | (?P<options> \(\?(?!P)[-^a-zA-Z]*[:)] )
+    | (?P<open> \( (?:\?(?:P?<\w+|'\w+|<[=!]|\((?!\?)[^)]*\)|[=!>|])?)? )
+    | (?P<bar> \| ) | (?P<close> \) )
+    | (?P<brace> (?=\{(?![0-9]+(?:,[0-9]*)?\})[0-9,\ \t]+\}) \{ )
+    | %b | \\c. | (?P<escape> \\x(?![0-9a-fA-F{]) | \\[CXFIJMOTYijmqy] ) | \\.
+    """
+    % (QUOTED, POSIX_CLASS, QUOTED, KIND, _BRACED_ESCAPE)
 )
 _INSIDE_CLASS = re.compile(
-    rb"(?s)%b|(?:\\[dDsSwWhHvV]|\\[pP](?:\{[^}]*\}|.)|%b)(?P<hyphen>)-(?!\])|%b"
-    % (_QUOTED, _POSIX_CLASS, _BRACED_ESCAPE)
-    + rb"|(?P<needless>\\)[FIJMOTYijmqyABCGKRXZkz]|\\x(?![0-9a-fA-F{])(?P<zero>)|\\c.|\\."
+    rb"(?s)%b|(?P<kind>%b|\\[hHvV]|%b)(?P<hyphen>-(?!\]))?|%b|\\c."
+    % (QUOTED, KIND, POSIX_CLASS, _BRACED_ESCAPE)
+    + rb"|(?P<escape>\\x(?![0-9a-fA-F{])|\\[FIJMOTYijmqyABCGKRXZkz])|\\."
 )
-#: What stands in PCRE2's pattern for each named group above.
-_REPLACEMENTS = {"brace": b"\\", "hyphen": b"\\", "needless": b"", "zero": b"00"}
-
-#: By PCRE2's number: PCRE 8's words, and how far its offset is from PCRE2's.
-_ERRORS = {
-    101: ("\\ at end of pattern", 0),
-    102: ("\\c at end of pattern", 0),
-    103: ("unrecognized character follows \\", -1),
-    104: ("numbers out of order in {} quantifier", 0),
-    105: ("number too big in {} quantifier", 0),
-    106: ("missing terminating ] for character class", 0),
-    107: ("invalid escape sequence in character class", -1),
-    108: ("range out of order in character class", -1),
-    109: ("nothing to repeat", -1),
-    111: ("unrecognized character after (? or (?-", -1),
-    112: ("POSIX named classes are supported only within a class", 0),
-    113: ("POSIX collating elements are not supported", 0),
-    114: ("missing )", 0),
-    115: ("reference to non-existent subpattern", 0),
-    118: ("missing ) after comment", 0),
-    119: ("parentheses are too deeply nested", 0),
-    122: ("unmatched parentheses", -1),
-    125: ("lookbehind assertion is not fixed length", 0),
-    127: ("conditional group contains more than two branches", 0),
-    128: ("assertion expected after (?(", 0),
-    130: ("unknown POSIX class name", 0),
-    134: ("character value in \\x{} or \\o{} is too large", 0),
-    137: ("PCRE does not support \\L, \\l, \\N{name}, \\U, or \\u", -1),
-    141: ("unrecognized character after (?P", -1),
-    142: ("syntax error in subpattern name (missing terminator)", 0),
-    143: ("two named subpatterns have the same name", -1),
-    144: ("group name must start with a non-digit", -1),
-    146: ("malformed \\P or \\p sequence", -1),
-    147: ("unknown property name after \\P or \\p", -1),
-    150: ("invalid range in character class", -1),
-    160: ("(*VERB) not recognized or malformed", 0),
-    162: ("subpattern name expected", 0),
-    167: ("non-hex character in \\x{} (closing brace missing?)", -1),
-    173: ("disallowed Unicode code point (>= 0xd800 && <= 0xdfff)", 0),
-}
-
-_MISPLACED_POSIX_CLASS, _NO_SUCH_GROUP, _UNEVEN_LOOKBEHIND = 112, 115, 125
-_TOO_MANY_BRANCHES, _UNKNOWN_POSIX_CLASS = 127, 130
+_VERB = re.compile(
+    rb"\(\*(?:(?:MARK|PRUNE|THEN)?:(?P<mark>[^)]+)|SKIP:[^)]+|(?:ACCEPT|COMMIT|F|FAIL|PRUNE|SKIP|THEN):?"
+    rb"|UTF8?|UCP|NO_START_OPT|NO_AUTO_POSSESS|CR|LF|CRLF|ANY|ANYCRLF|BSR_ANYCRLF|BSR_UNICODE"
+    rb"|LIMIT_(?:MATCH|RECURSION)=\d+)\)"
+)
+_LONGEST_NAME = 32
+#: PCRE2 takes a lookbehind of uneven length only up to 255 characters.
+_PADDING = b".{256}"
 
 #: The start and the end of a part of the pattern, and what replaces it.
 Edit = tuple[int, int, bytes]
 
 
-class Translation:
-    """A PCRE 8 pattern as PCRE2 must be given it. With `strict`, an unknown escape is an error."""
+class Group(NamedTuple):
+    #: The letters of the options that are on in it.
+    options: frozenset[int]
+    #: Whether the nearest lookaround, which may be the group itself, looks behind.
+    is_behind: bool = False
+    #: If it is a lookbehind, where its current branch starts.
+    branch: int | None = None
 
-    def __init__(self, pattern: bytes, prefix: bytes, strict: bool) -> None:
-        self._original, self._strict = pattern, strict
+
+class Translation:
+    """`changes` are the characters of the subject that PCRE2 knows in another way."""
+
+    def __init__(
+        self, pattern: bytes, modifiers: str, changes: frozenset[Change] = frozenset()
+    ) -> None:
+        self._original = pattern
+        verbs = re.match(rb"(?:\(\*[\w=]+\))*", pattern)
+        assert verbs
+        self._is_utf = "u" in modifiers or b"(*UTF" in verbs[0]
+        self.characters = Characters(
+            self._is_utf, "u" in modifiers or b"(*UCP)" in verbs[0], changes
+        )
         #: The names of its (*MARK)s, each of which is followed by a callout with its number.
         self.marks: list[bytes] = []
-        self._edits: list[Edit] = [(0, 0, prefix)]
-        self._scan(_OUTSIDE_CLASS.finditer(pattern))
-        parts: list[bytes] = []
-        at = 0
-        for start, end, text in self._edits:
-            parts += pattern[at:start], text
-            at = end
-        self.pattern = b"".join([*parts, pattern[at:]])
+        #: What only PCRE 8 refuses.
+        self.faults: list[Fault] = []
+        self._groups = [Group(frozenset(modifiers.encode()))]
+        self._captures = 0
+        self._edits: list[Edit] = []
+        self._probes: list[Edit] = []
+        self._branches: dict[int, int] = {}
+        self._at = 0
+        while token := _TOKEN.search(pattern, self._at):
+            self._at = token.end()
+            if token.lastgroup:
+                getattr(self, f"_{token.lastgroup}")(token)
+        self.pattern = _edited(pattern, self._edits)
+        #: If there is a lookbehind, a pattern that PCRE2 refuses if a branch's length may vary.
+        self.lookbehind_test = self._probes and _edited(pattern, self._edits + self._probes)
 
-    def _scan(self, matches: Iterator[re.Match[bytes]]) -> None:
-        for match in matches:
-            kind = match.lastgroup
-            if kind == "set":
-                self._scan(_INSIDE_CLASS.finditer(match.string, match.start() + 1, match.end()))
-            elif kind == "mark":
-                self._edits.append((match.end(), match.end(), b'(?C"%d")' % len(self.marks)))
-                self.marks.append(match["mark"])
-            elif kind and not (kind == "needless" and self._strict):
-                self._edits.append((*match.span(kind), _REPLACEMENTS[kind]))
+    def fault(self, code: int, text: str, offset: int) -> Fault:
+        """For an error of PCRE2's in `pattern`."""
+        return faults.reworded(self._original, code, text, _offset_before(self._edits, offset))
 
-    def describe_error(self, code: int, text: str, offset: int) -> str:
-        for start, end, replacement in self._edits:
-            if start < offset or start == 0:
-                offset = max(start, offset - len(replacement) + end - start)
-        own_text = "invalid UTF-8 string" if code < 0 else text.partition("; ")[2]
-        message, shift = _ERRORS.get(code, (own_text, 0))
-        return f"Compilation failed: {message} at offset {self._old_offset(code, offset + shift)}"
+    def lookbehind_fault(self, offset: int) -> Fault:
+        """For the error in `lookbehind_test`. PCRE 8 points at the end of the branch."""
+        offset = _offset_before(self._edits + self._probes, offset)
+        start = min((start for start in self._branches if start > offset), default=None)
+        return faults.fault_at(self._branches.get(start or 0, offset), faults.UNEVEN_LOOKBEHIND)
 
-    def _old_offset(self, code: int, offset: int) -> int:
-        """Some faults are pointed at from their other end."""
-        pattern = self._original
-        if code == _NO_SUCH_GROUP and re.search(rb"\\[0-9]\Z", pattern[:offset]):
-            return len(pattern)
-        if code in (_MISPLACED_POSIX_CLASS, _UNKNOWN_POSIX_CLASS):
-            return pattern.rfind(b"[:", 0, offset) + (2 if code == _UNKNOWN_POSIX_CLASS else 0)
-        if code in (_UNEVEN_LOOKBEHIND, _TOO_MANY_BRANCHES):
-            return closing_delimiter(pattern[offset:], ord(")")) + offset
-        return max(0, offset)
+    def _has(self, option: str) -> bool:
+        return ord(option) in self._groups[-1].options
+
+    def _replace(self, token: re.Match[bytes], text: bytes) -> None:
+        if text != token[0]:
+            self._edits.append((*token.span(), text))
+
+    def _refuse(self, offset: int, code: int) -> None:
+        self.faults.append(faults.fault_at(offset, code))
+
+    # Characters
+
+    def _hash(self, token: re.Match[bytes]) -> None:
+        if self._has("x"):
+            self._at = self._original.find(b"\n", token.end()) + 1 or len(self._original)
+
+    def _boundary(self, token: re.Match[bytes]) -> None:
+        self._replace(token, self.characters.boundary(token[0]))
+
+    def _brace(self, token: re.Match[bytes]) -> None:
+        self._replace(token, rb"\{")
+
+    def _escape(self, token: re.Match[bytes]) -> None:
+        if token[0] == rb"\X":
+            self._replace(token, self.characters.cluster())
+        elif token[0] == rb"\C":
+            self._replace(token, token[0] if self._is_utf else rb"\p{Any}")
+        else:
+            self._replace(token, self._literal(token[0]))
+
+    def _literal(self, escape: bytes) -> bytes:
+        """With /X, an escape that means nothing is an error, as it is in PCRE2."""
+        return rb"\x00" if escape == rb"\x" else escape if self._has("X") else escape[1:]
+
+    def _kind(self, token: re.Match[bytes]) -> None:
+        if self._is_known(token[0], token.end()):
+            self._replace(token, self.characters.escape(token[0], self._has("i")))
+
+    def _is_known(self, kind: bytes, end: int) -> bool:
+        name = kind[2:].strip(b"{}").removeprefix(b"^")
+        if kind[1] in b"pP" and name not in PROPERTIES:
+            self._refuse(end - 1, faults.UNKNOWN_PROPERTY)
+            return False
+        return True
+
+    def _set(self, token: re.Match[bytes]) -> None:
+        start = token.start()
+        edits: list[Edit] = []
+        for item in _INSIDE_CLASS.finditer(token[0], 1):
+            if item["escape"]:
+                edits.append((*item.span(), self._literal(item[0])))
+            elif item["kind"]:
+                self._is_known(item["kind"], start + item.end("kind"))
+                if item["hyphen"]:
+                    edits.append((*item.span("hyphen"), rb"\-"))
+        plain = _edited(token[0], edits)
+        rewritten = self.characters.bracketed(plain, self._has("i"))
+        # A class that is at fault stays in pieces, so that the error's offset can be traced back.
+        if rewritten == plain or self.faults or not plain.endswith(b"]"):
+            self._edits += [(start + left, start + right, text) for left, right, text in edits]
+        else:
+            self._replace(token, rewritten)
+
+    # Groups
+
+    def _verb(self, token: re.Match[bytes]) -> None:
+        if not (verb := _VERB.fullmatch(token[0])):
+            self._refuse(token.end() - token[0].endswith(b")"), faults.UNKNOWN_VERB)
+        elif self._original.startswith((b"*", b"+", b"?"), token.end()):
+            self._refuse(token.end(), faults.NOTHING_TO_REPEAT)
+        elif verb["mark"]:
+            self._replace(token, token[0] + b'(?C"%d")' % len(self.marks))
+            self.marks.append(verb["mark"])
+
+    def _recursion(self, token: re.Match[bytes]) -> None:
+        """PCRE 8 never backtracks into one."""
+        self._edits += (token.start(), token.start(), b"(?>"), (token.end(), token.end(), b")")
+
+    def _reference(self, token: re.Match[bytes]) -> None:
+        text = token[0]
+        number = int(text[1:12]) if text[1:].isdigit() else 0
+        if number >= 8 and number > self._captures:  # then it is a character
+            if text[1] in b"89":
+                self._replace(token, rb"\x3" + text[1:])
+        elif text[2:3] == b"{" and (odd := re.search(rb"[+ \t]", text)):
+            self._refuse(token.start() + odd.start(), faults.NAME_EXPECTED)
+        elif self._groups[-1].is_behind:  # PCRE 8 never knows its length
+            self._probes.append((token.start(), token.start(), b".?"))
+
+    def _novelty(self, token: re.Match[bytes]) -> None:
+        codes = {b"(?<*": faults.NAME_EXPECTED, b"(?C": faults.BAD_CALLOUT}
+        if token[0] == rb"\N{U":
+            self._refuse(token.start() + 1, faults.NO_NAMED_CHARACTERS)
+        else:
+            self._refuse(token.end() - (token[0] != b"(?C"), codes.get(token[0], faults.BAD_OPTION))
+
+    def _options(self, token: re.Match[bytes]) -> None:
+        letters, ending = token[0][2:-1], token[0][-1:]
+        if unknown := re.search(rb"[^-imsxJUX]", letters):
+            self._refuse(token.start() + 2 + unknown.start(), faults.BAD_OPTION)
+        on, hyphen, off = letters.partition(b"-")
+        outer = self._groups[-1]
+        options = outer.options.union(on).difference(off)
+        if ending == b":":
+            self._groups.append(Group(options, outer.is_behind))
+        else:
+            self._groups[-1] = outer._replace(options=options)
+        on, off = (bytes(dict.fromkeys(part)).translate(None, b"X-") for part in (on, off))
+        self._replace(token, b"(?" + on + hyphen + off + ending)
+
+    def _open(self, token: re.Match[bytes]) -> None:
+        outer, head = self._groups[-1], token[0]
+        name = re.fullmatch(rb"\(\?(?:P?<|')(\w+)", head)
+        self._captures += bool(name) or head == b"("
+        if name and len(name[1]) > _LONGEST_NAME:
+            self._refuse(token.end(), faults.LONG_NAME)
+        if head in (b"(?<=", b"(?<!"):
+            self._groups.append(Group(outer.options, True, token.end()))
+            self._probes.append((token.end(), token.end(), _PADDING))
+        else:
+            is_behind = outer.is_behind and head not in (b"(?=", b"(?!")
+            self._groups.append(Group(outer.options, is_behind))
+
+    def _bar(self, token: re.Match[bytes]) -> None:
+        """The branches of a lookbehind may differ in length, so each is tested alone."""
+        if (group := self._groups[-1]).branch is not None:
+            self._branches[group.branch] = token.start()
+            self._groups[-1] = group._replace(branch=token.end())
+            self._probes.append((*token.span(), b")(?<=" + _PADDING))
+
+    def _close(self, token: re.Match[bytes]) -> None:
+        if len(self._groups) > 1 and (branch := self._groups.pop().branch) is not None:
+            self._branches[branch] = token.start()
 
 
-def closing_delimiter(text: bytes, closer: int) -> int:
-    """Where what the first byte opens is closed, or 0."""
-    depth, at = 1, 1
-    while at < len(text):
-        if text[at] == closer:
-            depth -= 1
-            if not depth:
-                return at
-        elif text[at] == text[0]:
-            depth += 1
-        at += 2 if text[at] == ord("\\") else 1
-    return 0
+def _in_order(edits: list[Edit]) -> list[Edit]:
+    return sorted(edits, key=lambda edit: edit[:2])
+
+
+def _edited(text: bytes, edits: list[Edit]) -> bytes:
+    parts: list[bytes] = []
+    at = 0
+    for start, end, replacement in _in_order(edits):
+        parts += text[at:start], replacement
+        at = end
+    return b"".join([*parts, text[at:]])
+
+
+def _offset_before(edits: list[Edit], offset: int) -> int:
+    """Where a place in the edited text was in the original."""
+    for start, end, replacement in _in_order(edits):
+        if start < offset:
+            offset = max(start, offset - len(replacement) + end - start)
+    return offset

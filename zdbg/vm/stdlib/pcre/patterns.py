@@ -16,7 +16,14 @@ from zdbg.vm.constants import E_WARNING
 from zdbg.vm.runtime.core.errors import php_error_docref
 from zdbg.vm.runtime.request.ini import ini_bool, ini_get, ini_int
 from zdbg.vm.stdlib.builtin import IntConstant, StringConstant, builtin
-from zdbg.vm.stdlib.pcre.dialect import Translation, closing_delimiter
+from zdbg.vm.stdlib.pcre.dialect import Translation
+from zdbg.vm.stdlib.pcre.faults import (
+    LONG_UNEVEN_LOOKBEHIND,
+    UNEVEN_LOOKBEHIND,
+    Fault,
+    closing_delimiter,
+)
+from zdbg.vm.stdlib.pcre.unicode import Change, changes_in
 from zdbg.vm.stdlib.strings.common import INT_MAX
 from zdbg.vm.values.string import cstr
 
@@ -40,6 +47,7 @@ _ALT_BSUX_AND_NEVER_BACKSLASH_C = 0x100002
 _OPTIONS = {"i": 0x8, "m": 0x400, "s": 0x20, "x": 0x80, "D": 0x10, "U": 0x40000}
 _OPTIONS |= {"A": _ANCHORED, "u": _UTF, "J": _DUPNAMES, **dict.fromkeys("SXe \n", 0)}
 _JIT_STACK_LIMIT = -46
+_UNEVEN = (UNEVEN_LOOKBEHIND, LONG_UNEVEN_LOOKBEHIND)
 _MATCH_ERRORS = {
     **dict.fromkeys(range(-23, -2), PREG_BAD_UTF8_ERROR),
     -36: PREG_BAD_UTF8_OFFSET_ERROR,
@@ -49,6 +57,9 @@ _MATCH_ERRORS = {
 
 _CLOSERS = dict(zip(b"([{<", b")]}>", strict=True))
 _CACHE_SIZE = 4096
+_MOST_VARIANTS = 32
+#: Longer than any name that PCRE 8 takes.
+_AGAIN = b"again" * 7
 _NO_CALLOUTS = _cy.create_match_context()
 _ANY_UTF8 = _cy.compile(b"", _UTF)
 _match, _span = _cy.match, _cy.match_substring_span_bynumber
@@ -73,17 +84,15 @@ class BadPattern(Exception):
 
 class Pattern:
     def __init__(self, regex: bytes, backtrack_limit: bytes | None) -> None:
-        body, self.modifiers = _split(regex)
+        self._body, self.modifiers = _split(regex)
         self.backtrack_limit = backtrack_limit
-        options = sum({_OPTIONS[modifier] for modifier in self.modifiers})
-        translation = Translation(body, _limits(), "X" in self.modifiers)
-        try:
-            self._code = _compile(translation.pattern, options)
-        except _cy.PatternError as error:
-            raise BadPattern(translation.describe_error(error.code, error.msg, error.pos)) from None
-        if ini_bool("pcre.jit"):
-            with suppress(_cy.LibraryError):  # not every system allows it
-                _cy.jit_compile(self._code)
+        self._options = options = sum({_OPTIONS[modifier] for modifier in self.modifiers})
+        translation = Translation(self._body, self.modifiers)
+        self._code = _accelerated(_checked(translation, options))
+        #: By the changed characters in a subject. None if the pattern does not ask about any.
+        self._variants: dict[frozenset[Change], Any] | None = None
+        if translation.characters.depend_on_subject:
+            self._variants = {}
         self.groups = range(_cy.pattern_capture_count(self._code) + 1)
         self.names = _group_names(self._code, translation.pattern, options)
         self._is_utf = _cy.pattern_is_utf(self._code)
@@ -96,10 +105,11 @@ class Pattern:
 
     def search(self, subject: bytes, offset: int = 0, options: int = 0) -> list[Span] | None:
         """The groups up to the last that took part. A failure also sets the error code."""
+        code = self._code if self._variants is None else self._code_for(subject, self._variants)
         try:
             if offset and self._is_utf and not options:  # PCRE2 would check only the rest
                 _match(_ANY_UTF8, subject, len(subject), 0, _NO_CALLOUTS)
-            data = _match(self._code, subject, len(subject), offset, self._context, options)[0]
+            data = _match(code, subject, len(subject), offset, self._context, options)[0]
         except _cy.LibraryError as error:
             return self._fail(error.code, subject, offset, options)
         if data is None:
@@ -128,6 +138,18 @@ class Pattern:
                 offset, options = self._next_character(subject, offset), _NO_UTF_CHECK
             else:
                 return
+
+    def _code_for(self, subject: bytes, variants: dict[frozenset[Change], Any]) -> Any:
+        if not (changes := changes_in(subject)):
+            return self._code
+        if changes not in variants:
+            if len(variants) == _MOST_VARIANTS:
+                variants.clear()
+            variants[changes] = self._code
+            with suppress(_cy.PatternError):  # it may have grown too large
+                exact = Translation(self._body, self.modifiers, changes).pattern
+                variants[changes] = _accelerated(_compile(_limits() + exact, self._options))
+        return variants[changes]
 
     def _next_character(self, subject: bytes, offset: int) -> int:
         offset += 1
@@ -181,6 +203,39 @@ def _compile(pattern: bytes, options: int) -> Any:
     return _cy.compile(pattern, options, _ALT_BSUX_AND_NEVER_BACKSLASH_C)
 
 
+def _checked(translation: Translation, options: int) -> Any:
+    """Compiles it, unless either PCRE has something against it."""
+    found, limits = translation.faults, _limits()
+    try:
+        code = _compile(limits + translation.pattern, options)
+    except _cy.PatternError as error:
+        found.append(translation.fault(error.code, error.msg, error.pos - len(limits)))
+        if error.code in _UNEVEN:
+            found[-1] = _uneven_lookbehind(translation, options) or found[-1]
+    if found:
+        raise BadPattern(min(found, key=lambda fault: fault.offset))
+    if uneven := _uneven_lookbehind(translation, options):
+        raise BadPattern(uneven)
+    return code
+
+
+def _uneven_lookbehind(translation: Translation, options: int) -> Fault | None:
+    try:
+        if translation.lookbehind_test:
+            _compile(translation.lookbehind_test, options)
+    except _cy.PatternError as error:
+        if error.code in _UNEVEN:
+            return translation.lookbehind_fault(error.pos)
+    return None
+
+
+def _accelerated(code: Any) -> Any:
+    if ini_bool("pcre.jit"):
+        with suppress(_cy.LibraryError):  # not every system allows it
+            _cy.jit_compile(code)
+    return code
+
+
 def _limits() -> bytes:
     limits = b"(*LIMIT_MATCH=%d)" % min(ini_int("pcre.backtrack_limit") % 2**64, INT_MAX)
     if ini_bool("pcre.jit"):
@@ -213,7 +268,7 @@ def _group_names(code: Any, pattern: bytes, options: int) -> dict[int, bytes]:
     if names and (options & _DUPNAMES or re.search(rb"\(\?[a-zA-Z]*J", pattern)):
         with suppress(_cy.PatternError):
             names = _cy.pattern_name_dict(_compile(_with_unique_names(pattern), options))
-    return {number: name.encode().partition(b"__again")[0] for name, number in names.items()}
+    return {number: name.encode().partition(_AGAIN)[0] for name, number in names.items()}
 
 
 def _with_unique_names(pattern: bytes) -> bytes:
@@ -223,7 +278,7 @@ def _with_unique_names(pattern: bytes) -> bytes:
     def rename(group: re.Match[bytes]) -> bytes:
         is_repeat = group[1] in seen
         seen.add(group[1])
-        return group[0] + (b"__again%d" % group.start() if is_repeat else b"")
+        return group[0] + (b"%b%d" % (_AGAIN, group.start()) if is_repeat else b"")
 
     return re.sub(rb"\(\?(?:P?<|')(\w+)", rename, pattern)
 
