@@ -24,12 +24,21 @@ SORT_STRING: IntConstant = 2
 SORT_LOCALE_STRING: IntConstant = 5
 SORT_NATURAL: IntConstant = 6
 SORT_FLAG_CASE: IntConstant = 8
+_CASELESS = SORT_STRING | SORT_FLAG_CASE
 
 Compare: TypeAlias = Callable[[Zval, Zval], int]
 
 
 def compare_as_strings(a: Zval, b: Zval) -> int:
     first, second = zval_get_bytes(a), zval_get_bytes(b)
+    return (first > second) - (first < second)
+
+
+def _compare_without_case(a: Zval, b: Zval) -> int:
+    """Unless both are strings, PHP 7.0 takes the first one's length for both."""
+    first, second = zval_get_bytes(a).lower(), zval_get_bytes(b).lower()
+    if a.type != IS_STRING or b.type != IS_STRING:
+        second = second[: len(first)]
     return (first > second) - (first < second)
 
 
@@ -43,7 +52,7 @@ _SORT_KEYS: dict[int, Callable[[Zval], Any]] = {
     SORT_NUMERIC: zval_get_double,
     SORT_NUMERIC | SORT_FLAG_CASE: zval_get_double,
     SORT_STRING: zval_get_bytes,
-    SORT_STRING | SORT_FLAG_CASE: lambda z: zval_get_bytes(z).lower(),
+    _CASELESS: lambda z: zval_get_bytes(z).lower(),
     SORT_LOCALE_STRING: _c_string,
     SORT_LOCALE_STRING | SORT_FLAG_CASE: _c_string,
 }
@@ -58,6 +67,8 @@ def comparison(flags: int, reverse: bool = False) -> Compare:
     if flags not in _SORT_KEYS and not _is_natural(flags):
         # Negated, not swapped: of two arrays with different keys, each is the greater.
         return (lambda a, b: -zend_compare(a, b)) if reverse else zend_compare
+    if flags == _CASELESS:
+        return (lambda a, b: _compare_without_case(b, a)) if reverse else _compare_without_case
     sort_key = _SORT_KEYS.get(flags)
 
     def compare(a: Zval, b: Zval) -> int:
@@ -75,6 +86,8 @@ def plain_sort_keys(cells: list[Zval], flags: int) -> list[Any] | None:
     """Python values that compare as the cells do, if there are such and making them is silent."""
     types = {cell.type for cell in cells}
     if _is_natural(flags) or max(types, default=IS_NULL) > IS_STRING:
+        return None
+    if flags == _CASELESS and types != {IS_STRING}:
         return None
     if flags in _SORT_KEYS:
         keys = list(map(_SORT_KEYS[flags], cells))

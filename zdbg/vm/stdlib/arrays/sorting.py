@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from zdbg.vm.constants import IS_ARRAY, IS_INDIRECT, IS_LONG, IS_NULL
 from zdbg.vm.runtime.execution.calls import Callback
+from zdbg.vm.runtime.operations.conversions import zval_get_bytes
 from zdbg.vm.stdlib.arrays.elements import (
     copy_cells,
     entries,
@@ -23,6 +24,7 @@ from zdbg.vm.stdlib.arrays.ordering import (
     SORT_FLAG_CASE,
     SORT_NATURAL,
     SORT_REGULAR,
+    SORT_STRING,
     Compare,
     comparison,
     order_by,
@@ -40,7 +42,7 @@ from zdbg.vm.stdlib.builtin import (
 from zdbg.vm.stdlib.random import php_rand_range
 from zdbg.vm.values.array import GlobalSymbolTable, Key, ZendArray
 from zdbg.vm.values.buckets import zend_hash_refill
-from zdbg.vm.values.native import assign
+from zdbg.vm.values.native import assign, to_zval
 from zdbg.vm.values.separation import SEPARATE_ARRAY, zend_array_dup
 from zdbg.vm.values.zval import ZVAL_DEREF, Zval, new_zval
 
@@ -87,6 +89,8 @@ def sort_by_flags(
     ht: ZendArray, flags: int, reverse: bool = False, by_key: bool = False, renumber: bool = False
 ) -> bool:
     def order(cells: list[Zval]) -> list[int]:
+        if by_key and flags == SORT_STRING | SORT_FLAG_CASE:  # keys keep their own lengths
+            cells = [to_zval(zval_get_bytes(cell)) for cell in cells]
         return order_by_flags(cells, flags, reverse, not renumber)
 
     return zend_hash_sort(ht, order, by_key, renumber)

@@ -20,6 +20,8 @@ class Charset:
     def __init__(self, codec: str | None, valid: bytes = b".", invalid: bytes = b".") -> None:
         #: Python's name for it; None where PHP knows the code points of ASCII alone.
         self.codec = codec
+        #: The control characters that PHP's table for it lacks.
+        self.unmapped = bytes([*range(0x20), 0x7F]) if codec == "mac-roman" else b""
         self.pattern = b"(?P<valid>%b)|%b|." % (valid, invalid)
 
 

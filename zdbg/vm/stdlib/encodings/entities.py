@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 from html.entities import codepoint2name, html5, name2codepoint
 
 from zdbg.vm.constants import E_STRICT
-from zdbg.vm.hooks import hooks
 from zdbg.vm.runtime.core.errors import php_error_docref
 from zdbg.vm.stdlib.builtin.declarations import Nullable, builtin
-from zdbg.vm.stdlib.encodings.charsets import UTF_8, determine_charset
+from zdbg.vm.stdlib.encodings.charsets import determine_charset
 from zdbg.vm.stdlib.encodings.html import (
     DOCTYPE_MASK,
     ENT_COMPAT,
@@ -27,6 +27,29 @@ from zdbg.vm.stdlib.encodings.html import (
 from zdbg.vm.values.string import ZendString
 
 _XHTML_NAMES = name2codepoint | {"apos": ord("'")}
+#: Of a character's several names in HTML5, PHP writes the one that is here, or else the first.
+_PREFERRED = (
+    "Bscr Cfr DoubleContourIntegral DoubleDot Downarrow Implies Rfr Supset Updownarrow "
+    "ZeroWidthSpace af aleph amp angle approx awconint bbrk bcong bigcap bigcup bsim bump coloneq "
+    "compfn complexes copy curlyeqprec curvearrowleft cwconint darr dashv dharl diamond divide "
+    "divonx dot doublebarwedge downdownarrows drbkarow eqcolon esdot esim expectation "
+    "exponentiale fallingdotseq forall gammad ge geqq ges gg gl gneqq grave gt gtrdot gtreqless "
+    "hArr hairsp half harr hyphen ic imagline inodot iprod isinv lAarr lE lagran langle larr "
+    "larrhk lceil leftharpoondown leftharpoonup leftrightharpoons leq les lesseqgtr lesseqqgtr "
+    "lessgtr ll llarr llcorner lneqq longleftarrow lowbar lozenge lozf lrarr lt lthree maltese "
+    "map mid minusd mumap nLtv nabla napprox naturals nbsp nbump nbumpe ncong nesim nexist ngeq "
+    "nges ngsim ngtr nhArr nleftarrow nleftrightarrow nles nlsim nltri nltrie notin notniva "
+    "nparallel npr nrArr nshortmid nsime nsupset nsupseteqq ntlg ntriangleright nwarrow oS oast "
+    "ocir odash olarr oline ominus orarr orderof part perp pitchfork planck plusdo plusmn prec "
+    "precapprox preceq precsim primes prod prop quot rAarr rarrhk rationals rcub rdquo realine "
+    "reg rhard rharu rightleftarrows rightleftharpoons risingdotseq rrarr rsh rsqb rsquo rthree "
+    "sbquo sdotb searhk shortparallel sigmav sim simeq spadesuit sqcap sqcup sqsub sqsupset "
+    "squarf srarr ssetmn starf straightepsilon straightphi subsetneq subsetneqq succ succapprox "
+    "succcurlyeq succnapprox sum sup supe supseteqq supsetneq swarhk swarr there4 timesb tint "
+    "toea trade triangledown twoheadrightarrow uarr udarr udhar uharl ulcorner upsih urcorner "
+    "varkappa vartriangleleft vdash vert vnsub vrtri vsubnE vsubne vsupne wp wr xhArr xlArr xmap "
+    "xodot xvee xwedge "
+)
 
 
 @builtin
@@ -36,28 +59,42 @@ def zif_htmlentities(
     encoding: Nullable[bytes] = None,
     double_encode: bool = True,
 ) -> bytes | ZendString:
-    """As htmlspecialchars, and also each character beyond ASCII that has a name."""
+    """As htmlspecialchars, and also each other character that has a name."""
     charset, doctype = determine_charset(encoding), flags & DOCTYPE_MASK
     codec = charset.codec
     if codec is None:
         substitution = "Only basic entities substitution is supported"
         php_error_docref(E_STRICT, f"{substitution} for multi-byte encodings other than UTF-8")
     by_number = codec is not None and doctype == ENT_XHTML and flags & SINGLE_QUOTE
-    escaped = php_escape_html(string, flags ^ by_number, charset, double_encode)
+    escaped = php_escape_html(
+        string, flags ^ by_number, charset, double_encode, doctype != ENT_XML1
+    )
     if codec is None or doctype == ENT_XML1 or not isinstance(escaped, bytes):
         return escaped
     if by_number:  # PHP writes XHTML with the table of HTML 4.01, which has no &apos;
         escaped = escaped.replace(b"'", b"&#039;")
-    if doctype == ENT_HTML5:
-        hooks.note("zdbg's htmlentities writes only the names of HTML 4.01, also with ENT_HTML5")
+    names, pattern = _names(codec, charset.unmapped, doctype == ENT_HTML5)
+    return pattern.sub(lambda found: names.get(found[0], found[0]), escaped)
 
-    def named(character: re.Match[bytes]) -> bytes:
-        name = codepoint2name.get(ord(character[0].decode(codec, "replace")))
-        return b"&%b;" % name.encode() if name else character[0]
 
-    return re.sub(
-        rb"[\x80-\xff][\x80-\xbf]*" if charset is UTF_8 else rb"[\x80-\xff]", named, escaped
-    )
+@cache
+def _names(
+    codec: str, unmapped: bytes, is_html5: bool
+) -> tuple[dict[bytes, bytes], re.Pattern[bytes]]:
+    """For text that htmlspecialchars has escaped. HTML5 also names some pairs of characters."""
+    names = {chr(code): name for code, name in codepoint2name.items()}
+    if is_html5:
+        every = sorted((name[:-1] for name in html5 if name.endswith(";")), reverse=True)
+        names = {html5[f"{name};"]: name for name in [*every, *_PREFERRED.split()]}
+    table = {
+        encoded.replace(b"<", b"&lt;").replace(b">", b"&gt;"): b"&%b;" % name.encode()
+        for text, name in names.items()
+        if text not in "&<>'\"" + unmapped.decode()
+        and (encoded := text.encode(codec, "ignore")).decode(codec) == text
+    }
+    pairs = [re.escape(text) for text in table if len(text.decode(codec)) > 1]
+    others = rb"[\x80-\xff][\x80-\xbf]*" if codec == "utf-8" else rb"[\x80-\xff]"
+    return table, re.compile(b"|".join([*pairs, ENTITY, others, rb"[\t\n!-/:-@\[-`{-}]"]))
 
 
 @builtin

@@ -44,9 +44,12 @@ def zif_htmlspecialchars(
 
 
 def php_escape_html(
-    string: bytes, flags: int, charset: Charset, double_encode: bool
+    string: bytes, flags: int, charset: Charset, double_encode: bool, decodes: bool = False
 ) -> bytes | ZendString:
-    """A string that is invalid in its character set gives "", unless a flag says otherwise."""
+    """A string that is invalid in its character set gives "", unless a flag says otherwise.
+
+    Unless it `decodes`, it knows the code points beyond ASCII only in UTF-8 and ISO-8859-1.
+    """
     if double_encode and not flags & ENT_DISALLOWED and _is_plainly_valid(string, charset):
         return _escape(string, flags)
     parts = []
@@ -54,7 +57,7 @@ def php_escape_html(
     for match in re.finditer(entity + charset.pattern, string, re.DOTALL):
         if match["valid"]:
             allowed = not flags & ENT_DISALLOWED or _is_allowed(
-                match[0], charset, flags & DOCTYPE_MASK
+                match[0], charset, flags & DOCTYPE_MASK, decodes
             )
             parts.append(_escape(match[0], flags) if allowed else _replacement(charset))
         elif match[0].startswith(b"&"):
@@ -83,9 +86,10 @@ def _replacement(charset: Charset) -> bytes:
     return "\ufffd".encode() if charset is UTF_8 else b"&#xFFFD;"
 
 
-def _is_allowed(char: bytes, charset: Charset, doctype: int) -> bool:
-    if charset.codec == "utf-8" or charset.codec == "latin-1":
-        return may_occur(ord(char.decode(charset.codec)), doctype)
+def _is_allowed(char: bytes, charset: Charset, doctype: int, decodes: bool) -> bool:
+    if charset.codec and (decodes or charset.codec in ("utf-8", "latin-1")):
+        text = char.decode(charset.codec, "ignore")
+        return not text or char in charset.unmapped or may_occur(ord(text), doctype)
     return char[0] > 0x7D or may_occur(char[0], doctype)
 
 

@@ -48,6 +48,8 @@ JSON_OBJECT_AS_ARRAY: IntConstant = 1
 JSON_BIGINT_AS_STRING: IntConstant = 2
 
 _INT_MAX = 2**31 - 1
+#: PHP's parser has room for so many symbols, of which an open array or object takes up to six.
+_PARSER_STACK, _MOST_PER_LEVEL = 10_000, 6
 #: A string is matched as far as it is well formed, and its closing quote is a group of its own.
 _TOKENS = re.compile(
     rb"""[ \t\r\n]*+(?:
@@ -78,12 +80,34 @@ def zif_json_decode(
         raise Refusal("Depth must be greater than zero", None)
     if json and depth > _INT_MAX:
         raise Refusal(f"Depth must be lower than {_INT_MAX}", None)
+    if depth >= _PARSER_STACK // _MOST_PER_LEVEL:
+        json = _within_parser_stack(json)
     decoder = _Decoder(json, assoc, bool(options & JSON_BIGINT_AS_STRING))
     try:
         ZVAL_COPY_VALUE(return_value, decoder.document(depth))
     except _JsonError as error:
         JSON_G.error_code = error.args[0]
         release_elements(decoder.stack[::-1], None)
+
+
+def _within_parser_stack(text: bytes) -> bytes:
+    """Puts a syntax error where PHP's parser runs out of room, which it reports as one."""
+    if (text.count(b"[") + text.count(b"{") + 1) * _MOST_PER_LEVEL < _PARSER_STACK:
+        return text
+    height, bases = 1, [0]
+    for token in _TOKENS(text):
+        if token[1] in (b"[", b"{"):
+            bases.append(height)
+            height += 2
+        elif token[1] in (b",", b"]", b"}"):  # what came before is one symbol by now
+            height = bases[-1] + 4
+        elif token[1] != b"":
+            height += 1
+        if height >= _PARSER_STACK:
+            return text[: token.start()] + b" ?"
+        if token[1] in (b"]", b"}") and len(bases) > 1:
+            height = bases.pop() + 1
+    return text
 
 
 def _unescape(match: re.Match[bytes]) -> bytes:

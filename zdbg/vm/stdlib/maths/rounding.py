@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 
 from zdbg.vm.runtime.operations.arithmetic import double_power
 from zdbg.vm.runtime.operations.conversions import zval_get_number
@@ -66,7 +67,7 @@ def php_math_round(value: float, places: int, mode: int) -> float:
     if not math.isfinite(value):
         return value
     if not value:
-        return 0.0
+        return value if places > sys.float_info.max_10_exp else 0.0
     trusted = _DIGITS - 1 - _magnitude(abs(value))
     if 0 < trusted - places < _DIGITS:
         scaled = _shift(_round_to_integer(_shift(value, trusted), mode), places - trusted)

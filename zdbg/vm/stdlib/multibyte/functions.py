@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from unicodedata import category
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
 
 from zdbg.vm.stdlib.builtin import IntConstant, Nullable, builtin
+from zdbg.vm.stdlib.encodings import unicode
 from zdbg.vm.stdlib.multibyte.encodings import encoding_named
 
 MB_CASE_UPPER: IntConstant = 0
@@ -23,8 +25,15 @@ _WIDE = (
     "\U0001f210-\U0001f23a\U0001f240-\U0001f248\U0001f250\U0001f251\U00020000-\U0002fffd"
     "\U00030000-\U0003fffd]"
 )
-#: What does not end a word. Most punctuation is among it, and digits are not.
+#: What does not end a word. Most punctuation is among it, and digits are not. PHP takes every
+#: character beyond 16 bits for a surrogate.
 _WORD_CATEGORIES = {"Lu", "Ll", "Lt", "Lm", "Mn", "Me", "Cf", "Sk", "Po", "Cs"}
+#: The cased letters and parts of words that came with Unicode 8, which PHP's tables for case have.
+_UNICODE_8 = (
+    "[\u08e3\u13a0-\u13fd\ua69e\ua7b2-\ua7b7\ua8fc\uab60-\uab63\uab70-\uabbf\ufe2e\ufe2f"
+    "\U00010c80-\U00010cf2]"
+)
+_REMEMBERED = 4096
 
 
 @builtin
@@ -59,44 +68,61 @@ def zif_mb_check_encoding(var: bytes = b"", encoding: bytes | None = None) -> bo
 
 @builtin
 def zif_mb_strtoupper(sourcestring: bytes, encoding: Nullable[bytes] = None) -> bytes:
-    return _recase(sourcestring, encoding, _upper)
+    return _recase(sourcestring, MB_CASE_UPPER, encoding)
 
 
 @builtin
 def zif_mb_strtolower(sourcestring: bytes, encoding: Nullable[bytes] = None) -> bytes:
-    return _recase(sourcestring, encoding, _lower)
+    return _recase(sourcestring, MB_CASE_LOWER, encoding)
 
 
 @builtin
 def zif_mb_convert_case(sourcestring: bytes, mode: int, encoding: Nullable[bytes] = None) -> bytes:
-    if mode != MB_CASE_TITLE:
-        convert = {MB_CASE_UPPER: _upper, MB_CASE_LOWER: _lower}.get(mode, str)
-        return _recase(sourcestring, encoding, convert)
-    in_word = False
-
-    def title(character: str) -> str:
-        nonlocal in_word
-        was_in_word, in_word = in_word, category(character) in _WORD_CATEGORIES
-        return _lower(character) if was_in_word else _title(character)
-
-    return _recase(sourcestring, encoding, title)
+    return _recase(sourcestring, mode, encoding)
 
 
-def _recase(text: bytes, encoding: bytes | None, convert: Callable[[str], str]) -> bytes:
+def _recase(string: bytes, mode: int, encoding: bytes | None) -> bytes:
     """PHP 7.0 maps one character to one, whatever stands beside it."""
     charset = encoding_named(encoding)
-    return "".join(map(convert, charset.decode(text))).encode(charset.codec, "replace")
+    text = charset.decode(string)
+    is_turkish = charset.codec == "iso8859-9"
+    if mode == MB_CASE_UPPER:
+        text = "".join(map(_upper, text.replace("i", "\u0130") if is_turkish else text))
+    elif mode == MB_CASE_LOWER:
+        text = "".join(map(_lower, text.replace("I", "\u0131") if is_turkish else text))
+    elif mode == MB_CASE_TITLE:
+        text = "".join(_titled(text, is_turkish))
+    return text.encode(charset.codec, "replace")
 
 
+def _titled(text: str, is_turkish: bool) -> Iterator[str]:
+    in_word = False
+    for character in text:
+        if not in_word:
+            yield _title(character)
+        else:
+            yield "\u0131" if is_turkish and character == "I" else _lower(character)
+        in_word = character > "\uffff" or _category(character) in _WORD_CATEGORIES
+
+
+@lru_cache(_REMEMBERED)
+def _category(character: str) -> str:
+    category = unicodedata.category if re.match(_UNICODE_8, character) else unicode.category
+    return category(character)
+
+
+@lru_cache(_REMEMBERED)
 def _upper(character: str) -> str:
     """Of the capital forms, PHP's table has the one for the start of a word."""
-    return _title(character) if category(character) == "Ll" else character
+    return _title(character) if _category(character) == "Ll" else character
 
 
 def _title(character: str) -> str:
     capital = character.title()
-    return capital if len(capital) == 1 and category(character) in ("Ll", "Lu") else character
+    is_paired = len(capital) == 1 and _category(capital) != "Cn"
+    return capital if is_paired and _category(character) in ("Ll", "Lu", "Mn") else character
 
 
+@lru_cache(_REMEMBERED)
 def _lower(character: str) -> str:
-    return character.lower()[0] if category(character) == "Lu" else character
+    return character.lower()[0] if _category(character) == "Lu" else character

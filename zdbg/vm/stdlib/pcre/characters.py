@@ -1,4 +1,4 @@
-"""The parts of a pattern that ask what kind a character is, with the meaning they have in PCRE 8."""
+"""The parts of a pattern that ask what kind a character is, as PCRE 8 understands them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from zdbg.vm.stdlib.pcre.unicode import NEW_RULES, Change
+from zdbg.vm.stdlib.encodings.unicode import Change
+from zdbg.vm.stdlib.pcre.properties import NEW_RULES, class_members, had_property
 
 QUOTED = rb"\\Q.*?(?:\\E|\Z)"
 POSIX_CLASS = rb"\[:\^?\w+:\]"
@@ -52,7 +53,7 @@ class Characters:
         self._is_utf, self._is_ucp, self._is_exact = is_utf, is_ucp, bool(changes)
         self._changes: dict[Change, bytes] = defaultdict(bytes)
         for change in sorted(changes - {NEW_RULES}):
-            self._changes[change._replace(runs="")] += change.members
+            self._changes[change._replace(runs="")] += class_members(change)
         #: Whether anything so far would be written in another way for some subject.
         self.depend_on_subject = False
 
@@ -143,4 +144,4 @@ class Characters:
         """What the kind came to for those characters."""
         if not kind.name:
             return self._spelled(kind)
-        return _ALL if change.had(kind.name) != kind.is_negated else _NOTHING
+        return _ALL if had_property(change, kind.name) != kind.is_negated else _NOTHING

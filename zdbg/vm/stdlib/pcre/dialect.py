@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from zdbg.vm.stdlib.encodings.unicode import Change
 from zdbg.vm.stdlib.pcre import faults
 from zdbg.vm.stdlib.pcre.characters import KIND, POSIX_CLASS, QUOTED, Characters
 from zdbg.vm.stdlib.pcre.faults import Fault
-from zdbg.vm.stdlib.pcre.unicode import PROPERTIES, Change
+from zdbg.vm.stdlib.pcre.properties import PROPERTIES
 
 _BRACED_ESCAPE = rb"\\[gkxo]\{[^}]*\}"
 #: Each named group is dealt with by the method of its name, and the rest is passed over.

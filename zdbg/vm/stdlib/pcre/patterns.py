@@ -16,6 +16,7 @@ from zdbg.vm.constants import E_WARNING
 from zdbg.vm.runtime.core.errors import php_error_docref
 from zdbg.vm.runtime.request.ini import ini_bool, ini_get, ini_int
 from zdbg.vm.stdlib.builtin import IntConstant, StringConstant, builtin
+from zdbg.vm.stdlib.encodings.unicode import Change
 from zdbg.vm.stdlib.pcre.dialect import Translation
 from zdbg.vm.stdlib.pcre.faults import (
     LONG_UNEVEN_LOOKBEHIND,
@@ -23,7 +24,7 @@ from zdbg.vm.stdlib.pcre.faults import (
     Fault,
     closing_delimiter,
 )
-from zdbg.vm.stdlib.pcre.unicode import Change, changes_in
+from zdbg.vm.stdlib.pcre.properties import changes_in
 from zdbg.vm.stdlib.strings.common import INT_MAX
 from zdbg.vm.values.string import cstr
 

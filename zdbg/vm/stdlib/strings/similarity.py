@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 
+from zdbg.vm.globals import EG
 from zdbg.vm.runtime.operations.conversions import convert_to_double
 from zdbg.vm.runtime.operations.numeric import wrap_long
 from zdbg.vm.stdlib.builtin import (
@@ -13,6 +14,8 @@ from zdbg.vm.stdlib.builtin import (
     builtin,
     refuse_count,
 )
+from zdbg.vm.stdlib.builtin.parameters import zend_parse_arg
+from zdbg.vm.stdlib.builtin.signature import Signature
 
 _LEVENSHTEIN_MAX_LENGTH = 255
 _SOUNDS = bytes.maketrans(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ", b"01230120022455012623010202")
@@ -46,8 +49,16 @@ def _longest_common_part(left: bytes, right: bytes) -> bytes:
     return best
 
 
+@builtin
+def _levenshtein_by_callback(str1: bytes, str2: bytes, callback: bytes) -> None:
+    """The parameters of a form that PHP checks, and then does not carry out."""
+
+
 def _check_levenshtein_count(count: int) -> None:
     if count == 3:
+        assert EG.current_execute_data
+        for position, arg in enumerate(EG.current_execute_data.slots[:count]):
+            zend_parse_arg(Signature(_levenshtein_by_callback), position, arg)
         raise Refusal("The general Levenshtein support is not there yet", -1)
     if count != 2 and count != 5:
         refuse_count()
