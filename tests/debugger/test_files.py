@@ -48,6 +48,14 @@ def test_a_file_that_is_renamed_to_itself_takes_writes(tmp_path):
     assert run_php(tmp_path, code) == "kept"
 
 
+def test_an_open_directory_stays_that_directory(tmp_path):
+    code = """<?php mkdir('d'); $d = opendir('d'); rename('d', 'e'); mkdir('d'); touch('e/inside');
+    rewinddir($d);
+    while ($name = readdir($d)) echo "$name ";"""
+    shown = debug(tmp_path, code, "tbreak 2", "run", "reverse-stepi", "continue")
+    assert shown[-1].startswith(". .. inside [")
+
+
 def test_hundreds_of_open_files_go_back(tmp_path):
     code = """<?php
     for ($i = 0; $i < 210; $i++) { $f[] = fopen('a', 'w+'); unlink('a'); fwrite($f[$i], $i); }

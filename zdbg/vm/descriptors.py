@@ -24,9 +24,12 @@ class Closed(NamedTuple):
 
 
 def _identity(status: os.stat_result, flags: int) -> tuple[int, ...]:
-    """Inode numbers are used again, so a file must also be unchanged, unless it only grows."""
-    grows = flags & os.O_APPEND and flags & os.O_WRONLY
-    return status.st_dev, status.st_ino, 0 if grows else status.st_ctime_ns
+    """Inode numbers are used again, so a file must also be unchanged.
+
+    That is not asked of a log or a directory, whose changes are no sign of another file.
+    """
+    changes = flags & os.O_DIRECTORY or (flags & os.O_APPEND and flags & os.O_WRONLY)
+    return status.st_dev, status.st_ino, 0 if changes else status.st_ctime_ns
 
 
 class Descriptors:
@@ -42,7 +45,7 @@ class Descriptors:
 
     def close(self, key: int, path: bytes, flags: int, keep: bool) -> Closed:
         status = os.fstat(self[key])
-        if keep and stat.S_ISREG(status.st_mode):
+        if keep and (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
             self.kept[key] = 0 if status.st_nlink else status.st_size
             while len(self.kept) > 1 and (
                 len(self.kept) > _MOST_KEPT or sum(self.kept.values()) > _MOST_KEPT_BYTES

@@ -10,6 +10,7 @@ from zdbg.vm.runtime.core.errors import php_error_docref
 from zdbg.vm.runtime.request.kept import keepers
 from zdbg.vm.runtime.request.working_directory import working_directory
 from zdbg.vm.stdlib.builtin import IntConstant, Path, Refusal, builtin
+from zdbg.vm.stdlib.files.disk import DiskFile
 from zdbg.vm.stdlib.files.status import existing_real_path, stat_cache
 from zdbg.vm.stdlib.files.stream import Stream
 from zdbg.vm.stdlib.files.wrappers import check_context, local_path
@@ -35,14 +36,17 @@ def entries_of(path: bytes) -> list[bytes]:
 class DirectoryStream(Stream):
     def __init__(self, path: bytes) -> None:
         super().__init__()
-        self._path = path
-        self.entries = iter(entries_of(path))
+        self._file = DiskFile(path, os.O_RDONLY | os.O_DIRECTORY)
+        self.rewind()
 
     def rewind(self) -> None:
         try:
-            self.entries = iter(entries_of(self._path))
+            self.entries = iter([b".", b"..", *self._file.names()])
         except OSError:
             self.entries = iter([])
+
+    def close(self) -> None:
+        self._file.close(may_return=not self.is_brief)
 
 
 def _open_directory(name: bytes) -> Resource:
@@ -104,7 +108,7 @@ def zif_scandir(dir: Path, sorting_order: int = 0, context: Resource | None = No
         resource = _open_directory(dir)
     except OSError as error:
         raise Refusal(f"(errno {error.errno}): {error.strerror}") from None
-    names = list(resource.ptr.entries)
+    names, resource.ptr.is_brief = list(resource.ptr.entries), True
     resource.destroy()
     if sorting_order != SCANDIR_SORT_NONE:
         names.sort(reverse=sorting_order != SCANDIR_SORT_ASCENDING)

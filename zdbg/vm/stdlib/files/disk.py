@@ -54,6 +54,10 @@ class DiskFile:
     def size(self) -> int:
         return outside.ask(lambda: os.fstat(self._descriptor).st_size)
 
+    def names(self) -> list[bytes]:
+        """Of a directory."""
+        return outside.ask(lambda: [os.fsencode(name) for name in os.listdir(self._descriptor)])
+
     def summarise(self, summary: Callable[[Iterator[bytes]], T]) -> T:
         """In one crossing, so that the log holds the result and not the content."""
         return outside.ask(lambda: summary(self._pieces()))

@@ -143,7 +143,7 @@ def zif_fflush(fp: Resource) -> bool:
 @builtin(failure=False)
 def zif_ftruncate(fp: Resource, size: int) -> bool:
     if size < 0:
-        raise Refusal("Negative size is not supported")
+        return False
     if (done := stream_of(fp).truncate(size)) is None:
         raise Refusal("Can't truncate this stream!")
     return done
