@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from zdbg.cview.datatypes.ctype import CHAR, INT, named
+from zdbg.cview.datatypes.ctype import CHAR, INT
 from zdbg.cview.expressions.operators import cast
-from zdbg.cview.formatting.flags import OPERAND_KINDS, PROPERTY_FLAGS, flags_text
-from zdbg.cview.history import Options
+from zdbg.cview.formatting.flags import flags_text
+from zdbg.cview.options import PrintOptions
 from zdbg.cview.syntax.tokens import to_text
+from zdbg.cview.target import CTarget
 from zdbg.cview.value import NOT_MODELLED, Value, number
 from zdbg.errors import DebuggerError
-from zdbg.targets.builtin.memory.access import read_c_string, thing_at
-from zdbg.targets.builtin.models.functions import property_offset
-from zdbg.targets.builtin.symbols.functions import code_address
-from zdbg.vm import constants as c
-from zdbg.vm.structures.opline import Op
 
 #: The most buckets or frames in one dump, unless `set print elements` allows more.
 _MOST_LINES = 2000
@@ -23,24 +19,32 @@ _LONGEST_TEXT = 1 << 16
 _LONGEST_ARGUMENT = 256
 _DEEPEST = 20
 _WORDS = {
-    c.IS_UNDEF: "UNDEF",
-    c.IS_NULL: "NULL",
-    c.IS_FALSE: "bool: false",
-    c.IS_TRUE: "bool: true",
+    "IS_UNDEF": "UNDEF",
+    "IS_NULL": "NULL",
+    "IS_FALSE": "bool: false",
+    "IS_TRUE": "bool: true",
 }
 _ARGUMENT_WORDS = {
-    c.IS_UNDEF: "",
-    c.IS_NULL: "NULL",
-    c.IS_FALSE: "false",
-    c.IS_TRUE: "true",
-    c.IS_REFERENCE: "reference",
+    "IS_UNDEF": "",
+    "IS_NULL": "NULL",
+    "IS_FALSE": "false",
+    "IS_TRUE": "true",
+    "IS_REFERENCE": "reference",
 }
 _OPERANDS = ("op1", "op2", "result")
 
 
 def pointer_to(value: Value, type_name: str) -> Value:
     """A struct stands for its address, so that `printzv $a` works."""
-    return cast(named(f"{type_name} *"), value.pointer() if value.type.has_members else value)
+    type = value.target.facts.types.named(f"{type_name} *")
+    return cast(value.target, type, value.pointer() if value.type.has_members else value)
+
+
+def plain(z: Value) -> Value:
+    """A pointer to the zval that holds the value, behind IS_INDIRECT and a reference."""
+    if z.zval_type() == "IS_INDIRECT":
+        z = z["value.zv"]
+    return z["value.ref.val"].pointer() if z.zval_type() == "IS_REFERENCE" else z
 
 
 def _at(pointer: Value) -> str:
@@ -51,16 +55,30 @@ class Dump:
     """Writes as it goes, so that what comes before an unreadable address is still shown."""
 
     def __init__(
-        self, write: Callable[[str], None], note: Callable[[str], None], options: Options
+        self,
+        target: CTarget,
+        write: Callable[[str], None],
+        note: Callable[[str], None],
+        options: PrintOptions,
     ) -> None:
+        self.target, self.facts = target, target.facts
         self.write = write
         self.note = note
         self.most_lines = max(options.elements, _MOST_LINES)
         self.longest_text = min(max(options.elements, _LONGEST_TEXT), 1 << 26)
 
     def text(self, string: Value) -> str:
-        data, complete = read_c_string(string["val"].integer(), self.longest_text)
+        data, complete = string.target.memory.read_c_string(
+            string["val"].integer(), self.longest_text
+        )
         return to_text(data) + "..." * (not complete)
+
+    def _bits(self, *names: str) -> int:
+        """Those of these flags that the version has."""
+        return sum({self.facts.constants.get(name, 0) for name in names})
+
+    def _flags(self, bits: int, group: str) -> str:
+        return flags_text(bits, self.facts.glossary.groups[group])
 
     def _capped(self, count: int, what: str) -> Iterator[int]:
         yield from range(min(count, self.most_lines))
@@ -69,45 +87,44 @@ class Dump:
 
     def zval(self, z: Value, expand: bool = True, depth: int = 0) -> None:
         self.write(f"{_at(z)} ")
-        type = z["u1.v.type"].integer()
-        if type > c.IS_DOUBLE and type != c.IS_INDIRECT:
+        type = z.zval_type()
+        if type not in (*_WORDS, "IS_LONG", "IS_DOUBLE", "IS_INDIRECT"):
             self.write(f"(refcount={INT.wrap(z['value.counted.gc.refcount'].integer())}) ")
-        if type in (c.IS_REFERENCE, c.IS_INDIRECT) and depth < _DEEPEST:
-            self.write("reference: " if type == c.IS_REFERENCE else "indirect: ")
+        if type in ("IS_REFERENCE", "IS_INDIRECT") and depth < _DEEPEST:
+            self.write("reference: " if type == "IS_REFERENCE" else "indirect: ")
             self.zval(
-                z["value.ref.val"].pointer() if type == c.IS_REFERENCE else z["value.zv"],
+                z["value.ref.val"].pointer() if type == "IS_REFERENCE" else z["value.zv"],
                 expand,
                 depth + 1,
             )
-        elif type == c.IS_ARRAY:
+        elif type == "IS_ARRAY":
             self.write("array: ")
             if expand:
                 self._inner_table(z["value.arr"])
-        elif type == c.IS_OBJECT:
+        elif type == "IS_OBJECT":
             self._object(z["value.obj"], expand)
         else:
             self.write(self._leaf(z, type))
         self.write("\n")
 
-    def _leaf(self, z: Value, type: int) -> str:
-        if type == c.IS_LONG:
+    def _leaf(self, z: Value, type: str) -> str:
+        if type == "IS_LONG":
             return f"long: {z['value.lval'].integer()}"
-        if type == c.IS_DOUBLE:
+        if type == "IS_DOUBLE":
             return f"double: {z['value.dval'].number():f}"
-        if type in (c.IS_STRING, c.IS_CONSTANT):
-            return f"{'string' if type == c.IS_STRING else 'const'}: {self.text(z['value.str'])}"
-        if type == c.IS_RESOURCE:
+        if type in ("IS_STRING", "IS_CONSTANT"):
+            return f"{'string' if type == 'IS_STRING' else 'const'}: {self.text(z['value.str'])}"
+        if type == "IS_RESOURCE":
             return f"resource: #{z['value.res.handle'].integer()}"
-        if type == c.IS_PTR:
+        if type == "IS_PTR":
             return f"pointer: {z['value.ptr'].integer():#x}"
-        return (
-            "const_ast" if type == c.IS_CONSTANT_AST else _WORDS.get(type, f"unknown type {type}")
-        )
+        return "const_ast" if type == "IS_CONSTANT_AST" else _WORDS.get(type, _unknown(z))
 
     def _object(self, obj: Value, expand: bool) -> None:
         self.write(f"object({self.text(obj['ce.name'])}) #{obj['handle'].integer()}")
-        if not expand or obj["handlers.get_properties"].integer() != code_address(
-            "zend_std_get_properties"
+        standard = self.target.symbols.find("zend_std_get_properties")
+        if not (
+            expand and standard and obj["handlers.get_properties"].integer() == standard.address
         ):
             return
         if obj["properties"].integer():
@@ -120,20 +137,23 @@ class Dump:
         self.write("  ")
 
     def table(self, ht: Value, show: Callable[[Value], None], indent: str = "") -> None:
-        form = "Packed" if ht["u.v.flags"].integer() & c.HASH_FLAG_PACKED else "Hash"
+        packed = ht["u.flags"].integer() & self._bits("HASH_FLAG_PACKED")
+        form = "Packed" if packed else "Hash"
         self.write(f"{indent}{form}({ht['nNumOfElements'].integer()}){_at(ht)}: {{\n")
-        buckets = ht["arData"].copy()
+        only_zvals = packed and "arPacked" in ht.type.target.members
+        entries = ht["arPacked" if only_zvals else "arData"].copy()
         for position in self._capped(ht["nNumUsed"].integer(), "buckets"):
-            bucket = buckets.plus(position)
-            if bucket["val.u1.v.type"].integer():
-                key = (
-                    self.text(bucket["key"])
-                    if bucket["key"].integer()
-                    else INT.wrap(bucket["h"].integer())
-                )
+            entry = entries.plus(position)
+            z = entry if only_zvals else entry["val"].pointer()
+            if z["u1.v.type"].integer():
+                key = position if only_zvals else self._key(entry)
                 self.write(f"{indent}  [{position}] {key} => ")
-                show(bucket["val"].pointer())
+                show(z)
         self.write("}\n")
+
+    def _key(self, bucket: Value) -> str | int:
+        key = bucket["key"]
+        return self.text(key) if key.integer() else INT.wrap(bucket["h"].integer())
 
     # What a table's bucket holds
 
@@ -145,7 +165,7 @@ class Dump:
 
     def c_string(self, z: Value) -> None:
         """The tables that zdbg has hold zend_strings where an extension's would hold `char *`."""
-        is_string = z["u1.v.type"].integer() == c.IS_STRING
+        is_string = z.zval_type() == "IS_STRING"
         text = (
             self.text(z["value.str"])
             if is_string
@@ -157,7 +177,7 @@ class Dump:
         self.write(f'"{self.text(z["value.func.common.function_name"])}"\n')
 
     def constant(self, z: Value) -> None:
-        is_cell = z["u1.v.type"].integer() != c.IS_PTR
+        is_cell = z.zval_type() != "IS_PTR"
         held = z if is_cell else pointer_to(z["value.ptr"], "zend_constant")["value"].pointer()
         if held.dereference().copy().unknown:
             self.write(f"<{NOT_MODELLED}>\n")
@@ -176,34 +196,37 @@ class Dump:
 
     def _call(self, frame: Value) -> str:
         function, this = frame["func.common"], frame["This.value.obj"]
-        ce = function["scope"] if function["scope"].integer() or not this.integer() else this["ce"]
-        owner = self.text(ce["name"]) + ("->" if this.integer() else "::") if ce.integer() else ""
+        has_this = frame["This"].zval_type() == "IS_OBJECT" and this.integer()
+        ce = function["scope"] if function["scope"].integer() or not has_this else this["ce"]
+        owner = self.text(ce["name"]) + ("->" if has_this else "::") if ce.integer() else ""
         name = function["function_name"]
-        first = pointer_to(frame, "zval").plus(c.ZEND_CALL_FRAME_SLOT)
         count = min(frame["This.u2.num_args"].integer(), self.most_lines)
-        arguments = ", ".join(_argument(first.plus(n)) for n in range(count))
+        arguments = ", ".join(_argument(_slot(frame, n)) for n in range(count))
         call = f"{owner}{self.text(name)}({arguments})" if name.integer() else f"{owner}(main)"
-        if function["type"].integer() == c.ZEND_INTERNAL_FUNCTION:
+        if function["type"].integer() == self.facts.constants["ZEND_INTERNAL_FUNCTION"]:
             return f"{call} [internal function]"
         file = self.text(frame["func.op_array.filename"])
         return f"{call} {file}:{frame['opline.lineno'].integer()} "
 
     def variables(self, frame: Value) -> None:
-        while frame["func.type"].integer() == c.ZEND_INTERNAL_FUNCTION:
+        while frame["func.type"].integer() == self.facts.constants["ZEND_INTERNAL_FUNCTION"]:
             frame = frame["prev_execute_data"]
         count = frame["func.op_array.last_var"].integer()
         self.write(f"Compiled variables count: {count}\n\n")
         for slot in self._capped(count, "variables"):
             self.write(f"[{slot}] '{self.text(frame['func.op_array.vars'].element(slot))}'\n")
-            self.zval(pointer_to(frame, "zval").plus(c.ZEND_CALL_FRAME_SLOT + slot))
+            self.zval(_slot(frame, slot))
             self.write("\n")
 
     def operand(self, node: Value, frame: Value) -> None:
         """A znode_op does not know its kind, which lies beside it in the opline."""
+        op = self.facts.types.named("zend_op")
+        first, count = (frame[f"func.op_array.{name}"].integer() for name in ("opcodes", "last"))
+        oplines = range(first, first + count * op.size, op.size)
         for name in _OPERANDS:
-            start = node.integer() - named("zend_op").members[name][0]
-            if thing_at(start, Op):
-                self._operand(number(named("zend_op *"), start), name, frame)
+            start = node.integer() - op.members[name].offset
+            if start in oplines or start == frame["opline"].integer():
+                self._operand(number(self.target, op.pointer, start), name, frame)
                 return
         raise DebuggerError("That is not the address of an opline's op1, op2 or result.")
 
@@ -214,13 +237,19 @@ class Dump:
 
     def _operand(self, op: Value, name: str, frame: Value) -> None:
         kind, offset = op[f"{name}_type"].integer(), op[f"{name}.var"].integer()
-        self.write(f"{_at(op[name].pointer())} {flags_text(kind, OPERAND_KINDS)}")
-        if kind & (c.IS_UNUSED | c.EXT_TYPE_UNUSED) or (name == "result" and kind != c.IS_CV):
+        self.write(f"{_at(op[name].pointer())} {self._flags(kind, 'operand')}")
+        is_unused = not kind or kind & self._bits("IS_UNUSED", "EXT_TYPE_UNUSED")
+        if is_unused or (name == "result" and kind != self._bits("IS_CV")):
             self.write("\n")  # until the opline has run, its result's slot is stale
             return
         self.write(": ")
-        base = frame["literals"] if kind == c.IS_CONST else frame
-        self.zval(number(named("zval *"), base.integer() + offset))
+        if kind != self._bits("IS_CONST"):
+            address = frame.integer() + offset
+        elif "literals" in frame.type.target.members:
+            address = frame["literals"].integer() + offset
+        else:
+            address = op.integer() + INT.wrap(offset)
+        self.zval(number(self.target, self.facts.types.named("zval *"), address))
 
     # Classes
 
@@ -237,12 +266,18 @@ class Dump:
         flags, name, parent = ce["ce_flags"].integer(), self.text(ce["name"]), ce["parent"]
         interfaces = [ce["interfaces"].element(n) for n in range(ce["num_interfaces"].integer())]
         names = ", ".join(self.text(interface["name"]) for interface in interfaces)
-        if flags & c.ZEND_ACC_INTERFACE:
+        if flags & self._bits("ZEND_ACC_INTERFACE"):
             return f"interface {name}" + f" extends {names}" * bool(names), [*interfaces, parent][0]
-        is_abstract = flags & (
-            c.ZEND_ACC_IMPLICIT_ABSTRACT_CLASS | c.ZEND_ACC_EXPLICIT_ABSTRACT_CLASS
+        is_abstract = flags & self._bits(
+            "ZEND_ACC_IMPLICIT_ABSTRACT_CLASS", "ZEND_ACC_EXPLICIT_ABSTRACT_CLASS"
         )
-        kind = "trait" if flags & c.ZEND_ACC_TRAIT else "abstract class" if is_abstract else "class"
+        kind = (
+            "trait"
+            if flags & self._bits("ZEND_ACC_TRAIT")
+            else "abstract class"
+            if is_abstract
+            else "class"
+        )
         extends = f" extends {self.text(parent['name'])}" if parent.integer() else ""
         return f"{kind} {name}{extends}" + f" implements {names}" * bool(names), parent
 
@@ -251,38 +286,47 @@ class Dump:
         self.write(
             f"{_at(info)} {{\n    offset = {offset:#x}\n"
             f"    ce = {_at(ce)} {self.text(ce['name'])}\n"
-            f"    flags = {flags:#x} ({flags_text(flags, PROPERTY_FLAGS)})\n"
+            f"    flags = {flags:#x} ({self._flags(flags, 'property')})\n"
             f"    name  = {_escaped(info['name'])}\n    default value: "
         )
-        if flags & c.ZEND_ACC_STATIC:
+        if flags & self._bits("ZEND_ACC_STATIC"):
             self.element(ce["default_static_members_table"].plus(offset))
         else:
-            self.element(ce["default_properties_table"].plus((offset - property_offset(0)) // 16))
+            table = self.facts.types.named("zend_object").members["properties_table"]
+            slot = (offset - table.offset) // table.type.target.size
+            self.element(ce["default_properties_table"].plus(slot))
         self.write("}\n")
 
 
+def _slot(frame: Value, index: int) -> Value:
+    first = frame.target.facts.constants["ZEND_CALL_FRAME_SLOT"]
+    return pointer_to(frame, "zval").plus(first + index)
+
+
+def _unknown(z: Value) -> str:
+    return f"unknown type {z['u1.v.type'].integer()}"
+
+
 def _argument(z: Value) -> str:
-    type = z["u1.v.type"].integer()
-    if type == c.IS_LONG:
+    type = z.zval_type()
+    if type == "IS_LONG":
         return str(z["value.lval"].integer())
-    if type == c.IS_DOUBLE:
+    if type == "IS_DOUBLE":
         return f"{z['value.dval'].number():f}"
-    if type == c.IS_STRING:
+    if type == "IS_STRING":
         return _escaped(z["value.str"])
-    if type == c.IS_ARRAY:
+    if type == "IS_ARRAY":
         return f"array({z['value.arr.nNumOfElements'].integer()}){_at(z)}"
-    if type == c.IS_RESOURCE:
+    if type == "IS_RESOURCE":
         return f"resource(#{z['value.res.handle'].integer()})"
-    return (
-        f"object{_at(z)}"
-        if type == c.IS_OBJECT
-        else _ARGUMENT_WORDS.get(type, f"unknown type {type}")
-    )
+    return f"object{_at(z)}" if type == "IS_OBJECT" else _ARGUMENT_WORDS.get(type, _unknown(z))
 
 
 def _escaped(string: Value) -> str:
     """Even a space is written in octal."""
     length = string["len"].integer()
-    data = Value(CHAR.array(min(length, _LONGEST_ARGUMENT)), address=string["val"].integer()).data
+    data = Value(
+        string.target, CHAR.array(min(length, _LONGEST_ARGUMENT)), address=string["val"].integer()
+    ).data
     text = "".join(chr(byte) if 32 < byte < 127 else f"\\{byte:o}" for byte in data)
     return f'"{text}{"..." * (length > _LONGEST_ARGUMENT)}"'

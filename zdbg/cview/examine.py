@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from zdbg.cview.datatypes.ctype import ULONG, named
+from zdbg.cview.datatypes.ctype import ULONG
 from zdbg.cview.formatting.scalars import (
     FORMAT_LETTERS,
     address_text,
     lettered_text,
     pointed_string,
 )
-from zdbg.cview.history import Workspace
+from zdbg.cview.history import ValueHistory
 from zdbg.cview.value import NOT_MODELLED, Value, number
 from zdbg.errors import DebuggerError
 
@@ -45,9 +45,9 @@ class Format:
         return self.letter
 
 
-def examine(format: Format, start: Value | None, workspace: Workspace) -> Iterator[str]:
+def examine(format: Format, start: Value | None, history: ValueHistory) -> Iterator[str]:
     """The text, piece by piece. Without a start it goes on where it last ended."""
-    address, letter, size, count = workspace.examining
+    address, letter, size, count = history.examining
     count = count if start is None and not format.is_given else abs(format.count)
     if start is not None:
         in_place = start.type.has_members and start.address is not None
@@ -58,7 +58,8 @@ def examine(format: Format, start: Value | None, workspace: Workspace) -> Iterat
     size = format.size or _default_size(letter, size)
     if letter == "i":
         raise DebuggerError("zdbg has no machine code to show.", "`disassemble` lists the oplines")
-    unit = named(
+    target = history.target
+    unit = target.facts.types.named(
         {"w": "float", "g": "double"}.get(size, _UNITS[size]) if letter == "f" else _UNITS[size]
     )
     if format.count < 0:
@@ -67,13 +68,13 @@ def examine(format: Format, start: Value | None, workspace: Workspace) -> Iterat
     per_line = {"s": 1, "c": 8, "a": 2 if size == "g" else 4}.get(letter, _PER_LINE[size])
     for index in range(count):
         if not index % per_line:
-            yield address_text(address, workspace.options) + ":"
+            yield address_text(target, address, history.options) + ":"
         yield "\t"
-        text, length = _unit_text(Value(unit, address=address), letter, workspace)
+        text, length = _unit_text(Value(target, unit, address=address), letter, history)
         yield text + "\n" * (index + 1 == count or not (index + 1) % per_line)
-        workspace.variables["_"] = number(unit.pointer, address)
+        history.variables["_"] = number(target, unit.pointer, address)
         address += length
-        workspace.examining = resume or address, letter, size, count
+        history.examining = resume or address, letter, size, count
 
 
 def _default_size(letter: str, last: str) -> str:
@@ -82,10 +83,10 @@ def _default_size(letter: str, last: str) -> str:
     return {"a": "g", "c": "b", "s": "b"}.get(letter, last)
 
 
-def _unit_text(value: Value, letter: str, workspace: Workspace) -> tuple[str, int]:
+def _unit_text(value: Value, letter: str, history: ValueHistory) -> tuple[str, int]:
     if letter == "s":
-        return pointed_string(value.address or 0, workspace.options)
-    workspace.variables["__"] = value = value.copy()
+        return pointed_string(value.target, value.address or 0, history.options)
+    history.variables["__"] = value = value.copy()
     if value.unknown:
         return f"<{NOT_MODELLED}>", value.type.size
-    return lettered_text(value, letter, workspace.options, padded=True), value.type.size
+    return lettered_text(value, letter, history.options, padded=True), value.type.size

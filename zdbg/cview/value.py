@@ -1,4 +1,4 @@
-"""A C value: a type, with bytes or with an address that is read when needed."""
+"""A C value of some target: a type, with bytes or with an address that is read when needed."""
 
 from __future__ import annotations
 
@@ -6,24 +6,17 @@ from collections.abc import Callable
 from struct import pack, unpack
 from typing import Any
 
-from zdbg.cview.datatypes.ctype import CHAR, INT, VOID, CType, ctype, named
-from zdbg.cview.syntax.parser import Spec
+from zdbg.cview.datatypes.ctype import CHAR, INT, VOID, CType, Member
+from zdbg.cview.departed import Departed
+from zdbg.cview.facts.table import Facts
+from zdbg.cview.target import CTarget
 from zdbg.errors import DebuggerError, MemoryFault
-from zdbg.php.text import php_scalar
-from zdbg.targets.builtin.memory.access import bits_of, overrun_block, read, read_c_string
-from zdbg.targets.builtin.memory.blocks import Block, c_string, row_of
-from zdbg.targets.builtin.memory.space import space
-from zdbg.targets.builtin.models.owners import bytes_address
-from zdbg.targets.builtin.models.zvals import zval_from_bytes
-from zdbg.vm.values.zval import Zval
 
 NOT_MODELLED = "not modelled"
 UNASSIGNED = "not yet assigned"
 ABSENCE_HINTS = {UNASSIGNED: "`next` runs the line that assigns it"}
 #: Whatever `max-value-size` allows.
 _LARGEST = 1 << 26
-#: Members of u2 that PHP 7.1 added, and that its tutorials print.
-LATER_U2_MEMBERS = ("access_flags", "property_guard", "extra")
 
 
 class Value:
@@ -36,13 +29,20 @@ class Value:
         "member",
         "parent",
         "store",
+        "target",
         "type",
         "unknown",
     )
 
     def __init__(
-        self, type: CType, data: bytes | None = None, address: int | None = None, unknown: int = 0
+        self,
+        target: CTarget,
+        type: CType,
+        data: bytes | None = None,
+        address: int | None = None,
+        unknown: int = 0,
     ) -> None:
+        self.target = target
         self.type = type
         self._data = data
         self.address = address
@@ -58,6 +58,12 @@ class Value:
         #: The struct that this is a member of, and the member's name.
         self.parent: Value | None = None
         self.member = ""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A snapshot, which in the other process has no memory until it is given a target."""
+        data = self.data
+        rest = self.address, self.base, self.unknown, self.absence
+        return _unpickled, (self.target.facts, self.type, data, *rest)
 
     @property
     def is_loaded(self) -> bool:
@@ -77,26 +83,41 @@ class Value:
 
     def _read(self, address: int, size: int) -> tuple[bytes, int]:
         try:
-            return read(address, size)
+            return self.target.memory.read(address, size)
         except MemoryFault:
-            if self.overrun() is None:
+            if not self._overruns():
                 raise
             return bytes(size), (1 << size) - 1
 
-    def overrun(self) -> Block | None:
-        """What a pointer of the wrong type leads to, if it ends before this member starts."""
+    def _overruns(self) -> bool:
+        """Whether a pointer of the wrong type has led to something that ends before this member."""
         if self.base is None or self.address is None or self.base == self.address:
-            return None
-        return overrun_block(self.base, self.address)
+            return False
+        block = self.target.memory.allocation(self.base)
+        return block is not None and self.address >= block.stop
+
+    def assign(self, data: bytes) -> list[str]:
+        """Writes where the value lies, and gives what the user should know about that."""
+        if self.address is not None:
+            return self.target.memory.write(self.address, data)
+        assert self.store is not None
+        self.store(0, data)
+        return []
+
+    @property
+    def is_lvalue(self) -> bool:
+        return self.store is not None or (self.address is not None and self.type.kind != "function")
 
     def copy(self) -> Value:
         """A snapshot, which remembers where it came from."""
-        copy = Value(self.type, self.data, self.address, self.unknown)
+        copy = Value(self.target, self.type, self.data, self.address, self.unknown)
         copy.absence, copy.base, copy.frozen = self.absence, self.base, True
         return copy
 
     def part(self, offset: int, type: CType) -> Value:
-        part = Value(type, None, None if self.address is None else self.address + offset)
+        part = Value(
+            self.target, type, None, None if self.address is None else self.address + offset
+        )
         if self._data is not None:
             part._data = self._data[offset : offset + type.size]
             part.unknown = self.unknown and self.unknown >> offset & (1 << type.size) - 1
@@ -104,6 +125,10 @@ class Value:
             part.store = lambda start, data: store(offset + start, data)
         part.frozen, part.absence, part.base = self.frozen, self.absence, self.base
         return part
+
+    def field(self, member: Member) -> Value:
+        part = self.part(member.offset, member.type)
+        return BitField(part, member) if member.width else part
 
     def __getitem__(self, path: str) -> Value:
         """A member such as `value.str.len`, through any pointers on the way."""
@@ -120,15 +145,17 @@ class Value:
             struct = struct.dereference()
         if not struct.type.has_members:
             raise DebuggerError(f"Attempt to extract a component of a value that is not a {what}.")
-        members = struct.type.members
-        if name not in members:
-            if name not in LATER_U2_MEMBERS or "fe_iter_idx" not in members:
-                raise DebuggerError(
-                    f"There is no member named {name}.", _member_hint(struct.type, name)
-                )
-        part = struct.part(*members.get(name) or members["next"])
+        part = struct.field(struct.type.members.get(name) or struct._stand_in(name))
         part.parent, part.member = struct, name
         return part
+
+    def _stand_in(self, name: str) -> Member:
+        """Tutorials print members of a zval's u2 that only some versions have."""
+        facts = self.target.facts
+        stand_in = facts.glossary.u2_stand_ins.get(name)
+        if stand_in and self.type is facts.types.named("zval").members["u2"].type:
+            return self.type.members[stand_in]
+        raise DebuggerError(f"There is no member named {name}.", _member_hint(self.type, name))
 
     def element(self, index: int) -> Value:
         """`value[index]`. An array in memory may be indexed past its end, as Zend does."""
@@ -138,7 +165,7 @@ class Value:
             if self.address is None:
                 raise DebuggerError("no such vector element")
         element = self.decayed().plus(index).dereference()
-        if self.type.kind == "array" and self.overrun():
+        if self.type.kind == "array" and self._overruns():
             element.base = self.base
         return element
 
@@ -150,7 +177,7 @@ class Value:
                 f'Cannot perform pointer math on incomplete type "{name}", '
                 "try casting to a known type, or void *."
             )
-        return number(self.type, self.integer() + count * stride)
+        return number(self.target, self.type, self.integer() + count * stride)
 
     def dereference(self) -> Value:
         if self.type.kind == "array":
@@ -160,15 +187,15 @@ class Value:
         if self.type.kind == "pointer":
             if self.type.target.kind == "void" and not self.unknown:
                 raise DebuggerError("Attempt to dereference a generic pointer.")
-            return Value(self.type.target, address=self.integer())
+            return Value(self.target, self.type.target, address=self.integer())
         if self.type.kind == "int":
-            return Value(INT, address=self.integer() & (1 << 64) - 1)
+            return Value(self.target, INT, address=self.integer() & (1 << 64) - 1)
         raise DebuggerError("Attempt to take contents of a non-pointer value.")
 
     def pointer(self) -> Value:
         if self.address is None:
             raise DebuggerError("Attempt to take address of value not located in memory.")
-        return number(self.type.pointer, self.address)
+        return number(self.target, self.type.pointer, self.address)
 
     def decayed(self) -> Value:
         """An array stands for a pointer to its first element, and a function for its address."""
@@ -176,9 +203,10 @@ class Value:
             return self.pointer()
         if self.type.kind != "array":
             return self
-        if self.address is None:
-            return number(self.type.target.pointer, space.place(c_string(self.data)))
-        return number(self.type.target.pointer, self.address)
+        address = self.address
+        if address is None:
+            address = self.target.memory.place_string(self.data)
+        return number(self.target, self.type.target.pointer, address)
 
     def number(self) -> int | float:
         if not self.type.is_scalar:
@@ -203,7 +231,7 @@ class Value:
     def truth(self) -> bool:
         """A zval is as true as PHP's value."""
         if self.is_zval:
-            return bool(php_scalar(self.zval(), containers=True))
+            return self.target.meanings.is_true(self.zval_bytes())
         return (
             self.number() != 0
             if not self.type.has_members and self.type.kind != "void"
@@ -214,77 +242,97 @@ class Value:
     def is_zval(self) -> bool:
         return self.type.kind == "struct" and self.type.tag == "_zval_struct"
 
-    def zval(self) -> Zval:
-        """A cell that holds what this zval does."""
-        self["u1.type_info"].number()
-        return zval_from_bytes(self.data)
+    def zval_bytes(self) -> bytes:
+        self["u1.type_info"].number()  # says why it is missing
+        return self.data
+
+    def zval_type(self) -> str:
+        """The name of the type of this zval, or of the one that it points to; else its number."""
+        type = self["u1.v.type"].integer()
+        return self.target.facts.glossary.groups["type"].get(type, str(type))
 
     def c_string(self, limit: int = _LARGEST) -> bytes:
         """The bytes up to the NUL, of a `char *` or an array."""
         if self.type.kind == "array" and self.address is None:
             return self.data.partition(b"\0")[0][:limit]
-        return read_c_string(self.integer(), limit)[0]
-
-    def export(self) -> tuple[Any, ...]:
-        return self.type.spec, self.data, self.address, self.unknown
+        return self.target.memory.read_c_string(self.integer(), limit)[0]
 
 
-def restored(spec: Spec, data: bytes, address: int | None, unknown: int) -> Value:
-    return Value(ctype(spec), data, address, unknown).copy()
+class BitField(Value):
+    """It has no address of its own: it is read and written through the number that holds it."""
+
+    __slots__ = ("_place", "_unit")
+
+    def __init__(self, unit: Value, place: Member) -> None:
+        super().__init__(unit.target, unit.type)
+        self._unit, self._place, self.frozen = unit, place, unit.frozen
+
+    @property
+    def data(self) -> bytes:
+        if self._data is None:
+            width = self._place.width
+            bits = int.from_bytes(self._unit.data, "little") >> self._place.shift & (1 << width) - 1
+            if self.type.signed and bits >> width - 1:
+                bits -= 1 << width
+            self._data, self.unknown = number(self.target, self.type, bits).data, self._unit.unknown
+        return self._data
+
+    def assign(self, data: bytes) -> list[str]:
+        mask = (1 << self._place.width) - 1 << self._place.shift
+        bits = int.from_bytes(data, "little") << self._place.shift & mask
+        changed = number(self.target, self.type, self._unit.integer() & ~mask | bits)
+        return self._unit.assign(changed.data)
+
+    @property
+    def is_lvalue(self) -> bool:
+        return self._unit.is_lvalue
 
 
-def number(type: CType, value: int | float) -> Value:
+def _unpickled(
+    facts: Facts,
+    type: CType,
+    data: bytes,
+    address: int | None,
+    base: int | None,
+    unknown: int,
+    absence: str,
+) -> Value:
+    value = Value(Departed(facts), type, data, address, unknown)
+    value.base, value.absence, value.frozen = base, absence, True
+    return value
+
+
+def number(target: CTarget, type: CType, value: int | float) -> Value:
     if type.kind != "float":
-        return Value(type, (int(value) & (1 << 8 * type.size) - 1).to_bytes(type.size, "little"))
+        bits = int(value) & (1 << 8 * type.size) - 1
+        return Value(target, type, bits.to_bytes(type.size, "little"))
     if type.size == 4 and abs(value) > 3.4028235677973362e38:
         value *= float("inf")
-    return Value(type, pack("<d" if type.size == 8 else "<f", value))
+    return Value(target, type, pack("<d" if type.size == 8 else "<f", value))
 
 
-def string(content: bytes) -> Value:
-    return Value(CHAR.array(len(content) + 1), content + b"\0")
+def string(target: CTarget, content: bytes) -> Value:
+    return Value(target, CHAR.array(len(content) + 1), content + b"\0")
 
 
-def absent(type: CType, name: str, reason: str) -> Value:
-    value = Value(type, bytes(type.size), unknown=(1 << type.size) - 1)
+def absent(target: CTarget, type: CType, name: str, reason: str) -> Value:
+    value = Value(target, type, bytes(type.size), unknown=(1 << type.size) - 1)
     value.member, value.absence = name, reason
     return value
 
 
-def void() -> Value:
-    return Value(VOID, b"\0")
-
-
-def from_python(type: CType | None, thing: Any, name: str = "") -> Value:
-    """What the engine holds in a variable, as a C variable of this type would hold it."""
-    if isinstance(thing, str):
-        thing = thing.encode("latin-1", "replace")
-    bits: int | float | None
-    if type is None or type.kind == "void":
-        bits = None
-    elif isinstance(thing, bytes):
-        bits = bytes_address(thing) if type.kind == "pointer" else None
-    elif isinstance(thing, list) and type is named("char **"):
-        bits = space.place(row_of("char *", [*map(c_string, thing), None]).keyed("argv", 0))
-    elif type.kind == "float" or isinstance(thing, float):
-        bits = thing if isinstance(thing, int | float) and type.kind == "float" else None
-    elif (bits := bits_of(thing)) is None:
-        bits = getattr(thing, "address", None)
-    return (
-        absent(type or VOID.pointer, name, NOT_MODELLED)
-        if type is None or bits is None
-        else number(type, bits)
-    )
+def void(target: CTarget) -> Value:
+    return Value(target, VOID, b"\0")
 
 
 def _member_hint(struct: CType, name: str) -> str | None:
     """PHP 5's names, and members that lie deeper."""
     if name in ("refcount__gc", "is_ref__gc") or (name, struct.tag) == ("refcount", "_zval_struct"):
         return "in PHP 7 the count is in the value: value.counted->gc.refcount"
-    paths = [(path, member) for path, (_, member) in struct.members.items()]
+    paths = [(path, member.type) for path, member in struct.members.items()]
     for path, member in paths:
         if member.has_members:
             if name in member.members:
                 return f"did you mean {path}.{name}?"
-            paths += [(f"{path}.{inner}", type) for inner, (_, type) in member.members.items()]
+            paths += [(f"{path}.{inner}", part.type) for inner, part in member.members.items()]
     return f"the members are {', '.join(struct.members)}" if 0 < len(struct.members) <= 12 else None

@@ -47,7 +47,7 @@ def _check_script(session: Session) -> None:
 def _forget_run(session: Session) -> None:
     session.forks.end_run()
     session.state.timeline = Timeline()
-    session.memory.forget_process()
+    session.c_target.memory.forget_process()
 
 
 def _start_run(session: Session) -> Order:

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING, NoReturn
 
 import zdbg.vm.handlers  # noqa: F401  (importing them registers them)
+from zdbg.cview.facts.handlers import parse_handler
 from zdbg.debugger.arguments import unquoted
 from zdbg.debugger.breakpoints import Location, PhpSpec, Place, engine_place, php_place
 from zdbg.debugger.program import names_file
@@ -177,7 +178,7 @@ class Locator:
             return [found]
         if handlers := _handlers_of(name):
             return handlers
-        if "_SPEC_" in name and (found := find_function(re.sub(_LATER_SUFFIXES, "", name))):
+        if parse_handler(name) and (found := find_function(re.sub(_LATER_SUFFIXES, "", name))):
             self.notes.append(
                 f"that name is from PHP 7.1 or later; in 7.0 the handler is {found.name}"
             )
@@ -199,16 +200,16 @@ class Locator:
             self.notes.append(
                 f"a direct call is usually compiled to an opcode: try `break {opcode}`"
             )
-        opcode, routines = name.partition("_SPEC_")[0], self._program.all_routines()
+        opcode, routines = functions[0].opcode, self._program.all_routines()
         used = {handler for routine in routines for handler in routine.handlers}
         if (
-            opcode == name
+            opcode is None
             or opcode in _UNCOMPILED
             or not routines
             or used & {f.name for f in functions}
         ):
             return
-        others = ", ".join(sorted(found for found in used if found.startswith(f"{opcode}_SPEC_")))
+        others = ", ".join(sorted(found for found in used if _opcode_of(found) == opcode))
         script = "the code loaded so far" if self._program.may_grow() else "the script"
         self.notes.append(
             f"{script} never runs this handler; for {opcode} it uses {others}"
@@ -221,7 +222,7 @@ class Locator:
 
         known = [routine.name for routine in self._program.all_routines()]
         near = get_close_matches(name[:100], [*known, *function_names(), *OPCODES], 3, 0.8)
-        opcode = re.sub(r"(_SPEC_.*|_HANDLER)$", "", name)
+        opcode = _opcode_of(name)
         if opcode in OPCODES:
             near = [opcode, *(found.name for found in _handlers_of(opcode))][:6]
         php_like = re.fullmatch(r"[\w\\]+(::\w+)?", name) and not re.match(_ENGINE_NAME, name)
@@ -249,6 +250,11 @@ _COMPILED_CALLS = {
 }
 #: The opcodes that run although no script contains them.
 _UNCOMPILED = ("ZEND_HANDLE_EXCEPTION", "ZEND_CALL_TRAMPOLINE")
+
+
+def _opcode_of(name: str) -> str:
+    handler = parse_handler(name)
+    return handler.opcode if handler else name.removesuffix("_HANDLER")
 
 
 def _handlers_of(opcode: str) -> list[EngineFunction]:

@@ -10,7 +10,7 @@ from importlib import import_module
 from types import FrameType
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from zdbg.cview.history import Workspace
+from zdbg.cview.history import ValueHistory
 from zdbg.cview.scope import Scope
 from zdbg.debugger.control.aside import call_aside
 from zdbg.debugger.events import Prompt, Reply, Text
@@ -24,6 +24,7 @@ from zdbg.debugger.scripts import Block, parse_script
 from zdbg.debugger.state import Order, Parcel, Settings, State
 from zdbg.debugger.timeline import Timeline
 from zdbg.errors import DebuggerError
+from zdbg.targets.builtin.c.target import c_target
 from zdbg.vm.hooks import hooks
 from zdbg.vm.outside import outside
 from zdbg.vm.structures.frame import ExecuteData
@@ -43,9 +44,10 @@ class Session:
         self.console = console
         self.forks = forks
         self.state = State(options)
-        self.memory = Workspace()
-        self.memory.before_write = self.before_write
-        self.memory.call_engine = self.call_engine
+        #: The engine as a C program.
+        self.c_target = c_target()
+        self.c_target.before_write, self.c_target.call_engine = self.before_write, self.call_engine
+        self.value_history = ValueHistory(self.c_target)
         self.interpreter = Interpreter(self)
         self.program = Program(self)
         #: The engine, in a process that runs a script.
@@ -174,7 +176,7 @@ class Session:
 
     @property
     def scope(self) -> Scope:
-        return self.stack.scope() if self.stack else Scope(self.memory, None, None)
+        return self.stack.scope() if self.stack else Scope(self.c_target, self.value_history)
 
     @property
     def frames(self) -> Frames | None:
@@ -187,7 +189,7 @@ class Session:
         return self.stack.php_frame if self.stack else None
 
     def evaluate(self, text: str) -> Value:
-        from zdbg.cview.expressions import evaluate
+        from zdbg.cview.expressions.evaluator import evaluate
 
         return evaluate(text, self.scope)
 
@@ -242,11 +244,13 @@ class Session:
         self.console.flush()
         state = object.__new__(State)
         vars(state).update(vars(self.state), timeline=timeline)
-        return Parcel(state, self.memory.export(), self.console.at_line_start)
+        addresses = self.c_target.memory.addresses()
+        return Parcel(state, self.value_history, addresses, self.console.at_line_start)
 
     def adopt(self, parcel: Parcel) -> None:
         self.state = parcel.state
-        self.memory.restore(parcel.workspace)
+        self.value_history.adopt(parcel.value_history)
+        self.c_target.memory.adopt(parcel.addresses)
         self.console.at_line_start = parcel.at_line_start
 
     def hand_over(self, order: Order) -> bool:

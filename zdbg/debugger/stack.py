@@ -7,13 +7,14 @@ from functools import cached_property
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
-from zdbg.cview.formatting.values import variable_text
+from zdbg.cview.formatting.values import frame_text, variable_text
 from zdbg.cview.scope import Scope
 from zdbg.debugger.breakpoints import Place
 from zdbg.debugger.php_code import call_chain, frame_name, included_path, path_of
 from zdbg.debugger.sources import engine_lines, printable_text
 from zdbg.php.text import php_text
-from zdbg.targets.builtin.c.frames import CFrame, c_frames, describe
+from zdbg.targets.builtin.c.frames import EngineFrame, c_frames
+from zdbg.targets.builtin.c.stop import scope_at
 from zdbg.vm.compiler.listing import printable
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
 from zdbg.vm.constants import IS_OBJECT, ZEND_ACC_CALL_VIA_TRAMPOLINE, ZEND_ACC_VARIADIC
@@ -67,7 +68,7 @@ class Frames:
 
 class EngineFrames(Frames):
     level = "engine"
-    frames: list[CFrame]
+    frames: list[EngineFrame]
 
     def __init__(self, session: Session, frame: FrameType, returning: bool) -> None:
         super().__init__(session)
@@ -77,7 +78,7 @@ class EngineFrames(Frames):
     def describe(self, index: int) -> str:
         frame = self.frames[index]
         address = f"{frame.pc:#018x} in " if index or self._mid_line else ""
-        return address + describe(frame, self._session.memory)
+        return address + frame_text(frame, self._session.value_history)
 
     def address(self, index: int) -> int:
         return _C_STACK_TOP - _C_FRAME_SIZE * (len(self.frames) - index)
@@ -93,8 +94,8 @@ class EngineFrames(Frames):
         return self._texts(self.frames[index].locals())
 
     def _texts(self, variables: Iterable[tuple[str, Any]]) -> list[tuple[str, str]]:
-        memory = self._session.memory
-        return [(name, variable_text(value, memory)) for name, value in variables]
+        history = self._session.value_history
+        return [(name, variable_text(value, history)) for name, value in variables]
 
 
 class PhpFrames(Frames):
@@ -190,7 +191,7 @@ class Stack:
         return self.php if at_php and self.php.frames else self.engine
 
     @property
-    def engine_frame(self) -> CFrame:
+    def engine_frame(self) -> EngineFrame:
         return self.engine.frames[self.engine.selected]
 
     @property
@@ -212,7 +213,7 @@ class Stack:
             self.php.selected = self.php.frames.index(owner) if owner else 0
 
     def scope(self) -> Scope:
-        return Scope(self._session.memory, self.engine_frame, self.php_frame)
+        return scope_at(self._session.value_history, self.engine_frame, self.php_frame)
 
 
 def source_lines(session: Session, place: Place) -> list[str]:

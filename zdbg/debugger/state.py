@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from zdbg.cview.history import ValueHistory
 from zdbg.debugger.breakpoints import BreakpointTable
 from zdbg.debugger.options import Options
 from zdbg.debugger.scripts import Block, UserCommand
 from zdbg.debugger.timeline import Checkpoint, Timeline
+from zdbg.targets.builtin.c.target import Addresses
 
 if TYPE_CHECKING:
     from zdbg.debugger.control.motions import Motion
@@ -62,7 +64,8 @@ class State:
 
 class Parcel(NamedTuple):
     state: State
-    workspace: Any
+    value_history: ValueHistory
+    addresses: Addresses
     at_line_start: bool
 
 

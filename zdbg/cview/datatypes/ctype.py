@@ -1,11 +1,13 @@
-"""A C type. There is one object for each, made from its description when first wanted."""
+"""C types. A program has one object for each, made from its description when first wanted."""
 
 from __future__ import annotations
 
-from functools import cache, cached_property
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
 
-from zdbg.cview.datatypes.declarations import declarations
+from zdbg.cview.datatypes.declarations import Declarations
 from zdbg.cview.syntax.parser import Spec
+from zdbg.errors import DebuggerError
 
 #: The kind, the size, and whether it is signed.
 _PRIMITIVES = {
@@ -21,9 +23,25 @@ _PRIMITIVES = {
     "unsigned long": ("int", 8, False),
     "long long": ("int", 8, True),
     "unsigned long long": ("int", 8, False),
+    "__int128": ("int", 16, True),
+    "unsigned __int128": ("int", 16, False),
+    "_Bool": ("int", 1, False),
     "float": ("float", 4, True),
     "double": ("float", 8, True),
 }
+_QUALIFIERS = ("const", "volatile")
+#: The last parameter of a function that takes any number of arguments.
+_ELLIPSIS = ("...",)
+
+
+class Member(NamedTuple):
+    #: None for an anonymous struct or union.
+    name: str | None
+    offset: int
+    type: CType
+    #: A bit-field is `width` bits, from bit `shift` on, of the number at the offset.
+    shift: int = 0
+    width: int = 0
 
 
 class CType:
@@ -32,10 +50,11 @@ class CType:
     `kind` is what it comes to: void, int, float, enum, pointer, array, function, struct or union.
     """
 
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, types: Types, spec: Spec) -> None:
+        self.types = types
         self.spec = spec
         self.form: str = spec[0]
-        self.real: CType = self.inner.real if self.form in ("typedef", "const") else self
+        self.real: CType = self.inner.real if self.form in ("typedef", *_QUALIFIERS) else self
         self.kind: str = _PRIMITIVES[spec[1]][0] if self.form == "primitive" else self.real.form
         if self.real is not self:
             self.kind = self.real.kind
@@ -43,12 +62,14 @@ class CType:
         self.is_scalar = self.is_integer or self.kind in ("float", "pointer")
         self.has_members = self.kind in ("struct", "union")
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.types.of, (self.spec,)
+
     @cached_property
     def inner(self) -> CType:
         """What this very form is made from: one typedef, const, pointer, array or function less."""
-        return ctype(
-            declarations().typedefs[self.spec[1]] if self.form == "typedef" else self.spec[1]
-        )
+        name = self.spec[1]
+        return self.types.of(self.types.declared.typedefs[name] if self.form == "typedef" else name)
 
     @cached_property
     def target(self) -> CType:
@@ -57,10 +78,10 @@ class CType:
 
     @cached_property
     def pointer(self) -> CType:
-        return ctype(("pointer", self.spec))
+        return self.types.of(("pointer", self.spec))
 
     def array(self, count: int) -> CType:
-        return ctype(("array", self.spec, count))
+        return self.types.of(("array", self.spec, count))
 
     @property
     def count(self) -> int:
@@ -68,7 +89,7 @@ class CType:
 
     @property
     def parameters(self) -> list[CType]:
-        return [ctype(spec) for spec in self.real.spec[2]]
+        return [self.types.of(spec) for spec in self.real.spec[2] if spec != _ELLIPSIS]
 
     @property
     def tag(self) -> str | None:
@@ -76,35 +97,54 @@ class CType:
 
     @property
     def is_char(self) -> bool:
-        return self.kind == "int" and self.size == 1
+        return self.kind == "int" and self.size == 1 and not self.is_bool
+
+    @property
+    def is_bool(self) -> bool:
+        return self.real.spec == ("primitive", "_Bool")
 
     @cached_property
     def signed(self) -> bool:
         if self.kind == "enum":
-            return min(self.enumerators.values()) < 0
+            return min(self.enumerators.values(), default=0) < 0
         return self.real.form == "primitive" and _PRIMITIVES[self.real.spec[1]][2]
 
     @cached_property
     def enumerators(self) -> dict[str, int]:
-        return dict(self._body())
+        return dict(self._body[0])
 
     @cached_property
-    def members(self) -> dict[str, tuple[int, CType]]:
-        """Each member's offset and type. A struct that is only declared has none."""
+    def fields(self) -> list[Member]:
+        """The members as they are declared. A struct that is only declared has none."""
         if self.real is not self:
-            return self.real.members
-        members, offset = {}, 0
-        for name, spec in self._body():
-            member = ctype(spec)
-            offset = _round_up(offset, member.alignment) if self.kind == "struct" else 0
-            members[name] = offset, member
-            offset += member.size
+            return self.real.fields
+        fields, end = [], 0
+        for name, spec, *recorded in self._body[0]:
+            type = self.types.of(spec)
+            start = _round_up(end, type.alignment) if self.kind == "struct" else 0
+            bit, width = recorded or (8 * start, 0)
+            offset = bit // 8 - (bit // 8 % type.size if width else 0)
+            fields.append(Member(name, offset, type, bit - 8 * offset, width))
+            end = offset + type.size
+        return fields
+
+    @cached_property
+    def members(self) -> dict[str, Member]:
+        """Those that an expression can name, with the ones inside anonymous members."""
+        members = {}
+        for field in self.fields:
+            if field.name:
+                members[field.name] = field
+            elif field.type.has_members:
+                for name, inner in field.type.members.items():
+                    members[name] = inner._replace(offset=field.offset + inner.offset)
         return members
 
-    def _body(self) -> tuple[Spec, ...]:
+    @cached_property
+    def _body(self) -> Spec:
         """A tagged type is described by its tag alone, so that it can point to itself."""
-        spec = self.real.spec
-        return spec[2] if spec[1] is None else declarations().tags.get(spec[1], ("", ()))[1]
+        _, tag, *body = self.real.spec
+        return tuple(body) if tag is None else self.types.declared.tags.get(tag, ("", ()))[1:]
 
     @cached_property
     def size(self) -> int:
@@ -112,23 +152,25 @@ class CType:
             return _PRIMITIVES[self.real.spec[1]][1]
         if self.kind == "array":
             return self.count * self.target.size
+        if (self.has_members or self.kind == "enum") and len(self._body) > 1:
+            return self._body[1]
         if self.has_members:
-            end = max((offset + member.size for offset, member in self.members.values()), default=0)
+            end = max((field.offset + field.type.size for field in self.fields), default=0)
             return _round_up(end, self.alignment)
         return {"pointer": 8, "enum": 4, "function": 1}[self.kind]
 
     @cached_property
     def alignment(self) -> int:
         if self.has_members:
-            return max((member.alignment for _, member in self.members.values()), default=1)
+            return max((field.type.alignment for field in self.fields), default=1)
         return self.target.alignment if self.kind == "array" else self.size
 
     def member_at(self, path: str) -> tuple[int, CType]:
         """The offset and type of a member such as `u1.v.type`."""
         offset, member = 0, self
         for name in path.split("."):
-            step, member = member.members[name]
-            offset += step
+            found = member.members[name]
+            offset, member = offset + found.offset, found.type
         return offset, member
 
     def wrap(self, number: int) -> int:
@@ -157,7 +199,8 @@ class CType:
             count = "" if self.spec[2] is None else self.count
             return self.inner.split(f"{declarator}[{count}]", resolve)
         if self.form == "function":
-            parameters = ", ".join(map(str, self.parameters)) or "void"
+            words = [*map(str, self.parameters), *["..."] * (_ELLIPSIS in self.spec[2])]
+            parameters = ", ".join(words) or "void"
             return self.inner.split(f"{declarator}({parameters})", resolve)
         if resolve and self.real.form in ("pointer", "array", "function"):
             return self.real.split(declarator, resolve)
@@ -165,47 +208,101 @@ class CType:
 
     @property
     def base_name(self) -> str:
-        if self.form == "const":
-            return f"const {self.inner.base_name}"
+        if self.form in _QUALIFIERS:
+            return f"{self.form} {self.inner.base_name}"
         if self.form in ("primitive", "typedef"):
             return self.spec[1]
         return f"{self.form} {self.tag or '{...}'}"
+
+
+def signed(bits: int, width: int = 64) -> int:
+    return bits - (1 << width) if bits >> width - 1 else bits
 
 
 def _round_up(offset: int, alignment: int) -> int:
     return -(-offset // alignment) * alignment
 
 
-@cache
-def ctype(spec: Spec) -> CType:
-    return CType(spec)
+class Headers(Protocol):
+    @property
+    def declarations(self) -> Declarations: ...
+
+    @property
+    def types(self) -> Types: ...
 
 
-@cache
-def named(text: str) -> CType:
-    """A type such as `zval`, `unsigned long` or `const zend_op *`."""
+class Types:
+    """The types of one program. Those made only of C's own are the same objects in all."""
+
+    def __init__(self, headers: Headers | None) -> None:
+        self._headers = headers
+        self._made: dict[Spec, CType] = {}
+        self._named: dict[str, CType] = {}
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        return "C_TYPES" if self._headers is None else (getattr, (self._headers, "types"))
+
+    @cached_property
+    def declared(self) -> Declarations:
+        return self._headers.declarations if self._headers else Declarations({}, {})
+
+    @cached_property
+    def enumerators(self) -> dict[str, CType]:
+        """Each enumerator's type."""
+        typedefs, tags = self.declared
+        specs = [spec for spec in typedefs.values() if spec[0] == "enum"]
+        specs += [("enum", tag) for tag, (form, *_) in tags.items() if form == "enum"]
+        return {name: enum for enum in map(self.of, specs) for name in enum.enumerators}
+
+    def of(self, spec: Spec) -> CType:
+        if (type := self._made.get(spec)) is None:
+            is_shared = self is not C_TYPES and _is_plain_c(spec)
+            type = self._made[spec] = C_TYPES.of(spec) if is_shared else CType(self, spec)
+        return type
+
+    def named(self, text: str) -> CType:
+        """A type such as `zval`, `unsigned long` or `const zend_op *`."""
+        if (type := self._named.get(text)) is None:
+            type = self._named[text] = self.of(_spec_of(text))
+        return type
+
+
+def _is_plain_c(spec: Spec) -> bool:
+    if spec[0] == "function":
+        return all(map(_is_plain_c, (spec[1], *spec[2])))
+    if spec[0] in ("pointer", "array", *_QUALIFIERS):
+        return _is_plain_c(spec[1])
+    return spec[0] == "primitive" or spec == _ELLIPSIS
+
+
+def _spec_of(text: str) -> Spec:
     if text.endswith("*"):
-        return named(text[:-1].rstrip()).pointer
+        return "pointer", _spec_of(text[:-1].rstrip())
     first, _, rest = text.partition(" ")
-    if first == "const":
-        return ctype(("const", named(rest).spec))
+    if first in _QUALIFIERS:
+        return first, _spec_of(rest)
     if first in ("struct", "union", "enum"):
-        return ctype((first, rest))
-    return ctype(("primitive" if text in _PRIMITIVES else "typedef", text))
+        return first, rest
+    return "primitive" if text in _PRIMITIVES else "typedef", text
 
 
 def function_type(result: CType, parameters: list[CType]) -> CType:
-    return ctype(("function", result.spec, tuple(parameter.spec for parameter in parameters)))
+    tables = {type.types for type in (result, *parameters)} - {C_TYPES} or {C_TYPES}
+    if len(tables) > 1:
+        raise DebuggerError("A function's types must all be from one version of PHP.")
+    return tables.pop().of(("function", result.spec, tuple(type.spec for type in parameters)))
 
 
 def is_primitive(name: str) -> bool:
     return name in _PRIMITIVES
 
 
-VOID = named("void")
-CHAR = named("char")
-INT = named("int")
-UINT = named("unsigned int")
-LONG = named("long")
-ULONG = named("unsigned long")
-DOUBLE = named("double")
+C_TYPES = Types(None)
+VOID = C_TYPES.named("void")
+CHAR = C_TYPES.named("char")
+INT = C_TYPES.named("int")
+UINT = C_TYPES.named("unsigned int")
+LONG = C_TYPES.named("long")
+ULONG = C_TYPES.named("unsigned long")
+FLOAT = C_TYPES.named("float")
+DOUBLE = C_TYPES.named("double")

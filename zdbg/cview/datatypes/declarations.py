@@ -1,66 +1,43 @@
-"""Reads the headers beside this file, once: what they declare is cached."""
+"""What a program's headers declare, as plain data.
+
+A type is a `Spec`: `("primitive", "int")`, `("typedef", "zval")`, `("pointer", T)`, `("const", T)`,
+`("volatile", T)`, `("array", T, count)`, `("function", T, parameters)` or `("struct", tag)`, and so
+for a union or an enum. One without a tag has None for it, and then its body.
+
+A body is the members, and then the size in bytes if the compiler has given it. A member is
+`(name, T)`, laid out by C's rules, or `(name, T, offset in bits, width)`, where the width is 0 for
+all but a bit-field. An anonymous member's name is None. An enum's members are `(name, number)`.
+"""
 
 from __future__ import annotations
 
-import os
 import re
-from functools import cache
+from collections.abc import Iterable
+from typing import NamedTuple
 
-from zdbg.cache import cached, fingerprint
-from zdbg.cview.syntax import parser
-from zdbg.cview.syntax.parser import Node, Spec
+from zdbg.cview.syntax.parser import Spec, classify, parse
 from zdbg.cview.syntax.tokens import tokenize
-from zdbg.vm.syntax import kinds
-
-_HEADERS = [
-    os.path.join(os.path.dirname(__file__), f"{name}.h")
-    for name in ("scalars", "values", "code", "globals")
-]
 
 
-class Declarations:
-    def __init__(self, typedefs: dict[str, Spec], tags: dict[str, tuple[str, Spec]]) -> None:
-        self.typedefs = typedefs
-        #: By tag: "struct", "union" or "enum", and the members or the enumerators.
-        self.tags = tags
-
-    def enumerators(self) -> dict[str, Spec]:
-        """Each enumerator's type."""
-        enums = [spec for spec in self.typedefs.values() if spec[0] == "enum"]
-        found = {name: spec for spec in enums for name, _ in spec[2]}
-        return found | {
-            name: ("enum", "_zend_ast_kind") for name, _ in self.tags["_zend_ast_kind"][1]
-        }
+class Declarations(NamedTuple):
+    typedefs: dict[str, Spec]
+    #: By tag: "struct", "union" or "enum", and then the body.
+    tags: dict[str, Spec]
 
 
-@cache
-def declarations() -> Declarations:
-    sources = [*_HEADERS, parser.GRAMMAR, parser.__file__, kinds.__file__, __file__]
-    return Declarations(*cached("c-types", fingerprint(sources), _read_headers))
-
-
-def _read_headers() -> tuple[dict[str, Spec], dict[str, tuple[str, Spec]]]:
-    typedefs, tags = {}, {"_zend_ast_kind": ("enum", _ast_kinds())}
-    for path in _HEADERS:
-        for name, spec in _read_header(path):
+def parse_declarations(headers: Iterable[str]) -> Declarations:
+    """Reads the part of C that c.lark has: no preprocessor, and no names of parameters."""
+    declared = Declarations({}, {})
+    for text in headers:
+        tokens = classify(tokenize(re.sub(r"/\*.*\*/", "", text)), _starts_declaration)
+        for name, spec in parse([("_HEADER", "", ""), *tokens]):
             if spec[0] in ("struct", "union") and spec[1] and len(spec) == 3:
-                tags[spec[1]] = spec[0], spec[2]
+                declared.tags[spec[1]] = spec[0], spec[2]
                 spec = spec[:2]
             if name:
-                typedefs[name] = spec
-    return typedefs, tags
-
-
-def _read_header(path: str) -> Node:
-    with open(path, encoding="ascii") as header:
-        tokens = tokenize(re.sub(r"/\*.*\*/", "", header.read()))
-    return parser.parse([("_HEADER", "", ""), *parser.classify(tokens, _starts_declaration)])
+                declared.typedefs[name] = spec
+    return declared
 
 
 def _starts_declaration(name: str, previous: str) -> bool:
     return previous in ("typedef", "const", "{", ";", "(", ",") and not name.isupper()
-
-
-def _ast_kinds() -> Spec:
-    names = [name for name in vars(kinds) if name.startswith("ZEND_AST_")]
-    return tuple((name, vars(kinds)[name]) for name in names if not name.endswith("_SHIFT"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from zdbg.cview.datatypes.ctype import CType
+from zdbg.cview.datatypes.ctype import CType, Member
 
 _MARGIN = " " * 27
 _HEADING = "/* offset      |    size */  "
@@ -17,7 +17,7 @@ class Layout:
     def describe(self, type: CType) -> str:
         base, declarator = type.split("", resolve=True)
         heading = _HEADING if self.offsets and type.form in ("struct", "union") else ""
-        qualifier = "const " if base.form == "const" else ""
+        qualifier = f"{base.form} " if base.form in ("const", "volatile") else ""
         body = self._base(base.real, depth=0, show=1, start=0)
         return f"{heading}type = {qualifier}{body} {declarator}".rstrip()
 
@@ -35,33 +35,40 @@ class Layout:
 
     def _members(self, type: CType, depth: int, show: int, start: int) -> list[str]:
         indent = "    " * depth
-        if not type.members:
+        if not type.fields:
             return [f"{self.margin}{indent}<incomplete type>"]
         lines, end = [], 0
-        for name, (offset, member) in type.members.items():
-            base, declarator = member.split(name)
+        for field in type.fields:
+            base, declarator = field.type.split(field.name or "")
             opened = self.offsets and "*" not in declarator
-            text = self._base(base, depth, show if opened else show - 1, start + offset)
-            lines += self._gap(offset - end, "hole")
-            position = self._position(
-                start + offset if type.kind == "struct" else None, member.size
-            )
-            lines.append(f"{position}{indent}{text} {declarator};")
-            end = offset + member.size
+            text = self._base(base, depth, show if opened else show - 1, start + field.offset)
+            first_bit = 8 * field.offset + field.shift
+            lines += self._gap(first_bit - end, "hole")
+            position = self._position(field, start if type.kind == "struct" else None)
+            words = [text, declarator, f": {field.width}" if field.width else ""]
+            lines.append(f"{position}{indent}{' '.join(filter(None, words))};")
+            end = first_bit + (field.width or 8 * field.type.size)
         if self.offsets:
-            lines += self._gap(type.size - end if type.kind == "struct" else 0, "padding")
+            lines += self._gap(8 * type.size - end if type.kind == "struct" else 0, "padding")
             lines += ["", f"{self.margin}{indent}/* total size (bytes): {type.size:4} */"]
         return lines
 
-    def _gap(self, size: int, kind: str) -> list[str]:
-        return [f"/* XXX {size:2}-byte {kind:<7}   */"] if self.offsets and size > 0 else []
+    def _gap(self, bits: int, kind: str) -> list[str]:
+        sizes = ((bits % 8, "bit"), (bits // 8, "byte")) if self.offsets and bits > 0 else ()
+        return [f"/* XXX {size:2}-{f'{unit} {kind}':<12}   */" for size, unit in sizes if size]
 
-    def _position(self, offset: int | None, size: int) -> str:
+    def _position(self, field: Member, start: int | None) -> str:
         if not self.offsets:
             return ""
         style = "#06x" if self.hexadecimal else "6"
-        place = " " * 13 if offset is None else f"{offset:{style}}      |"
-        return f"/* {place}  {size:{style}} */"
+        if start is None:
+            place = " " * 13
+        elif field.width:
+            byte, bit = divmod(8 * (start + field.offset) + field.shift, 8)
+            place = f"{byte:{style}}: {bit}   |"
+        else:
+            place = f"{start + field.offset:{style}}      |"
+        return f"/* {place}  {field.type.size:{style}} */"
 
 
 def _enumerators(type: CType) -> str:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import re
 
-from zdbg.cview.datatypes.declarations import declarations
 from zdbg.cview.expressions.evaluator import type_of
 from zdbg.cview.expressions.intrinsics import INTRINSICS
-from zdbg.cview.scope import Scope, global_names
-from zdbg.cview.syntax.macros import find_macro
-from zdbg.cview.syntax.tokens import Token, spelling, to_text, tokenize
+from zdbg.cview.scope import Scope
+from zdbg.cview.stop import REGISTERS
+from zdbg.cview.syntax.tokens import Token, spelling, tokenize
 from zdbg.errors import DebuggerError
-from zdbg.vm.structures.frame import ExecuteData
 
 _CLOSERS = {")": "(", "]": "["}
 
@@ -34,24 +32,22 @@ def _candidates(before: str, word: str, scope: Scope) -> list[str]:
         return _members(spelling(_operand(tokens[:-1])), scope)
     if (
         last[-1:] == ["("]
-        and (accessor := find_macro(last[0]))
+        and (accessor := scope.facts.macros.get(last[0]))
         and last[0] in ("EX", "EG", "CG", "GC_G")
     ):
         return _members(
             re.split(r"\.|->", accessor.body.replace("(", "").replace(")", ""))[0], scope
         )
     if last[-1:] in (["struct"], ["union"], ["enum"]):
-        return [tag for tag, (form, _) in declarations().tags.items() if form == last[-1]]
+        return [
+            tag for tag, (form, *_) in scope.facts.declarations.tags.items() if form == last[-1]
+        ]
     if word.startswith("$"):
-        names = [*scope.workspace.variables, *_php_names(scope.execute_data)]
+        names = [*scope.history.variables, *(scope.stop.php_names() if scope.stop else ())]
         return [*(f"${name}" for name in names), *INTRINSICS, "$_isvoid"]
-    local_names = [*scope.frame.names(), "execute_data", "opline"] if scope.frame else []
+    local_names = [*scope.frame.names(), *REGISTERS] if scope.frame else []
     functions = [name for name in INTRINSICS if not name.startswith("$")]
-    return [*local_names, *functions, *declarations().typedefs, *global_names()]
-
-
-def _php_names(frame: ExecuteData | None) -> list[str]:
-    return [to_text(name.val) for name in frame.func.vars] if frame and frame.runs_php else []
+    return [*local_names, *functions, *scope.global_names()]
 
 
 def _members(text: str, scope: Scope) -> list[str]:

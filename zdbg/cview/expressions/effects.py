@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator
 
-from zdbg.cview.expressions.calls import READ_ONLY
 from zdbg.cview.expressions.intrinsics import INTRINSICS
-from zdbg.cview.expressions.parsing import parse_expression
+from zdbg.cview.expressions.parsing import syntax_tree
+from zdbg.cview.facts.table import Facts
+from zdbg.cview.stop import READ_ONLY
 from zdbg.cview.syntax.parser import Node
-from zdbg.cview.syntax.tokens import tokenize
 from zdbg.errors import DebuggerError
 
 #: The nodes that write, and which of their children is written.
@@ -19,9 +19,9 @@ _WRITES = {"assign": 1, "modify": 1, "step_after": 1, "step_before": 2}
 _INSTEAD = "to change the run at a stop, use a breakpoint's `commands`"
 
 
-def check_only_reads(text: str, role: str, counters: Container[str] = ()) -> None:
+def check_only_reads(text: str, facts: Facts, role: str, counters: Container[str] = ()) -> None:
     """`counters` are convenience variables, which are no part of the run and may be updated."""
-    tree = parse_expression(text, lambda: [word for _, word, _ in tokenize(text)])
+    tree = syntax_tree(text, facts)
     for node in _nodes(tree):
         if node[0] in _WRITES:
             target = node[_WRITES[node[0]]]

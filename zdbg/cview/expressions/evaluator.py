@@ -2,54 +2,47 @@
 
 from __future__ import annotations
 
-from zdbg.cview.datatypes.ctype import INT, ULONG, VOID, CType, ctype, function_type, is_primitive
-from zdbg.cview.datatypes.declarations import declarations
+from zdbg.cview.datatypes.ctype import INT, ULONG, VOID, CType, function_type, is_primitive
+from zdbg.cview.datatypes.declarations import Declarations
 from zdbg.cview.expressions.calls import call_function, call_intrinsic
 from zdbg.cview.expressions.intrinsics import INTRINSICS
 from zdbg.cview.expressions.literals import character_literal, number_literal
 from zdbg.cview.expressions.operators import binary, cast, php_operand, unary
 from zdbg.cview.expressions.parsing import parse_expression
-from zdbg.cview.scope import Scope, is_global
+from zdbg.cview.scope import Scope
 from zdbg.cview.syntax.parser import Node, Spec
 from zdbg.cview.syntax.tokens import unescape
 from zdbg.cview.value import Value, number, string
 from zdbg.errors import DebuggerError, MemoryFault
-from zdbg.targets.builtin.memory.access import write
-from zdbg.targets.builtin.memory.space import space
-from zdbg.vm.specialiser.probes import forget_fused_code
-
-#: The bytes of a zval that assigning one copies, as ZVAL_COPY_VALUE does: all but u2.
-_ZVAL_COPIED = 12
 
 
 def evaluate(text: str, scope: Scope) -> Value:
-    return Evaluator(scope).value(parse_in(text, scope))
+    return Evaluator(scope).value(parse_expression(text, scope))
 
 
 def type_of(text: str, scope: Scope) -> tuple[CType, bool]:
     """The type of an expression or a type name, and whether it was a type name."""
-    tree = parse_in(text, scope)
+    tree = parse_expression(text, scope)
     evaluator = Evaluator(scope, dry=True)
     if tree[0] == "type":
         return evaluator.resolve(tree[1]), True
     return evaluator.value(tree).type, False
 
 
-def parse_in(text: str, scope: Scope) -> Node:
-    return parse_expression(text, scope.frame.names if scope.frame else list)
-
-
 class Evaluator:
     def __init__(self, scope: Scope, dry: bool = False) -> None:
         """A dry one only works out types: it neither reads nor writes."""
         self.scope = scope
-        self.workspace = scope.workspace
+        self.target = scope.target
+        self.history = scope.history
         self.dry = dry
 
     def value(self, node: Node) -> Value:
         value: Value = getattr(self, f"_{node[0]}")(*node[1:])
         if self.dry and (value.unknown or not value.is_loaded) and value.type.is_scalar:
-            return Value(value.type, number(value.type, 1).data, value.address)
+            return Value(
+                value.target, value.type, number(value.target, value.type, 1).data, value.address
+            )
         return value
 
     def resolve(self, spec: Spec) -> CType:
@@ -58,15 +51,16 @@ class Evaluator:
         if form == "type_of":
             return Evaluator(self.scope, dry=True).value(spec[1]).type
         if form in ("struct", "union", "enum"):
-            _check_tag(form, spec[1])
+            _check_tag(self.scope.facts.declarations, form, spec[1])
         elif form == "primitive" and not is_primitive(spec[1]):
             raise DebuggerError(f'No symbol "{spec[1]}" in current context.')
         elif form == "function":
             parameters = [self.resolve(inner) for inner in spec[2] if inner != VOID.spec]
             return function_type(self.resolve(spec[1]), parameters)
         elif form in ("pointer", "array", "const"):
-            return ctype((form, self.resolve(spec[1]).spec, *spec[2:]))
-        return ctype(spec)
+            inner = self.resolve(spec[1])
+            return inner.types.of((form, inner.spec, *spec[2:]))
+        return self.scope.facts.types.of(spec)
 
     # Operands
 
@@ -75,30 +69,31 @@ class Evaluator:
         raise DebuggerError("Attempt to use a type name as an expression")
 
     def _name(self, name: str) -> Value:
-        if name in INTRINSICS and not is_global(name):
-            return Value(INTRINSICS[name].type, address=space.reserve((name, 0), 1))
+        if name in INTRINSICS and not self.scope.is_global(name):
+            type = INTRINSICS[name].type(self.scope.facts.types)
+            return Value(self.target, type, address=self.target.memory.place_string(name.encode()))
         return self.scope.lookup(name)
 
     def _dollar(self, text: str) -> Value:
         return self.scope.dollar(text)
 
     def _number(self, text: str) -> Value:
-        return number_literal(text)
+        return number(self.target, *number_literal(text))
 
     def _character(self, text: str) -> Value:
-        return character_literal(text)
+        return number(self.target, *character_literal(text))
 
     def _string(self, pieces: tuple[str, ...]) -> Value:
-        return string(b"".join(unescape(piece[1:-1]) for piece in pieces))
+        return string(self.target, b"".join(unescape(piece[1:-1]) for piece in pieces))
 
     def _array(self, nodes: tuple[Node, ...]) -> Value:
-        elements = [self.workspace.fetch(self.value(node)) for node in nodes]
+        elements = [self.history.fetch(self.value(node)) for node in nodes]
         type = elements[0].type
         if any(element.type.size != type.size for element in elements):
             raise DebuggerError("array elements must all be the same size")
         unknown = sum(element.unknown << n * type.size for n, element in enumerate(elements))
         data = b"".join(element.data for element in elements)
-        return Value(type.array(len(elements)), data, unknown=unknown)
+        return Value(elements[0].target, type.array(len(elements)), data, unknown=unknown)
 
     # Reaching into values
 
@@ -136,25 +131,27 @@ class Evaluator:
             raise DebuggerError("Only values in memory can be extended with '@'.")
         if count < 1:
             raise DebuggerError(f"Invalid number {count} of repetitions.")
-        self.workspace.check_size(value.type.array(count))
-        array = Value(value.type.array(count), address=value.address)
+        self.history.check_size(value.type.array(count))
+        array = Value(value.target, value.type.array(count), address=value.address)
         array.base = value.base
         return array
 
     def _typed_memory(self, spec: Spec, address: Node) -> Value:
-        return Value(self.resolve(spec), address=ULONG.wrap(self.value(address).integer()))
+        return Value(
+            self.target, self.resolve(spec), address=ULONG.wrap(self.value(address).integer())
+        )
 
     def _cast(self, spec: Spec, operand: Node) -> Value:
-        return cast(self.resolve(spec), self.value(operand))
+        return cast(self.target, self.resolve(spec), self.value(operand))
 
     def _size_of(self, operand: Node) -> Value:
         return self._size_of_type(("type_of", operand))
 
     def _size_of_type(self, spec: Spec) -> Value:
-        return number(INT, self.resolve(spec).size)  # gdb's choice, where C has size_t
+        return number(self.target, INT, self.resolve(spec).size)  # gdb's choice, where C has size_t
 
     def _align_of_type(self, spec: Spec) -> Value:
-        return number(INT, self.resolve(spec).alignment)
+        return number(self.target, INT, self.resolve(spec).alignment)
 
     # Operators
 
@@ -165,10 +162,10 @@ class Evaluator:
         return binary(symbol, self.value(left), self.value(right))
 
     def _logical_and(self, left: Node, right: Node) -> Value:
-        return number(INT, self.value(left).truth() and self.value(right).truth())
+        return number(self.target, INT, self.value(left).truth() and self.value(right).truth())
 
     def _logical_or(self, left: Node, right: Node) -> Value:
-        return number(INT, self.value(left).truth() or self.value(right).truth())
+        return number(self.target, INT, self.value(left).truth() or self.value(right).truth())
 
     def _choose(self, condition: Node, if_true: Node, if_false: Node) -> Value:
         return self.value(if_true if self.value(condition).truth() else if_false)
@@ -180,53 +177,55 @@ class Evaluator:
     def _call(self, callee: Node, nodes: tuple[Node, ...] = ()) -> Value:
         name = callee[1] if callee[0] in ("name", "dollar") else ""
         if name == "$_isvoid" and len(nodes) == 1:
-            return number(INT, self.value(nodes[0]).type.kind == "void")
+            return number(self.target, INT, self.value(nodes[0]).type.kind == "void")
         if intrinsic := INTRINSICS.get(name):
             if self.dry:
-                return Value(intrinsic.type.target, address=0)
-            return call_intrinsic(intrinsic, [self.value(node) for node in nodes])
+                return Value(self.target, intrinsic.type(self.scope.facts.types).target, address=0)
+            return call_intrinsic(intrinsic, [self.value(node) for node in nodes], self.target)
         function = self.value(callee).decayed()
         if function.type.kind != "pointer" or function.type.target.kind != "function":
             raise DebuggerError("Invalid data type for function to be called.")
         if self.dry:
-            return Value(function.type.target.target, address=0)
+            return Value(self.target, function.type.target.target, address=0)
         return call_function(function, [self.value(node) for node in nodes], self.scope)
 
     # Assignment
 
-    def _assign(self, target: Node, source: Node) -> Value:
-        return self._store(target, self.value(source))
+    def _assign(self, left: Node, source: Node) -> Value:
+        return self._store(left, self.value(source))
 
-    def _modify(self, target: Node, symbol: str, source: Node) -> Value:
-        return self._store(target, binary(symbol[:-1], self.value(target), self.value(source)))
+    def _modify(self, left: Node, symbol: str, source: Node) -> Value:
+        return self._store(left, binary(symbol[:-1], self.value(left), self.value(source)))
 
-    def _step_before(self, symbol: str, target: Node) -> Value:
-        return self._modify(target, symbol, ("number", "1"))
+    def _step_before(self, symbol: str, left: Node) -> Value:
+        return self._modify(left, symbol, ("number", "1"))
 
-    def _step_after(self, target: Node, symbol: str) -> Value:
-        old = self.value(target).copy()
-        self._step_before(symbol, target)
+    def _step_after(self, left: Node, symbol: str) -> Value:
+        old = self.value(left).copy()
+        self._step_before(symbol, left)
         return old
 
-    def _store(self, target: Node, value: Value) -> Value:
-        if target[0] == "dollar" and self.workspace.recall(target[1]) is None:
-            return value if self.dry else self._set_variable(target[1][1:], value)
-        place = self.value(target)
+    def _store(self, left: Node, value: Value) -> Value:
+        if left[0] == "dollar" and self.history.recall(left[1]) is None:
+            return value if self.dry else self._set_variable(left[1][1:], value)
+        place = self.value(left)
         if self.dry:
             return place
         if place.frozen:
             raise DebuggerError("Left operand of assignment is not a modifiable lvalue.")
-        if place.store is None and (place.address is None or place.type.kind == "function"):
+        if not place.is_lvalue:
             raise DebuggerError("Left operand of assignment is not an lvalue.")
         data = self._bytes_for(place, value)
-        if place.address is None:
-            assert place.store is not None
-            if target[0] == "name":
-                self.workspace.before_write()
-            place.store(0, data)
-        else:
-            self._write(place, place.address, data)
-        result = Value(place.type, data if place.address is None else None, place.address)
+        if place.address is not None and self.scope.stop is None:
+            raise MemoryFault(place.address, "the script is not running")
+        # Assigning a zval leaves its u2, as ZVAL_COPY_VALUE does.
+        keeps_u2 = place.is_zval and place.address is not None
+        self.scope.remarks += place.assign(
+            data[: place.type.members["u2"].offset] if keeps_u2 else data
+        )
+        result = Value(
+            place.target, place.type, data if place.address is None else None, place.address
+        )
         result.parent, result.member = place.parent, place.member
         return result
 
@@ -239,30 +238,22 @@ class Evaluator:
             raise DebuggerError(
                 "Invalid cast.", "set a member, such as value.lval, or use `php EXPR`"
             )
-        converted = self.workspace.fetch(cast(place.type, value))
+        converted = self.history.fetch(cast(place.target, place.type, value))
         if converted.unknown:
             raise DebuggerError(f"The value is {converted.absence}.")
         return converted.data
 
-    def _write(self, place: Value, address: int, data: bytes) -> None:
-        if not self.scope.is_running:
-            raise MemoryFault(address, "the script is not running")
-        self.workspace.before_write()
-        write(address, data[:_ZVAL_COPIED] if place.is_zval else data)
-        forget_fused_code()  # it has literals and operands built in
-
     def _set_variable(self, name: str, value: Value) -> Value:
-        if name not in self.workspace.variables and self.scope.php_variable(name) is not None:
-            space.remarks.append(
+        if name not in self.history.variables and self.scope.php_variable(name) is not None:
+            self.scope.remarks.append(
                 f"this convenience variable hides the script's ${name}: `php ${name} = ...` "
                 f"changes that, and `unset convenience ${name}` shows it again"
             )
-        self.workspace.variables[name] = self.workspace.fetch(value)
-        return self.workspace.variables[name]
+        self.history.variables[name] = self.history.fetch(value)
+        return self.history.variables[name]
 
 
-def _check_tag(form: str, tag: str) -> None:
-    declared = declarations()
+def _check_tag(declared: Declarations, form: str, tag: str) -> None:
     if (form, tag) in declared.typedefs.values() or declared.tags.get(tag, ("",))[0] == form:
         return
     if tag in declared.tags:

@@ -1,17 +1,16 @@
-"""The values of numbers and characters as they are written."""
+"""The types and values of numbers and characters as they are written."""
 
 from __future__ import annotations
 
 from functools import lru_cache
 
-from zdbg.cview.datatypes.ctype import CHAR, DOUBLE, INT, LONG, UINT, ULONG, named
+from zdbg.cview.datatypes.ctype import CHAR, DOUBLE, FLOAT, INT, LONG, UINT, ULONG, CType
 from zdbg.cview.syntax.tokens import integer_literal, unescape
-from zdbg.cview.value import Value, number
 from zdbg.errors import DebuggerError
 
 
 @lru_cache(maxsize=1024)
-def number_literal(text: str) -> Value:
+def number_literal(text: str) -> tuple[CType, int | float]:
     if text[:2].lower() != "0x" and any(mark in text for mark in ".eE"):
         return _float_literal(text)
     value, suffix = integer_literal(text)
@@ -20,19 +19,19 @@ def number_literal(text: str) -> Value:
         too_short = "l" in suffix and type.size < 8
         wrong_sign = type.signed if "u" in suffix else is_decimal and not type.signed
         if type.wrap(value) == value and not too_short and not wrong_sign:
-            return number(type, value)
-    return number(ULONG, value)
+            return type, value
+    return ULONG, value
 
 
-def _float_literal(text: str) -> Value:
+def _float_literal(text: str) -> tuple[CType, int | float]:
     try:
         value = float(text[:-1] if text[-1] in "fFlL" else text)
     except ValueError:
         raise DebuggerError(f'Invalid number "{text}".') from None
-    return number(named("float") if text[-1] in "fF" else DOUBLE, value)
+    return FLOAT if text[-1] in "fF" else DOUBLE, value
 
 
-def character_literal(text: str) -> Value:
+def character_literal(text: str) -> tuple[CType, int | float]:
     content = unescape(text[1:-1])
     if not content:
         raise DebuggerError("A character constant must contain at least one character.")
@@ -40,4 +39,4 @@ def character_literal(text: str) -> Value:
         raise DebuggerError(
             f'No symbol "{text[1:-1]}" in current context.', "a string takes double quotes"
         )
-    return number(CHAR, content[0])
+    return CHAR, content[0]

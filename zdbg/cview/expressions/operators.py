@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable
 from functools import cache
 from math import copysign, inf, nan
 from typing import Any
 
 from zdbg.cview.datatypes.ctype import DOUBLE, INT, LONG, UINT, ULONG, CType
+from zdbg.cview.target import CTarget, Scalar
 from zdbg.cview.value import Value, number, string, void
 from zdbg.errors import DebuggerError
-from zdbg.php.text import php_scalar
-from zdbg.vm.runtime.operations.numeric import zend_strtod
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
@@ -22,6 +22,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "<=": operator.le,
     ">=": operator.ge,
 }
+_LEADING_NUMBER = rb"\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _NOT_A_NUMBER = "Argument to arithmetic operation not a number or boolean."
 
 
@@ -58,14 +59,18 @@ _FLOAT_OPERATORS: dict[str, Callable[[float, float], float]] = {
 }
 
 
+def _scalar_in(z: Value) -> Scalar:
+    return z.target.meanings.scalar(z.zval_bytes())
+
+
 def php_operand(value: Value) -> Value:
     """A zval as a C number or string. Any other value is left as it is."""
     if not value.is_zval:
         return value
-    scalar = php_scalar(value.zval())
+    scalar = _scalar_in(value)
     if isinstance(scalar, bytes):
-        return string(scalar)
-    return number(DOUBLE if isinstance(scalar, float) else LONG, scalar or 0)
+        return string(value.target, scalar)
+    return number(value.target, DOUBLE if isinstance(scalar, float) else LONG, scalar or 0)
 
 
 @cache
@@ -81,10 +86,8 @@ def promoted(*types: CType) -> CType:
 
 def binary(symbol: str, left: Value, right: Value) -> Value:
     if symbol in COMPARISONS:
-        return number(INT, _compare(symbol, left, right))
-    if any(
-        value.is_zval and isinstance(php_scalar(value.zval()), bytes) for value in (left, right)
-    ):
+        return number(left.target, INT, _compare(symbol, left, right))
+    if any(value.is_zval and isinstance(_scalar_in(value), bytes) for value in (left, right)):
         raise DebuggerError(_NOT_A_NUMBER, "that zval holds a string: `php EXPR` calculates as PHP")
     left, right = php_operand(left).decayed(), php_operand(right).decayed()
     if symbol in "+-" and (result := _pointer_arithmetic(symbol, left, right)):
@@ -95,13 +98,17 @@ def binary(symbol: str, left: Value, right: Value) -> Value:
     if type.kind == "float":
         if symbol not in _FLOAT_OPERATORS:
             raise DebuggerError("Integer-only operation on floating point number.")
-        return number(type, _FLOAT_OPERATORS[symbol](left.number(), right.number()))
+        return number(left.target, type, _FLOAT_OPERATORS[symbol](left.number(), right.number()))
     if symbol in ("<<", ">>"):
         return number(
-            promoted(left.type), INTEGER_OPERATORS[symbol](left.integer(), right.integer())
+            left.target,
+            promoted(left.type),
+            INTEGER_OPERATORS[symbol](left.integer(), right.integer()),
         )
     return number(
-        type, INTEGER_OPERATORS[symbol](type.wrap(left.integer()), type.wrap(right.integer()))
+        left.target,
+        type,
+        INTEGER_OPERATORS[symbol](type.wrap(left.integer()), type.wrap(right.integer())),
     )
 
 
@@ -122,7 +129,9 @@ def _pointer_arithmetic(symbol: str, left: Value, right: Value) -> Value | None:
             "an integer nor a pointer of the same type."
         )
     return number(
-        LONG, _quotient(LONG.wrap(left.integer() - right.integer()), left.type.target.size or 1)
+        left.target,
+        LONG,
+        _quotient(LONG.wrap(left.integer() - right.integer()), left.type.target.size or 1),
     )
 
 
@@ -144,9 +153,9 @@ def _compare(symbol: str, left: Value, right: Value) -> bool:
     return COMPARISONS[symbol](left.data, right.data)
 
 
-def _as_scalar(value: Value) -> int | float | bytes | None:
+def _as_scalar(value: Value) -> Scalar:
     if value.is_zval:
-        return php_scalar(value.zval())
+        return _scalar_in(value)
     is_text = value.type.kind in ("array", "pointer") and value.type.target.is_char
     return value.c_string() if is_text else value.number()
 
@@ -159,40 +168,54 @@ def compare_scalars(symbol: str, left: Any, right: Any) -> bool:
         )
     if symbol in ("==", "!="):
         return COMPARISONS[symbol](_spelled(left), _spelled(right))
-    return COMPARISONS[symbol](*(zend_strtod(_spelled(side)) for side in (left, right)))
+    return COMPARISONS[symbol](*(_leading_number(_spelled(side)) for side in (left, right)))
 
 
-def _spelled(scalar: Any) -> bytes:
+def _leading_number(text: bytes) -> float:
+    found = re.match(_LEADING_NUMBER, text)
+    return float(found[0]) if found else 0.0
+
+
+def _spelled(scalar: Scalar) -> bytes:
     return scalar if isinstance(scalar, bytes) else b"" if scalar is None else b"%r" % scalar
 
 
 def unary(symbol: str, operand: Value) -> Value:
     if symbol == "!":
-        return number(INT, not operand.truth())
+        return number(operand.target, INT, not operand.truth())
     operand = php_operand(operand)
     if symbol == "~":
         if not operand.type.is_integer:
             raise DebuggerError("Argument to complement operation not an integer, boolean.")
-        return number(promoted(operand.type), ~operand.integer())
+        return number(operand.target, promoted(operand.type), ~operand.integer())
     if not operand.type.is_integer and operand.type.kind != "float":
         name = "negate" if symbol == "-" else "positive"
         raise DebuggerError(f"Argument to {name} operation not a number.")
-    return number(promoted(operand.type), -operand.number() if symbol == "-" else operand.number())
+    return number(
+        operand.target,
+        promoted(operand.type),
+        -operand.number() if symbol == "-" else operand.number(),
+    )
 
 
-def cast(type: CType, value: Value) -> Value:
+def cast(target: CTarget, type: CType, value: Value) -> Value:
+    """`target` is the one whose type this is."""
     if type is value.type:
         return value
     if type.kind == "void":
-        return void()
+        return void(target)
     if type.is_scalar:
         value = value.decayed() if type.kind == "pointer" else php_operand(value).decayed()
+        if type.is_bool and value.type.is_scalar:
+            return number(target, type, value.truth())
         if value.type.is_scalar:
-            return number(type, value.number() if type.kind == "float" else value.integer())
+            return number(target, type, value.number() if type.kind == "float" else value.integer())
+    if value.target is not target:
+        raise DebuggerError("Invalid cast.", f"that value is from PHP {value.target.facts.version}")
     if type.size == value.type.size:
         return value.part(0, type)
     if value.address is None:
         raise DebuggerError("Invalid cast.")
     if type.kind == "array" and not type.count and type.target.size:
         type = type.target.array(value.type.size // type.target.size)
-    return Value(type, address=value.address)
+    return Value(target, type, address=value.address)

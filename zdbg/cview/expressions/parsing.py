@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
 
-from zdbg.cview.datatypes.declarations import declarations
 from zdbg.cview.expressions.intrinsics import INTRINSICS
-from zdbg.cview.scope import is_global, no_symbol
+from zdbg.cview.facts.table import Facts
+from zdbg.cview.scope import Scope
 from zdbg.cview.syntax.macros import expand
 from zdbg.cview.syntax.parser import BadSyntax, Node, classify, parse
 from zdbg.cview.syntax.tokens import Token, spelling, tokenize
+from zdbg.cview.target import Function
 from zdbg.errors import DebuggerError
-from zdbg.targets.builtin.c.frames import variable_names
-from zdbg.targets.builtin.symbols.functions import EngineFunction, function_of
 
 _MOST_TOKENS = 2000
 #: After these, a name is a member or a tag.
@@ -29,28 +26,33 @@ def limited_tokens(text: str) -> list[Token]:
 
 
 @lru_cache(maxsize=1024)
-def _tokens(text: str) -> list[Token]:
-    typedefs = declarations().typedefs
-    return classify(expand(limited_tokens(text)), lambda name, _: name in typedefs)
+def _tokens(text: str, facts: Facts) -> list[Token]:
+    typedefs = facts.declarations.typedefs
+    return classify(expand(limited_tokens(text), facts.macros), lambda name, _: name in typedefs)
 
 
 @lru_cache(maxsize=1024)
-def _tree(text: str) -> Node:
-    return parse(_tokens(text))
+def _tree(text: str, facts: Facts) -> Node:
+    return parse(_tokens(text, facts))
 
 
-def parse_expression(text: str, local_names: Callable[[], list[str]] = list) -> Node:
+def parse_expression(text: str, scope: Scope, local_names: list[str] | None = None) -> Node:
     """As in gdb, an unknown name is reported in place of a syntax error that comes after it."""
-    if not text.strip():
-        raise DebuggerError("Argument required (expression to compute).")
     try:
-        return _tree(text)
+        return syntax_tree(text, scope.facts)
     except BadSyntax as error:
-        _check(error.accepted, local_names())
+        _check(error.accepted, scope, scope.local_names() if local_names is None else local_names)
         raise
 
 
-def _check(tokens: list[Token], local_names: list[str]) -> set[str]:
+def syntax_tree(text: str, facts: Facts) -> Node:
+    """Whether its names exist is not looked at."""
+    if not text.strip():
+        raise DebuggerError("Argument required (expression to compute).")
+    return _tree(text, facts)
+
+
+def _check(tokens: list[Token], scope: Scope, local_names: list[str]) -> set[str]:
     pairs = zip([("", "", ""), *tokens], tokens, strict=False)
     names = [
         name
@@ -58,19 +60,16 @@ def _check(tokens: list[Token], local_names: list[str]) -> set[str]:
         if kind == "NAME" and before not in _NAMING
     ]
     for name in names:
-        if name not in local_names and name not in INTRINSICS and not is_global(name):
-            raise no_symbol(name, local_names)
+        if name not in local_names and name not in INTRINSICS and not scope.is_global(name):
+            raise scope.no_symbol(name, local_names)
     return set(names) & set(local_names)
 
 
-def check_names(text: str, function: EngineFunction | Callable[..., Any] | None) -> set[str]:
+def check_names(text: str, scope: Scope, function: Function | None) -> set[str]:
     """Which of a function's variables the expression uses. An unknown name is an error."""
-    python = function.function if isinstance(function, EngineFunction) else function
-    names = [*variable_names(python.__code__)] if python else []
-    if python and (symbol := function_of(python)) and symbol.name.startswith(("zif_", "zim_")):
-        names.append("return_value")
-    parse_expression(text, lambda: names)
-    return _check(_tokens(text), names)
+    names = function.variable_names() if function else []
+    parse_expression(text, scope, names)
+    return _check(_tokens(text, scope.facts), scope, names)
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from zdbg.cview.history import Options
+from zdbg.cview.options import PrintOptions
 from zdbg.cview.syntax.tokens import to_bytes, to_text
 
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t", "\v": "v", "\\": "\\"}
@@ -26,7 +26,7 @@ def character_text(code: int) -> str:
     return "'" + _escape(to_text(bytes([code & 0xFF])), "'") + "'"
 
 
-def string_text(data: bytes, options: Options, more: bool = False) -> str:
+def string_text(data: bytes, options: PrintOptions, more: bool = False) -> str:
     """Long runs of one character are counted. `more` says that the string goes on."""
     segments: list[str] = []
     plain, shown = "", 0

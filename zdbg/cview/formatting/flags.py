@@ -1,51 +1,43 @@
-"""The names of Zend's numbers and flag bits."""
+"""Zend's numbers and flag bits by their names."""
 
 from __future__ import annotations
 
-from zdbg.vm import constants as c
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from operator import or_
+
+from zdbg.cview.datatypes.ctype import INT
+from zdbg.cview.facts.table import Decoding, Glossary
 
 
-def _names(prefix: str, words: str) -> dict[int, str]:
-    return {getattr(c, prefix + word): prefix + word for word in words.split()}
-
-
-TYPE_NAMES = {c._IS_BOOL: "_IS_BOOL"} | _names(
-    "IS_",
-    "UNDEF NULL FALSE TRUE LONG DOUBLE STRING ARRAY OBJECT RESOURCE REFERENCE CONSTANT "
-    "CONSTANT_AST CALLABLE INDIRECT PTR",
-)
-TYPE_FLAGS = _names("IS_TYPE_", "CONSTANT IMMUTABLE REFCOUNTED COLLECTABLE COPYABLE SYMBOLTABLE")
-OPERAND_KINDS = _names("IS_", "CONST TMP_VAR VAR UNUSED CV") | _names("EXT_TYPE_", "UNUSED")
-STRING_FLAGS = _names("IS_STR_", "PERSISTENT INTERNED PERMANENT")
-OBJECT_FLAGS = _names("IS_OBJ_", "DESTRUCTOR_CALLED FREE_CALLED USE_GUARDS HAS_GUARDS")
-HASH_FLAGS = _names(
-    "HASH_FLAG_", "PERSISTENT APPLY_PROTECTION PACKED INITIALIZED STATIC_KEYS HAS_EMPTY_IND"
-)
-FUNCTION_TYPES = _names("ZEND_", "INTERNAL_FUNCTION USER_FUNCTION OVERLOADED_FUNCTION EVAL_CODE")
-CLASS_TYPES = _names("ZEND_", "INTERNAL_CLASS USER_CLASS")
-PROPERTY_FLAGS = _names("ZEND_ACC_", "STATIC PUBLIC PROTECTED PRIVATE CHANGED SHADOW")
-FUNCTION_FLAGS = _names(
-    "ZEND_ACC_",
-    "STATIC ABSTRACT FINAL IMPLEMENTED_ABSTRACT PUBLIC PROTECTED PRIVATE CHANGED CTOR DTOR CLONE "
-    "ALLOW_STATIC DEPRECATED NO_RT_ARENA CLOSURE CALL_VIA_TRAMPOLINE NEVER_CACHE GENERATOR "
-    "VARIADIC RETURN_REFERENCE DONE_PASS_TWO HAS_TYPE_HINTS HAS_FINALLY_BLOCK HAS_RETURN_TYPE "
-    "STRICT_TYPES",
-)
-CLASS_FLAGS = _names("ZEND_HAS_", "STATIC_IN_METHODS") | _names(
-    "ZEND_ACC_",
-    "FINAL IMPLICIT_ABSTRACT_CLASS EXPLICIT_ABSTRACT_CLASS INTERFACE TRAIT ANON_CLASS ANON_BOUND "
-    "IMPLEMENT_INTERFACES CONSTANTS_UPDATED IMPLEMENT_TRAITS USE_GUARDS",
-)
-CALL_FLAGS = _names(
-    "ZEND_CALL_", "CODE TOP FREE_EXTRA_ARGS CTOR CTOR_RESULT_UNUSED CLOSURE RELEASE_THIS ALLOCATED"
-)
-CONSTANT_FLAGS = _names("CONST_", "CS PERSISTENT CT_SUBST")
-GENERATOR_FLAGS = _names("ZEND_GENERATOR_", "CURRENTLY_RUNNING FORCED_CLOSE AT_FIRST_YIELD DO_INIT")
-COLOURS = _names("GC_", "BLACK WHITE GREY PURPLE")
-
-
-def flags_text(bits: int, names: dict[int, str]) -> str:
+def flags_text(bits: int, names: Mapping[int, str]) -> str:
     """Such as `IS_TYPE_REFCOUNTED | IS_TYPE_COPYABLE`. Bits without a name are left as a number."""
-    words = [name for bit, name in sorted(names.items()) if bits & bit]
-    rest = bits & ~sum(names)
-    return " | ".join(words + [hex(rest)] * bool(rest))
+    found = [flag for flag in sorted(names) if flag and bits & flag == flag]
+    rest = bits & ~_union(found)
+    return " | ".join([names[flag] for flag in found] + [hex(rest)] * bool(rest)) or names.get(
+        0, ""
+    )
+
+
+def decoded(member: int, parts: Iterable[Decoding], glossary: Glossary) -> str:
+    words = (
+        _part(member >> part.shift & part.mask, part.style, glossary.groups.get(part.group, {}))
+        for part in parts
+    )
+    return ", ".join(filter(None, words))
+
+
+def _part(bits: int, style: str, names: Mapping[int, str]) -> str | None:
+    if style == "flags":
+        return flags_text(bits, names)
+    if style == "signed":
+        return f"{INT.wrap(bits)} as a signed number"
+    if style == "root":
+        colour = bits & _union(names)
+        place = f"{names[colour]}, place {bits ^ colour} in the root buffer"
+        return place if bits else "not in the root buffer"
+    return names.get(bits)
+
+
+def _union(flags: Iterable[int]) -> int:
+    return reduce(or_, flags, 0)

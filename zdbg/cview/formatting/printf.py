@@ -5,14 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from zdbg.cview.datatypes.ctype import ULONG
-from zdbg.cview.syntax.tokens import to_bytes, to_text, unescape
+from zdbg.cview.datatypes.ctype import ULONG, signed
+from zdbg.cview.syntax.tokens import to_text, unescape
 from zdbg.cview.value import Value, string
 from zdbg.errors import DebuggerError
-from zdbg.php.text import php_text, plain
-from zdbg.targets.builtin.memory.blocks import signed
-from zdbg.targets.builtin.models.zvals import is_consistent
-from zdbg.vm.constants import IS_STRING
 
 _CONVERSION = r"%([-+ #0']*)(\*|\d*)((?:\.(?:\*|\d*))?)(hh|h|ll|l|L|z|j|t|)(.?)"
 _WIDEST = 1 << 16
@@ -58,9 +54,7 @@ class Template:
 
 
 def _shown(z: Value) -> Value:
-    cell = plain(z.zval())
-    is_string = cell.type == IS_STRING and is_consistent(cell)
-    return string(cell.value.val if is_string else to_bytes(php_text(cell)))
+    return string(z.target, z.target.meanings.text(z.zval_bytes()))
 
 
 def _check(flags: str, width: str, precision: str, length: str, letter: str) -> None:

@@ -4,31 +4,32 @@ from __future__ import annotations
 
 from math import copysign
 
-from zdbg.cview.datatypes.ctype import DOUBLE, named
+from zdbg.cview.datatypes.ctype import DOUBLE, FLOAT, signed
 from zdbg.cview.formatting.characters import character_text, string_text
-from zdbg.cview.history import Options
+from zdbg.cview.options import PrintOptions
+from zdbg.cview.target import CTarget
 from zdbg.cview.value import Value
 from zdbg.errors import MemoryFault
-from zdbg.targets.builtin.memory.access import read_c_string, symbol_at
-from zdbg.targets.builtin.memory.blocks import signed
 
 FORMAT_LETTERS = "xduotacfszi"
 _LONGEST_STRING = 1 << 24
 
 
-def address_text(address: int, options: Options) -> str:
+def address_text(target: CTarget, address: int, options: PrintOptions) -> str:
     """With the function or global variable that it lies in."""
-    symbol = symbol_at(address) if options.symbol else None
+    symbol = target.symbols.at(address) if options.symbol else None
     if symbol is None:
         return f"{address:#x}"
-    name, offset = symbol
+    name, offset, _ = symbol
     return f"{address:#x} <{name}+{offset}>" if offset else f"{address:#x} <{name}>"
 
 
-def pointed_string(address: int, options: Options) -> tuple[str, int]:
+def pointed_string(target: CTarget, address: int, options: PrintOptions) -> tuple[str, int]:
     """The C string at an address, and how many bytes that took."""
     try:
-        data, complete = read_c_string(address, min(options.elements, _LONGEST_STRING))
+        data, complete = target.memory.read_c_string(
+            address, min(options.elements, _LONGEST_STRING)
+        )
     except MemoryFault as fault:
         return f"<error: {fault.message}>", 0
     return string_text(data, options, more=not complete), len(data) + complete
@@ -44,7 +45,7 @@ def float_text(value: Value) -> str:
     return f"{found:.{17 if value.type.size == 8 else 9}g}"
 
 
-def scalar_text(value: Value, options: Options) -> str:
+def scalar_text(value: Value, options: PrintOptions) -> str:
     type = value.type
     if type.kind == "float":
         return float_text(value)
@@ -52,29 +53,35 @@ def scalar_text(value: Value, options: Options) -> str:
     if type.kind == "enum":
         return next((name for name, n in type.enumerators.items() if n == found), str(found))
     if type.kind == "pointer":
-        words = [address_text(found, options)] if options.address else []
+        words = [address_text(value.target, found, options)] if options.address else []
         if type.target.is_char and found:
-            words.append(pointed_string(found, options)[0])
+            words.append(pointed_string(value.target, found, options)[0])
         return " ".join(words)
+    if type.is_bool and found in (0, 1):
+        return "true" if found else "false"
     if options.output_radix != 10:
         return lettered_text(value, "x" if options.output_radix == 16 else "o", options)
     return f"{found} {character_text(found)}" if type.is_char else str(found)
 
 
-def lettered_text(value: Value, letter: str, options: Options, padded: bool = False) -> str:
+def lettered_text(value: Value, letter: str, options: PrintOptions, padded: bool = False) -> str:
     """`padded` keeps leading zeros, as `x` does."""
     size = value.type.size
     if letter == "s":
         return scalar_text(value, options)
     if letter == "f":
-        as_float = {4: named("float"), 8: DOUBLE}.get(size)
-        return float_text(Value(as_float, value.data)) if as_float else str(value.integer())
+        as_float = {4: FLOAT, 8: DOUBLE}.get(size)
+        return (
+            float_text(Value(value.target, as_float, value.data))
+            if as_float
+            else str(value.integer())
+        )
     if letter == "c":
         code = value.integer() & 0xFF
         return f"{signed(code, 8) if value.type.signed else code} {character_text(code)}"
     bits = int.from_bytes(value.data, "little")
     if letter == "a":
-        return address_text(value.integer() & (1 << 64) - 1, options)
+        return address_text(value.target, value.integer() & (1 << 64) - 1, options)
     if letter == "z" or (letter == "x" and padded):
         return f"0x{bits:0{2 * size}x}"
     if letter == "t":

@@ -4,43 +4,52 @@ from __future__ import annotations
 
 from zdbg.cview.formatting.characters import string_text
 from zdbg.cview.formatting.scalars import address_text, lettered_text, scalar_text
-from zdbg.cview.history import Options, Workspace
+from zdbg.cview.history import ValueHistory
+from zdbg.cview.options import PrintOptions
+from zdbg.cview.stop import CFrame
 from zdbg.cview.value import UNASSIGNED, Value
 from zdbg.errors import DebuggerError
 
 
 def print_value(
-    value: Value, workspace: Workspace, fmt: str | None = None, options: Options | None = None
+    value: Value, history: ValueHistory, fmt: str | None = None, options: PrintOptions | None = None
 ) -> str:
     """`$N = ...`. The value enters the history."""
-    text = format_value(value, workspace, fmt, options)
-    return f"${workspace.remember(value)} = {text}"
+    text = format_value(value, history, fmt, options)
+    return f"${history.remember(value)} = {text}"
 
 
 def format_value(
-    value: Value, workspace: Workspace, fmt: str | None = None, options: Options | None = None
+    value: Value, history: ValueHistory, fmt: str | None = None, options: PrintOptions | None = None
 ) -> str:
     """A pointer comes with its type, as at the top level of `print`."""
-    value, type = workspace.fetch(value), value.type
-    text = _Printer(options or workspace.options, fmt).value(value, 0)
+    value, type = history.fetch(value), value.type
+    text = _Printer(options or history.options, fmt).value(value, 0)
     if type.kind != "pointer" or fmt not in (None, "s") or value.unknown:
         return text
     is_plain_string = type.form == "pointer" and type.target.base_name in ("char", "const char")
     return text if is_plain_string else f"({type}) {text}"
 
 
-def variable_text(value: Value | None, workspace: Workspace) -> str:
+def variable_text(value: Value | None, history: ValueHistory) -> str:
     """Without a pointer's type, as in a struct, a frame's arguments or `info locals`."""
     if value is None:
         return f"<{UNASSIGNED}>"
     try:
-        return _Printer(workspace.options, None).value(workspace.fetch(value), 0)
+        return _Printer(history.options, None).value(history.fetch(value), 0)
     except DebuggerError as error:
         return f"<error: {error.message}>"
 
 
+def frame_text(frame: CFrame, history: ValueHistory) -> str:
+    arguments = ", ".join(
+        f"{name}={variable_text(value, history)}" for name, value in frame.arguments()
+    )
+    return f"{frame.name} ({arguments})" + f" at {frame.file}:{frame.line}" * bool(frame.file)
+
+
 class _Printer:
-    def __init__(self, options: Options, letter: str | None) -> None:
+    def __init__(self, options: PrintOptions, letter: str | None) -> None:
         self.options = options
         self.letter = letter
 
@@ -49,7 +58,7 @@ class _Printer:
         if type.kind == "void":
             return "void"
         if type.kind == "function":
-            return f"{{{type}}} {address_text(value.address or 0, self.options)}"
+            return f"{{{type}}} {address_text(value.target, value.address or 0, self.options)}"
         if value.unknown and (type.is_scalar or value.unknown == (1 << type.size) - 1):
             return f"<{value.absence}>"
         if type.is_scalar:
@@ -78,18 +87,18 @@ class _Printer:
         return string_text(data.removesuffix(b"\0"), self.options)
 
     def _struct(self, value: Value, depth: int) -> str:
-        if not value.type.members:
+        if not value.type.fields:
             return "<incomplete type>"
         members = [
-            f"{name} = {self.value(value.part(*place), depth + 1)}"
-            for name, place in value.type.members.items()
+            f"{field.name} = " * bool(field.name) + self.value(value.field(field), depth + 1)
+            for field in value.type.fields
         ]
         return _braces(members, depth, self.options.pretty)
 
     def _array(self, value: Value, depth: int) -> str:
         count, words, shown, index = value.type.count, [], 0, 0
         if not count:
-            return address_text(value.address or 0, self.options)
+            return address_text(value.target, value.address or 0, self.options)
         while index < count and shown < self.options.elements:
             element = value.element(index)
             label = f"[{index}] = " if self.options.array_indexes else ""

@@ -1,47 +1,26 @@
-"""Zend's macros, and the preprocessor that expands them."""
+"""Macros, and the preprocessor that expands them."""
 
 from __future__ import annotations
 
-import os
-from functools import cache
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from zdbg.cview.syntax.tokens import Token, tokenize
 from zdbg.errors import DebuggerError
-from zdbg.vm import constants, opcodes
 
-_ENUM_CONSTANTS = ("SUCCESS", "FAILURE")
 _MOST_TOKENS = 20_000
 
 
-class Macro:
-    __slots__ = ("body", "file", "name", "parameters")
-
-    def __init__(self, name: str, parameters: list[str] | None, body: str, file: str) -> None:
-        self.name = name
-        #: None for a macro that takes no parentheses.
-        self.parameters = parameters
-        self.body = body
-        self.file = file
+class Macro(NamedTuple):
+    name: str
+    #: None for a macro that takes no parentheses.
+    parameters: list[str] | None
+    body: str
+    file: str
 
     def __str__(self) -> str:
         parameters = "" if self.parameters is None else f"({', '.join(self.parameters)})"
         return f"#define {self.name}{parameters} {self.body}"
-
-
-@cache
-def _accessors() -> dict[str, Macro]:
-    with open(os.path.join(os.path.dirname(__file__), "accessors.h"), encoding="ascii") as table:
-        lines = table.read().splitlines()
-    macros, file = {}, ""
-    for line in lines:
-        if line.startswith("/*"):
-            file = line.strip("/* ")
-        elif line:
-            macro = definition(line.removeprefix("#define "), file)
-            macros[name := macro.name] = macro
-            if macro.parameters == ["zval"]:
-                macros[f"{name}_P"] = Macro(f"{name}_P", ["zval_p"], f"{name}(*(zval_p))", file)
-    return macros
 
 
 def definition(text: str, file: str) -> Macro:
@@ -54,30 +33,15 @@ def definition(text: str, file: str) -> Macro:
     return Macro(name, parameters.replace(",", " ").split(), body.strip(), file)
 
 
-def find_macro(name: str) -> Macro | None:
-    if macro := _accessors().get(name):
-        return macro
-    for module in (constants, opcodes):
-        number = vars(module).get(name)
-        if type(number) is int and name not in _ENUM_CONSTANTS:
-            # C types a decimal above INT_MAX as long, and a hexadecimal one as unsigned.
-            body = str(number) if number < 1 << 31 else hex(number)
-            return Macro(name, None, body, module.__name__.replace(".", "/") + ".py")
-    return None
-
-
-def macro_names() -> list[str]:
-    names = {*_accessors(), *vars(constants), *vars(opcodes)}
-    return sorted(filter(find_macro, names))
-
-
-def expand(tokens: list[Token], active: frozenset[str] = frozenset()) -> list[Token]:
+def expand(
+    tokens: list[Token], macros: Mapping[str, Macro], active: frozenset[str] = frozenset()
+) -> list[Token]:
     """The tokens with every macro replaced. A macro is not expanded inside itself."""
     expanded: list[Token] = []
     position = 0
     while position < len(tokens):
         kind, name, space = tokens[position]
-        macro = find_macro(name) if kind == "NAME" and name not in active else None
+        macro = macros.get(name) if kind == "NAME" and name not in active else None
         position += 1
         called = position < len(tokens) and tokens[position][0] == "("
         if macro is None or (macro.parameters is not None and not called):
@@ -86,8 +50,8 @@ def expand(tokens: list[Token], active: frozenset[str] = frozenset()) -> list[To
         body = tokenize(macro.body)
         if macro.parameters is not None:
             arguments, position = _arguments(macro, tokens, position + 1)
-            body = _substitute(body, {n: expand(a, active) for n, a in arguments.items()})
-        expanded += _spaced(expand(body, active | {name}), space)
+            body = _substitute(body, {n: expand(a, macros, active) for n, a in arguments.items()})
+        expanded += _spaced(expand(body, macros, active | {name}), space)
         if len(expanded) > _MOST_TOKENS:
             raise DebuggerError("Expression is too long once its macros are expanded.")
     return expanded

@@ -19,7 +19,6 @@ from zdbg.debugger.scripts import Statement
 from zdbg.debugger.sources import printable_text
 from zdbg.errors import DebuggerError
 from zdbg.targets.builtin.symbols.functions import EngineFunction, all_functions
-from zdbg.targets.builtin.symbols.signatures import signature_of
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -80,13 +79,15 @@ def _locate(session: Session, locator: Locator, text: str) -> Location | None:
 
 def set_condition(session: Session, breakpoint: Breakpoint, condition: str) -> None:
     if condition:
-        from zdbg.cview.expressions import check_names
         from zdbg.cview.expressions.effects import check_only_reads
+        from zdbg.cview.expressions.parsing import check_names
 
         place = breakpoint.places[0] if breakpoint.level == "engine" and breakpoint.places else None
         place = place or breakpoint.set_in
-        check_names(condition, place and engine_function(place))
-        check_only_reads(condition, "A condition", session.memory.variables)
+        check_names(condition, session.scope, engine_function(place) if place else None)
+        check_only_reads(
+            condition, session.c_target.facts, "A condition", session.value_history.variables
+        )
         condition_test(condition)
     breakpoint.condition = condition
 
@@ -97,7 +98,7 @@ def add_breakpoint(session: Session, breakpoint: Breakpoint, temporary: bool = F
         _mention_others(session, places[0])
     breakpoint.disposition = "del" if temporary else "keep"
     session.state.breakpoints.add(breakpoint)
-    session.memory.set_integer("bpnum", breakpoint.number)
+    session.value_history.set_integer("bpnum", breakpoint.number)
     if breakpoint.kind == "catchpoint":
         said = f" ({breakpoint.what})"
     elif breakpoint.kind == "watchpoint":
@@ -158,7 +159,7 @@ def _matching(
 
 def _declaration(function: EngineFunction) -> str:
     static = "static " if function.name.endswith("_HANDLER") else ""
-    return static + signature_of(function).declare(function.name)
+    return static + function.type.declare(function.name)
 
 
 @_placing("dprintf", usage='dprintf LOCATION,"FORMAT",ARGUMENTS')
@@ -186,7 +187,12 @@ def _check_arguments(session: Session, printf: str) -> None:
 
     if arguments := Template(printf).rest:
         for text in split_arguments(arguments):
-            check_only_reads(text, "An argument of dprintf", session.memory.variables)
+            check_only_reads(
+                text,
+                session.c_target.facts,
+                "An argument of dprintf",
+                session.value_history.variables,
+            )
 
 
 def _catch(event: str, temporary: bool, session: Session, argument: str) -> None:

@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import command_named, split_command, words_after
 from zdbg.errors import DebuggerError
-from zdbg.targets.builtin.symbols.functions import function_names, source_files
-from zdbg.vm.opcodes import OPCODES
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -39,7 +37,7 @@ def _candidates(session: Session, text: str) -> tuple[str, Iterable[str]]:
     found = command_named(name)
     kind, argument = found.complete if found else None, f"{before} {word}".lstrip()
     if kind == "expression" or (kind == "location" and re.search(r"\sif\s|^\*", argument)):
-        from zdbg.cview.expressions import complete_expression
+        from zdbg.cview.expressions.completion import complete_expression
 
         return _tail(r"\$?\w*", text), complete_expression(argument, session.scope)
     if kind == "command":
@@ -69,13 +67,13 @@ def _full_words(prefix: str) -> list[str]:
 
 
 def _locations(session: Session) -> list[str]:
-    program = session.program
+    program, symbols = session.program, session.c_target.symbols
     return [
-        *function_names(),
-        *OPCODES,
+        *(function.name for function in symbols.functions()),
+        *session.c_target.facts.opcodes,
         *(routine.name for routine in program.all_routines() if "{" not in routine.name),
         *(f"{program.shown(path)}:" for path in program.files()),
-        *(f"{os.path.basename(file)}:" for file in source_files() if "__" not in file),
+        *(f"{os.path.basename(file)}:" for file in symbols.source_files() if "__" not in file),
     ]
 
 

@@ -10,6 +10,7 @@ from zdbg.cview.expressions.effects import check_only_reads
 from zdbg.cview.expressions.parsing import check_names
 from zdbg.cview.formatting.values import format_value
 from zdbg.cview.scope import Scope
+from zdbg.cview.stop import REGISTERS
 from zdbg.cview.value import Value
 from zdbg.debugger.commands.printing import show_notes
 from zdbg.debugger.commands.registry import command
@@ -57,9 +58,9 @@ class Display:
 
     def _show_value(self, session: Session, value: Value) -> None:
         if self.examines:
-            session.out("".join(examine(self.format, value, session.memory)))
+            session.out("".join(examine(self.format, value, session.value_history)))
         else:
-            session.out(format_value(value, session.memory, self.format.letter) + "\n")
+            session.out(format_value(value, session.value_history, self.format.letter) + "\n")
             show_notes(session, value)
 
 
@@ -102,9 +103,16 @@ def display_command(session: Session, argument: str) -> None:
         displays.show(session)
         return
     display, scope = Display(displays.last_number + 1, argument), session.scope
-    used = check_names(display.format.expression, scope.frame.symbol if scope.frame else None)
-    check_only_reads(display.format.expression, "A display", session.memory.variables)
-    if scope.frame and used - {"execute_data", "opline"}:
+    used = check_names(
+        display.format.expression, scope, scope.frame.symbol if scope.frame else None
+    )
+    check_only_reads(
+        display.format.expression,
+        session.c_target.facts,
+        "A display",
+        session.value_history.variables,
+    )
+    if scope.frame and used.difference(REGISTERS):
         display.function = scope.frame.name
     displays.last_number = display.number
     displays.entries[display.number] = display

@@ -40,7 +40,7 @@ def explain_command(session: Session, argument: str) -> None:
 
 def _explain_from_its_start(session: Session) -> Explanation:
     assert session.inferior is not None and session.stack is not None
-    handlers = (frame for frame in session.stack.engine.frames if "_SPEC_" in frame.name)
+    handlers = (frame for frame in session.stack.engine.frames if frame.symbol.kind == "handler")
     handler, phase = next(handlers, None), session.inferior.moment.phase
     if phase != DISPATCH and handler is None and phase != AFTER:
         raise DebuggerError("No opline is running.", "`stepi` goes to the next one")

@@ -5,24 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from zdbg.cview.datatypes.ctype import named
-from zdbg.cview.dumps import Dump, pointer_to
-from zdbg.cview.formatting.notes import describe_zval
-from zdbg.cview.value import Value, from_python
+from zdbg.cview.dumps import Dump, plain, pointer_to
+from zdbg.cview.formatting.notes import INTERNED
+from zdbg.cview.syntax.tokens import to_text
+from zdbg.cview.value import Value
 from zdbg.debugger.commands.registry import NO_STACK, command
 from zdbg.errors import DebuggerError
-from zdbg.php.text import php_text, plain
-from zdbg.targets.builtin.models.engine import root_address
-from zdbg.vm.constants import IS_ARRAY, IS_OBJECT
-from zdbg.vm.values.roots import GC_G
-from zdbg.vm.values.string import ZendString
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
 
 
 def _dump(session: Session) -> Dump:
-    return Dump(session.out, session.note, session.memory.options)
+    return Dump(session.c_target, session.out, session.note, session.value_history.options)
 
 
 def _pointer(session: Session, argument: str, type_name: str) -> Value:
@@ -34,20 +29,18 @@ def _pointer(session: Session, argument: str, type_name: str) -> Value:
 def _table(session: Session, argument: str, show: Callable[[Dump, Value], None]) -> None:
     value, dump = session.evaluate(argument or "$"), _dump(session)
     if value.is_zval or (value.type.kind == "pointer" and value.type.target.tag == "_zval_struct"):
-        cell = plain(pointer_to(value, "zval").dereference().zval())
-        if cell.type != IS_ARRAY:
-            raise DebuggerError(f"The zval is not an array: it is {describe_zval(cell)}.")
-        value = from_python(named("HashTable *"), cell.value)
+        z = plain(pointer_to(value, "zval"))
+        if z.zval_type() != "IS_ARRAY":
+            held = z.target.meanings.describe(z.dereference().zval_bytes())
+            raise DebuggerError(f"The zval is not an array: it is {held}.")
+        value = z["value.arr"]
     dump.table(pointer_to(value, "HashTable").copy(), lambda z: show(dump, z))
 
 
 def _frame(session: Session, argument: str = "") -> Value:
-    frame = (
-        session.evaluate(argument)
-        if argument
-        else from_python(named("zend_execute_data *"), session.scope.execute_data)
-    )
-    if not frame.integer():
+    stop = session.scope.stop
+    frame = session.evaluate(argument) if argument else stop.php_frame() if stop else None
+    if frame is None or not frame.integer():
         raise DebuggerError("No PHP code is running.")
     return pointer_to(frame, "zend_execute_data")
 
@@ -57,11 +50,14 @@ def printzv(session: Session, argument: str) -> None:
     """Print a zval's address, count, type and value, with an array's or an object's elements."""
     z = _pointer(session, argument, "zval")
     _dump(session).zval(z)
-    cell = z.dereference().zval()
-    if isinstance(cell.value, ZendString) and cell.value.interned:
-        session.note("interned: its refcount means nothing")
-    elif cell.type == IS_OBJECT and cell.value.properties is None and cell.value.properties_table:
-        session.note(f"declared properties need no table: {php_text(cell)}")
+    meanings, type = z.target.meanings, z.zval_type()
+    if type in ("IS_STRING", "IS_CONSTANT"):
+        if (string := meanings.string_at(z["value.str"].integer())) and string.interned:
+            session.note(INTERNED)
+    elif type == "IS_OBJECT" and not z["value.obj.properties"].integer():
+        if z["value.obj.ce.default_properties_count"].integer():
+            text = to_text(meanings.text(z.dereference().zval_bytes()))
+            session.note(f"declared properties need no table: {text}")
 
 
 @command("print_ht", usage="print_ht HASHTABLE", complete="expression", repeats=True)
@@ -145,5 +141,5 @@ def lookup_root(session: Session, argument: str) -> None:
     """Find an array or an object in the cycle collector's root buffer."""
     address = _pointer(session, argument, "zend_refcounted").integer()
     session.out(f"looking ref {address:#x} in roots\n")
-    place = next((place for place, root in GC_G.roots.items() if root.address == address), None)
-    session.out(f"found root {root_address(place):#x}\n" if place else "not found\n")
+    root = session.c_target.executor.root_of(address)
+    session.out(f"found root {root:#x}\n" if root else "not found\n")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from zdbg.cview.facts.handlers import parse_handler
 from zdbg.debugger.commands.registry import command
 from zdbg.debugger.locations import Locator
 from zdbg.errors import DebuggerError
@@ -56,7 +57,7 @@ def _slots_named(session: Session, text: str) -> tuple[int, list[int]]:
     if name in OPCODES:
         return OPCODES[name], []
     name = next((place.function for place in locator.find(name).places), name)
-    if name not in handler_names() or "_SPEC_" not in name:
+    if name not in handler_names() or not parse_handler(name):
         raise DebuggerError(f'"{text}" is not a handler or an opcode.')
     opcode = handler_names()[name] // _SIDE**2
     return opcode, [slot for slot in _slots(opcode) if handler_name(slot) == name]
@@ -68,8 +69,8 @@ def _slots(opcode: int) -> range:
 
 def _grid(opcode: int, marked: list[int]) -> str:
     def cell(slot: int) -> str:
-        _, specialised, rest = handler_name(slot).partition("_SPEC_")
-        text = (rest.removesuffix("HANDLER").rstrip("_") or "(any)") if specialised else "-"
+        handler = parse_handler(handler_name(slot))
+        text = ("_".join(handler.variant) or "(any)") if handler else "-"
         return f"[{text}]" if slot in marked else text
 
     labels = [f"{number} {KIND_NAMES[kind]}" for number, kind in enumerate(GRID_KINDS)]

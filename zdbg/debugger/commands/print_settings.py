@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from zdbg.cview.history import Options
+from zdbg.cview.options import PrintOptions
 from zdbg.debugger.commands.registry import command
 
 if TYPE_CHECKING:
@@ -56,13 +56,13 @@ _SETTINGS = {
 
 def _register(name: str, purpose: str, sentence: str) -> None:
     attribute = name.removeprefix("print ").replace("-", "_")
-    is_switch = isinstance(getattr(Options(), attribute), bool)
+    is_switch = isinstance(getattr(PrintOptions(), attribute), bool)
 
     def change(session: Session, argument: str) -> None:
-        session.memory.options.change(attribute, argument)
+        session.value_history.options.change(attribute, argument)
 
     def show(session: Session, argument: str) -> None:
-        session.out(sentence.format(session.memory.options.text(attribute)) + "\n")
+        session.out(sentence.format(session.value_history.options.text(attribute)) + "\n")
 
     change.__doc__, show.__doc__ = f"Set {purpose}.", f"Show {purpose}."
     values = "on|off" if is_switch else "8|10|16" if attribute == "output_radix" else "unlimited"

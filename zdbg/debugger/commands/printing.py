@@ -6,18 +6,17 @@ import re
 from typing import TYPE_CHECKING
 
 from zdbg.cview.examine import Format, examine
+from zdbg.cview.expressions.evaluator import evaluate
 from zdbg.cview.expressions.operators import php_operand
 from zdbg.cview.expressions.parsing import split_arguments
 from zdbg.cview.formatting.notes import notes_for
 from zdbg.cview.formatting.printf import Template
 from zdbg.cview.formatting.values import format_value, print_value
-from zdbg.cview.history import Options
-from zdbg.cview.syntax.tokens import to_bytes, to_text, unescape
+from zdbg.cview.options import PrintOptions
+from zdbg.cview.syntax.tokens import to_text, unescape
 from zdbg.cview.value import Value
 from zdbg.debugger.commands.registry import command
 from zdbg.errors import DebuggerError
-from zdbg.targets.builtin.memory.space import space
-from zdbg.vm.runtime.request.auto_globals import SUPERGLOBALS
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -27,9 +26,9 @@ _OPTION = r"-([a-z][-a-z]*)(?:\s+(on|off|\d+|unlimited)(?=\s))?\s+"
 
 def evaluate_and_remark(session: Session, text: str) -> Value:
     """Evaluates an expression, and says what the user should know about anything that it wrote."""
-    space.remarks.clear()
-    value = session.evaluate(text)
-    for remark in space.remarks:
+    scope = session.scope
+    value = evaluate(text, scope)
+    for remark in scope.remarks:
         session.note(remark)
     return value
 
@@ -39,7 +38,7 @@ def show_notes(session: Session, value: Value) -> None:
         session.note(note)
 
 
-def _own_options(argument: str, options: Options) -> tuple[Options, str]:
+def _own_options(argument: str, options: PrintOptions) -> tuple[PrintOptions, str]:
     """`-pretty --` and its like hold for one command."""
     words, dashes, rest = f"{argument} ".partition(" -- ")
     if not (dashes and argument.startswith("-")):
@@ -57,17 +56,21 @@ def _own_options(argument: str, options: Options) -> tuple[Options, str]:
 
 
 def _print(session: Session, argument: str, show_void: bool) -> None:
-    options, argument = _own_options(argument, session.memory.options)
+    options, argument = _own_options(argument, session.value_history.options)
     format = Format(argument)
     letter = format.for_printing("print")
-    if not (format.expression or session.memory.history):
+    if not (format.expression or session.value_history.values):
         raise DebuggerError("The history is empty.")
     value = evaluate_and_remark(session, format.expression or "$")
     if show_void or value.type.kind != "void":
-        session.out(print_value(value, session.memory, letter, options) + "\n")
+        session.out(print_value(value, session.value_history, letter, options) + "\n")
         show_notes(session, value)
-    name = to_bytes(format.expression.removeprefix("$"))
-    if value.type.kind == "void" and session.inferior and name in SUPERGLOBALS:
+    name = format.expression.removeprefix("$")
+    if (
+        value.type.kind == "void"
+        and session.scope.stop
+        and name in value.target.facts.glossary.superglobals
+    ):
         session.note(f"PHP makes {format.expression} only when it compiles code that names it")
 
 
@@ -105,7 +108,7 @@ def output_command(session: Session, argument: str) -> None:
     """Print a value as `print` does, but with no newline and outside the history."""
     format = Format(argument)
     letter = format.for_printing("output")
-    session.out(format_value(session.evaluate(format.expression), session.memory, letter))
+    session.out(format_value(session.evaluate(format.expression), session.value_history, letter))
 
 
 @command("printf", usage='printf "FORMAT", EXPR...', complete="expression", repeats=True)
@@ -138,5 +141,5 @@ def examine_command(session: Session, argument: str) -> None:
     """
     format = Format(argument)
     start = session.evaluate(format.expression) if format.expression else None
-    for piece in examine(format, start, session.memory):
+    for piece in examine(format, start, session.value_history):
         session.out(piece)

@@ -140,7 +140,7 @@ def _start_run(session: Session) -> None:
     for breakpoint in state.breakpoints:
         breakpoint.hits = 0
     state.ended, state.input_read, state.input_pending = False, 0, b""
-    session.memory.unset("_exitcode")
+    session.value_history.unset("_exitcode")
     session.give_order(Order("run"))
 
 

@@ -7,17 +7,12 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from zdbg.cview.datatypes.ctype import named
-from zdbg.cview.datatypes.declarations import declarations
 from zdbg.cview.expressions.parsing import limited_tokens
-from zdbg.cview.syntax.macros import expand, find_macro, macro_names
+from zdbg.cview.syntax.macros import expand
 from zdbg.cview.syntax.tokens import spelling
+from zdbg.cview.target import Symbols
 from zdbg.debugger.commands.registry import command
 from zdbg.errors import DebuggerError
-from zdbg.targets.builtin.memory.access import symbol_at
-from zdbg.targets.builtin.models.variables import global_variables
-from zdbg.targets.builtin.symbols.functions import all_functions, code_symbol
-from zdbg.targets.builtin.symbols.signatures import signature_of
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -38,39 +33,46 @@ def _heading(kind: str, pattern: str) -> str:
     )
 
 
-def _function_listing(matches: Callable[[str], object]) -> str:
-    functions = [function for function in all_functions() if matches(function.name)]
+def _function_listing(symbols: Symbols, matches: Callable[[str], object]) -> str:
+    functions = [function for function in symbols.functions() if matches(function.name)]
     functions.sort(key=lambda function: (function.file, function.name))
     lines = []
     for file, group in groupby(functions, lambda function: function.file):
-        lines.append(f"\nFile {file}:\n")
-        lines += [f"{f.line}:\t{signature_of(f).declare(f.name)};\n" for f in group]
+        if file:
+            lines.append(f"\nFile {file}:\n")
+            lines += [f"{f.line}:\t{f.type.declare(f.name)};\n" for f in group]
+        else:
+            lines.append("\nNon-debugging symbols:\n")
+            lines += [f"{f.address:#018x}  {f.name}\n" for f in group]
     return "".join(lines)
 
 
 @command("info functions", usage="info functions [REGEXP]")
 def info_functions(session: Session, argument: str) -> None:
     """List the engine's functions and handlers, or those whose names match."""
-    matches = _matcher(argument)
+    symbols, matches = session.c_target.symbols, _matcher(argument)
     # Their types come from importing them, which must not happen in the script's own process.
     session.out(
-        _heading("functions", argument) + session.look_ahead(lambda: _function_listing(matches))
+        _heading("functions", argument)
+        + session.look_ahead(lambda: _function_listing(symbols, matches))
     )
 
 
 @command("info variables", usage="info variables [REGEXP]")
 def info_variables(session: Session, argument: str) -> None:
     """List the engine's global variables, or those whose names match."""
-    names = sorted(filter(_matcher(argument), global_variables()))
-    lines = [f"{global_variables()[name].type().declare(name)};\n" for name in names]
+    variables = {variable.name: variable for variable in session.c_target.symbols.variables()}
+    names = sorted(filter(_matcher(argument), variables))
+    lines = [f"{variables[name].type.declare(name)};\n" for name in names]
     session.out(_heading("variables", argument) + "\n" * bool(lines) + "".join(lines))
 
 
 @command("info types", usage="info types [REGEXP]")
 def info_types(session: Session, argument: str) -> None:
     """List the engine's typedefs, or those whose names match."""
-    names = sorted(filter(_matcher(argument), declarations().typedefs))
-    lines = [f"typedef {named(name).inner.declare(name)};\n" for name in names]
+    facts = session.c_target.facts
+    names = sorted(filter(_matcher(argument), facts.declarations.typedefs))
+    lines = [f"typedef {facts.types.named(name).inner.declare(name)};\n" for name in names]
     session.out(_heading("types", argument) + "\n" * bool(lines) + "".join(lines))
 
 
@@ -80,11 +82,11 @@ def info_symbol(session: Session, argument: str) -> None:
     if not argument:
         raise DebuggerError("Argument required (address).")
     address = session.evaluate(argument).integer()
-    if (found := symbol_at(address)) is None:
+    if (found := session.c_target.symbols.at(address)) is None:
         session.out(f"No symbol matches {argument}.\n")
         return
-    place = f"{found[0]} + {found[1]}" if found[1] else found[0]
-    session.out(f"{place} in section {'.text' if code_symbol(address) else '.bss'}\n")
+    place = f"{found.name} + {found.offset}" if found.offset else found.name
+    session.out(f"{place} in section {'.text' if found.is_code else '.bss'}\n")
 
 
 @command("info address", usage="info address NAME", complete="expression")
@@ -102,7 +104,7 @@ def info_address(session: Session, argument: str) -> None:
 
 
 def _macros(session: Session, _: str) -> list[str]:
-    return macro_names()
+    return list(session.c_target.facts.macros)
 
 
 @command("info macro", usage="info macro NAME", complete=_macros)
@@ -112,7 +114,7 @@ def info_macro(session: Session, argument: str) -> None:
         raise DebuggerError(
             "The `info macro' command must be followed by the name\nof a macro to describe."
         )
-    if (macro := find_macro(argument)) is None:
+    if (macro := session.c_target.facts.macros.get(argument)) is None:
         session.out(f"The symbol `{argument}' has no definition as a C/C++ preprocessor macro\n")
     else:
         session.out(f"Defined at {macro.file}\n{macro}\n")
@@ -121,9 +123,8 @@ def info_macro(session: Session, argument: str) -> None:
 @command("info macros", usage="info macros [REGEXP]")
 def info_macros(session: Session, argument: str) -> None:
     """List Zend's macros and constants, or those whose names match."""
-    session.out(
-        "".join(f"{find_macro(name)}\n" for name in filter(_matcher(argument), macro_names()))
-    )
+    macros = session.c_target.facts.macros
+    session.out("".join(f"{macros[name]}\n" for name in sorted(filter(_matcher(argument), macros))))
 
 
 @command("macro expand", "macro exp", usage="macro expand EXPR", complete="expression")
@@ -133,4 +134,5 @@ def macro_expand(session: Session, argument: str) -> None:
         raise DebuggerError(
             "You must follow the `macro expand' command with the expression you\nwant to expand."
         )
-    session.out(f"expands to: {spelling(expand(limited_tokens(argument)))}\n")
+    tokens = expand(limited_tokens(argument), session.c_target.facts.macros)
+    session.out(f"expands to: {spelling(tokens)}\n")

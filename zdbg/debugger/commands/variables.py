@@ -9,7 +9,6 @@ from zdbg.cview.value import Value
 from zdbg.debugger.commands.printing import evaluate_and_remark
 from zdbg.debugger.commands.registry import command
 from zdbg.errors import DebuggerError
-from zdbg.targets.builtin.models.zvals import is_consistent
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -28,7 +27,11 @@ def set_variable(session: Session, argument: str) -> None:
     value = evaluate_and_remark(session, argument)
     while value.parent is not None and not value.is_zval:
         value = value.parent
-    if value.is_zval and value.address is not None and not is_consistent(value.zval()):
+    if (
+        value.is_zval
+        and value.address is not None
+        and not value.target.meanings.is_consistent(value.zval_bytes())
+    ):
         session.note("the zval's value does not match its type: set the other too before going on")
 
 
@@ -38,12 +41,12 @@ def init_if_undefined(session: Session, argument: str) -> None:
     name, equals, _ = argument.partition("=")
     if not (equals and name.startswith("$")):
         raise DebuggerError("Init-if-undefined requires an assignment expression.")
-    if name[1:].strip() not in session.memory.variables:
+    if name[1:].strip() not in session.value_history.variables:
         set_variable(session, argument)
 
 
 def _variable_names(session: Session, _: str) -> list[str]:
-    return [f"${name}" for name in session.memory.variables]
+    return [f"${name}" for name in session.value_history.variables]
 
 
 @command("unset convenience", usage="unset convenience $NAME...", complete=_variable_names)
@@ -52,27 +55,27 @@ def unset_convenience(session: Session, argument: str) -> None:
     if not argument:
         raise DebuggerError("Argument required (name of a convenience variable).")
     for name in argument.split():
-        if not session.memory.unset(name.removeprefix("$")):
+        if not session.value_history.unset(name.removeprefix("$")):
             raise DebuggerError(f'No convenience variable named "{name}".')
 
 
 def _shown(session: Session, value: Value) -> str:
-    return format_value(value, session.memory)
+    return format_value(value, session.value_history)
 
 
 @command("show convenience", "show conv")
 def show_convenience(session: Session, argument: str) -> None:
     """List the convenience variables, the newest first."""
-    if not session.memory.variables:
+    if not session.value_history.variables:
         session.out("No debugger convenience variables now defined.\n")
-    for name, value in reversed(session.memory.variables.items()):
+    for name, value in reversed(session.value_history.variables.items()):
         session.out(f"${name} = {_shown(session, value)}\n")
 
 
 @command("show values", usage="show values [NUMBER]")
 def show_values(session: Session, argument: str) -> None:
     """List the last ten values of the history, or the ten around one."""
-    history = session.memory.history
+    history = session.value_history.values
     first = session.evaluate(argument).integer() - 5 if argument else len(history) - 9
     for number, value in list(enumerate(history, 1))[max(first, 1) - 1 :][:_VALUES_SHOWN]:
         session.out(f"${number} = {_shown(session, value)}\n")

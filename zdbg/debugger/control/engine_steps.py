@@ -8,7 +8,7 @@ from types import FrameType
 from zdbg.cview.formatting.values import print_value
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.motions import SAME_FRAME, Cause, Motion
-from zdbg.targets.builtin.c.frames import CFrame, c_frames, is_visible, return_value
+from zdbg.targets.builtin.c.frames import EngineFrame, c_frames, is_visible, return_value
 from zdbg.vm.clock import clock
 
 #: A call that runs more oplines than this is not one that the user wants to see into.
@@ -77,7 +77,7 @@ class EngineFinish(EngineStep):
     """To the return of a frame. With a goal, it stops there if that comes first."""
 
     def __init__(
-        self, frame: CFrame, goal: Breakpoint | None = None, anywhere: bool = True
+        self, frame: EngineFrame, goal: Breakpoint | None = None, anywhere: bool = True
     ) -> None:
         super().__init__(frame.wrapper or frame.python_frame)
         self.finishing, self.goal, self._anywhere = frame, goal, anywhere
@@ -104,8 +104,8 @@ class EngineFinish(EngineStep):
         self.inferior.halt(frame, cause)
 
     def _result(self, result: object) -> str | None:
-        value = return_value(self.finishing, result)
-        return None if value is None else print_value(value, self.inferior.session.memory)
+        value = return_value(self.finishing.symbol, result)
+        return None if value is None else print_value(value, self.inferior.session.value_history)
 
 
 def is_engine_call(frame: FrameType) -> bool:

@@ -265,7 +265,7 @@ class Inferior:
             session.out(
                 f"{inferior} exited {f'with code 0{status:o}' if status else 'normally'}]\n"
             )
-            session.memory.set_integer("_exitcode", status or 0)
+            session.value_history.set_integer("_exitcode", status or 0)
         self.move_to(None)
 
     def _fault_note(self) -> str | None:

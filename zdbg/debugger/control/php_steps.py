@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from types import FrameType
 
-from zdbg.cview.history import Workspace
+from zdbg.cview.history import ValueHistory
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.motions import SAME_FRAME, Cause, Motion
 from zdbg.debugger.php_code import (
@@ -21,6 +21,7 @@ from zdbg.debugger.php_code import (
     successors,
 )
 from zdbg.php.text import php_text
+from zdbg.targets.builtin.c.values import loose_zval
 from zdbg.vm.clock import clock
 from zdbg.vm.constants import IS_NULL
 from zdbg.vm.globals import EG
@@ -200,8 +201,8 @@ class PhpFinish(PhpStep):
 
     def _note_result(self) -> None:
         if self.goal is None and self.frame is self.first_frame is EG.current_execute_data:
-            value, memory = returned_value(self.frame), self.inferior.session.memory
-            self._result = None if value is None else remember_result(value, memory)
+            value, history = returned_value(self.frame), self.inferior.session.value_history
+            self._result = None if value is None else remember_result(value, history)
 
     def cause(self, frame: ExecuteData) -> Cause:
         cause = Cause()
@@ -209,10 +210,10 @@ class PhpFinish(PhpStep):
         return cause
 
 
-def remember_result(value: Zval, memory: Workspace) -> Callable[[], str]:
+def remember_result(value: Zval, history: ValueHistory) -> Callable[[], str]:
     """The text is taken now, since the caller may let go of the value at once."""
     text, copy = php_text(value, 200), new_zval(value.type or IS_NULL, value.value)
-    return lambda: f"${memory.remember_zval(copy)} = {text}"
+    return lambda: f"${history.remember(loose_zval(history.target, copy))} = {text}"
 
 
 class _Carried(Motion):

@@ -8,13 +8,13 @@ from functools import cache, lru_cache, partial
 from types import FrameType
 from typing import TYPE_CHECKING, Any
 
-from zdbg.cview.history import Workspace
+from zdbg.cview.history import ValueHistory
 from zdbg.debugger.breakpoints import Breakpoint, Location, Place, engine_place, php_place
 from zdbg.debugger.control.traps import Trap
 from zdbg.debugger.program import outline
 from zdbg.debugger.stack import Stack
 from zdbg.errors import DebuggerError
-from zdbg.targets.builtin.symbols.functions import find_function, function_at
+from zdbg.targets.builtin.symbols.functions import EngineFunction, find_function, function_at
 from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.specialiser.probes import code_lines, set_probes
 from zdbg.vm.structures.frame import ExecuteData
@@ -56,7 +56,7 @@ class Planting:
         for breakpoint in breakpoints:
             for number, place in enumerate(breakpoint.places, 1):
                 if number not in breakpoint.disabled_places:
-                    function = engine_function(place)
+                    function = engine_function(place).function
                     name = function.__code__.co_name
                     wanted.setdefault(function, []).append(place.line)
                     self._at_line.setdefault((name, place.line, place.path), []).append(breakpoint)
@@ -145,7 +145,7 @@ class Planting:
     ) -> bool:
         try:
             test = condition_test(breakpoint.condition)
-            return test(frame, php or innermost_php_frame(), self._session.memory)
+            return test(frame, php or innermost_php_frame(), self._session.value_history)
         except DebuggerError as error:
             heading = f"Error in testing condition for breakpoint {breakpoint.number}:"
             self._session.fail(DebuggerError(f"{heading}\n{error.message}", error.note))
@@ -167,7 +167,7 @@ class Planting:
 
 
 @lru_cache(maxsize=256)
-def condition_test(text: str) -> Callable[[FrameType | None, Any, Workspace], bool]:
+def condition_test(text: str) -> Callable[[FrameType | None, Any, ValueHistory], bool]:
     from zdbg.targets.builtin.conditions.compiler import compile_condition
 
     return compile_condition(text)
@@ -181,10 +181,10 @@ def last_look() -> Breakpoint:
     return Breakpoint("last look", "", Location("", [engine_place(found)]))
 
 
-def engine_function(place: Place) -> Any:
-    """The Python function of a place. Two files may each have a function of one name."""
+def engine_function(place: Place) -> EngineFunction:
+    """Two files may each have a function of one name."""
     found = find_function(place.function)
     if found is None or found.path != place.path:
         found = function_at(place.file, place.line)
     assert found is not None
-    return found.function
+    return found

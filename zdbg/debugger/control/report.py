@@ -28,7 +28,7 @@ def report_stop(session: Session, cause: Cause) -> None:
     if "hook-stop" in state.user_commands:
         session.interpreter.execute_now("hook-stop")
     if hits:
-        session.memory.set_integer("_hit_bpnum", hits[0].number)
+        session.value_history.set_integer("_hit_bpnum", hits[0].number)
     if not hits or not all(hit.silent for hit in hits):
         _announce(session, cause, [hit for hit in hits if not hit.silent])
 

@@ -9,13 +9,13 @@ from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 from zdbg.cview.formatting.values import format_value
-from zdbg.cview.history import Workspace
-from zdbg.cview.scope import Scope
+from zdbg.cview.history import ValueHistory
 from zdbg.cview.value import Value
 from zdbg.debugger.breakpoints import WatchSpec
 from zdbg.debugger.php_code import call_chain, is_running, is_unfinished_generator
 from zdbg.errors import DebuggerError
 from zdbg.php.text import php_text, php_variable
+from zdbg.targets.builtin.c.stop import scope_at
 from zdbg.vm.clock import clock
 from zdbg.vm.constants import (
     IS_ARRAY,
@@ -167,8 +167,8 @@ class VariableWatcher(Watcher):
 class ExpressionWatcher(Watcher):
     """A C expression."""
 
-    def __init__(self, watched: Watched, memory: Workspace, frame: ExecuteData | None) -> None:
-        self._watched, self._memory, self.frame = watched, memory, frame
+    def __init__(self, watched: Watched, history: ValueHistory, frame: ExecuteData | None) -> None:
+        self._watched, self._history, self.frame = watched, history, frame
         self.snapshot = self
         self._old: Any = None
         self._new: Any = None
@@ -190,8 +190,8 @@ class ExpressionWatcher(Watcher):
     def texts(self) -> tuple[str, str]:
         old, new = self._old, self._watched.value()
         if self._type and isinstance(old, int):
-            old = Value(self._type, old.to_bytes(self._type.size, "little"))
-        return format_value(old, self._memory), format_value(new, self._memory)
+            old = Value(new.target, self._type, old.to_bytes(self._type.size, "little"))
+        return format_value(old, self._history), format_value(new, self._history)
 
     def in_scope(self) -> bool:
         if self._watched.frame is None:
@@ -207,7 +207,7 @@ def frame_key(frame: ExecuteData) -> tuple[int, int]:
     return frame.address, frame.func.opcodes_address
 
 
-def bind_again(spec: WatchSpec, memory: Workspace) -> Watcher | None:
+def bind_again(spec: WatchSpec, history: ValueHistory) -> Watcher | None:
     """Ties a watchpoint to this process. None while what it watches does not exist."""
     from zdbg.targets.builtin.c.watching import Watched
 
@@ -223,11 +223,11 @@ def bind_again(spec: WatchSpec, memory: Workspace) -> Watcher | None:
         return None
     else:
         try:
-            scope = Scope(memory, None, home)
+            scope = scope_at(history, None, home)
             watched = Watched(spec.pinned or spec.text, scope, bool(spec.pinned))
         except DebuggerError:
             return None
-        watcher = ExpressionWatcher(watched, memory, frame)
+        watcher = ExpressionWatcher(watched, history, frame)
     watcher.context = None, home
     return watcher
 
@@ -236,8 +236,8 @@ def bind_first(session: Session, text: str, location: bool) -> tuple[WatchSpec, 
     """Reads what the user wants watched, in the selected frame."""
     from zdbg.targets.builtin.c.watching import Watched
 
-    memory = session.memory
-    names = [name for name in re.findall(r"\$([^\W\d]\w*)", text) if name not in memory.variables]
+    history = session.value_history
+    names = [name for name in re.findall(r"\$([^\W\d]\w*)", text) if name not in history.variables]
     frame = session.php_frame if names else None
     if frame is not None and frame.symbol_table is EG.symbol_table:
         frame = None
@@ -251,9 +251,9 @@ def bind_first(session: Session, text: str, location: bool) -> tuple[WatchSpec, 
     if location or watched.frame is not None:
         pinned = watched.pinned_text if location else _pinned(session, text)
         return WatchSpec(text, None, pinned, None, clock.now), ExpressionWatcher(
-            watched, memory, None
+            watched, history, None
         )
-    return WatchSpec(text, None, None, key, clock.now), ExpressionWatcher(watched, memory, frame)
+    return WatchSpec(text, None, None, key, clock.now), ExpressionWatcher(watched, history, frame)
 
 
 def _pinned(session: Session, text: str) -> str | None:

@@ -67,7 +67,7 @@ class Watching:
         unbound = [found for found in self.armed if found not in self._watchers]
         for breakpoint in unbound:
             assert breakpoint.watch
-            if watcher := bind_again(breakpoint.watch, self._session.memory):
+            if watcher := bind_again(breakpoint.watch, self._session.value_history):
                 self._watchers[breakpoint] = watcher
                 if clock.now > self._last_try + 1:
                     self.unseen = self._last_try, clock.now

@@ -14,7 +14,6 @@ from zdbg.debugger.php_code import function_name
 from zdbg.php.text import class_name, php_text, quoted
 from zdbg.targets.builtin.c.frames import is_visible
 from zdbg.targets.builtin.symbols.functions import find_function, function_of
-from zdbg.targets.builtin.symbols.signatures import signature_of
 from zdbg.vm import constants as c
 from zdbg.vm.annotations import Out
 from zdbg.vm.globals import EG
@@ -213,7 +212,7 @@ def _fetches(function: str) -> bool:
 
 def _returns_pointer(function: str) -> bool:
     symbol = find_function(function)
-    return symbol is not None and signature_of(symbol).target.kind == "pointer"
+    return symbol is not None and symbol.type.target.kind == "pointer"
 
 
 def _stored(

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from zdbg.cview.formatting.flags import TYPE_NAMES
 from zdbg.debugger.insight.census import (
     Census,
     State,
@@ -22,6 +21,7 @@ from zdbg.debugger.insight.census import (
 )
 from zdbg.debugger.views.cells import pointee, temporary_text
 from zdbg.php.text import php_text, plain
+from zdbg.targets.builtin.facts.flags import TYPE_NAMES
 from zdbg.vm.constants import IS_ARRAY, IS_INDIRECT, IS_STRING
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.counted import Refcounted

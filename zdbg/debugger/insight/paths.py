@@ -12,6 +12,7 @@ from zdbg.debugger.views.cells import pointee
 from zdbg.errors import DebuggerError
 from zdbg.php.text import bare, php_variable, plain, properties
 from zdbg.targets.builtin.memory.access import thing_at
+from zdbg.targets.builtin.models.zvals import zval_from_bytes
 from zdbg.vm.compiler.listing import printable
 from zdbg.vm.constants import IS_OBJECT, ZEND_ACC_STATIC
 from zdbg.vm.globals import EG
@@ -44,7 +45,7 @@ def zval_named(session: Session, text: str) -> Zval:
         value = value.dereference()
         value.data  # noqa: B018  (reading it says so if it has been freed)
     if value.is_zval:
-        return value.zval()
+        return zval_from_bytes(value.zval_bytes())
     address = value.integer() if value.type.is_scalar else value.address
     if counted := thing_at(address or 0, Refcounted):
         return zval_for(counted)

@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from zdbg.cview.datatypes.ctype import named
-from zdbg.cview.formatting.flags import TYPE_NAMES
 from zdbg.debugger.php_code import function_name
 from zdbg.php.text import bare, class_name, php_text, properties, quoted
+from zdbg.targets.builtin.facts.flags import TYPE_NAMES
+from zdbg.targets.builtin.facts.table import named
 from zdbg.targets.builtin.memory.space import space
 from zdbg.targets.builtin.models.objects import HEADER_SIZE
 from zdbg.targets.builtin.models.strings import string_bytes
@@ -55,7 +55,7 @@ class Cell(NamedTuple):
 def variables(frame: ExecuteData) -> Iterator[Cell]:
     """`$this`, the compiled variables in their order, and then any that exist only by name."""
     if frame.this is not None and frame.func.this_var == -1:
-        address = frame.address + named("zend_execute_data").members["This"][0]
+        address = frame.address + named("zend_execute_data").members["This"].offset
         yield Cell("$this", "$this", new_zval(c.IS_OBJECT, frame.this), address, frame)
     for slot in range(len(frame.func.vars)):
         yield variable(frame, slot)

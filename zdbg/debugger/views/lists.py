@@ -55,7 +55,7 @@ def engine_locals(session: Session, stack: Stack, names: dict[Zval, str]) -> lis
         if isinstance(z := held.get(name), Zval):
             members.append(Member(name, value_text(z, _SHORT_TEXT), names.get(z, "zval")))
         elif name in held and name not in ("execute_data", "opline"):
-            text = variable_text(frame.variable(name), session.memory)
+            text = variable_text(frame.variable(name), session.value_history)
             if not text.startswith("<"):
                 members.append(Member(name, text[: 2 * _SHORT_TEXT]))
     return members
@@ -100,12 +100,12 @@ def _shown(session: Session, display: Display) -> Shown:
 def _evaluate(session: Session, display: Display) -> tuple[str, str]:
     value, text = session.evaluate(display.format.expression), ""
     if not display.examines:
-        text = format_value(value, session.memory, display.format.letter)
+        text = format_value(value, session.value_history, display.format.letter)
         note = next(iter(notes_for(value)), "")
         if note and value.type.size == 16 and "u1" in value.type.members:
             return note, ""  # a whole zval, union by union, would fill the pane
         return " ".join(text.split()) if "\n" in text else text, note
-    for piece in examine(display.format, value, session.memory):
+    for piece in examine(display.format, value, session.value_history):
         if len(text := text + piece) > _LONG_TEXT:
             break
     return " ".join(text.split()), ""

@@ -5,16 +5,7 @@ from __future__ import annotations
 from itertools import islice
 from typing import Any
 
-from zdbg.cview.datatypes.ctype import named
-from zdbg.cview.formatting.flags import (
-    HASH_FLAGS,
-    OBJECT_FLAGS,
-    STRING_FLAGS,
-    TYPE_FLAGS,
-    TYPE_NAMES,
-    flags_text,
-)
-from zdbg.cview.value import from_python
+from zdbg.cview.formatting.flags import flags_text
 from zdbg.debugger.views.cells import (
     Cell,
     inside,
@@ -27,6 +18,16 @@ from zdbg.debugger.views.cells import (
 from zdbg.debugger.views.data import Bucket, Member, Path, Picture, Struct, Table
 from zdbg.debugger.views.sharing import Sharing
 from zdbg.php.text import class_name
+from zdbg.targets.builtin.c.target import c_target
+from zdbg.targets.builtin.c.values import from_python
+from zdbg.targets.builtin.facts.flags import (
+    HASH_FLAGS,
+    OBJECT_FLAGS,
+    STRING_FLAGS,
+    TYPE_FLAGS,
+    TYPE_NAMES,
+)
+from zdbg.targets.builtin.facts.table import named
 from zdbg.targets.builtin.memory.access import read
 from zdbg.targets.builtin.memory.space import space
 from zdbg.targets.builtin.models.arrays import bucket_address
@@ -126,7 +127,7 @@ def _cell_member(cell: Cell) -> Member:
 
 
 def _read(type: str, thing: object, name: str) -> int:
-    return from_python(named(f"{type} *"), thing)[name].integer()
+    return from_python(c_target(), named(f"{type} *"), thing)[name].integer()
 
 
 def _member(type: str, thing: object, name: str) -> Member:

@@ -11,7 +11,7 @@ from zdbg.cview.expressions.evaluator import evaluate
 from zdbg.cview.scope import Scope
 from zdbg.cview.value import Value, absent
 from zdbg.errors import DebuggerError, MemoryFault
-from zdbg.targets.builtin.c.frames import CFrame
+from zdbg.targets.builtin.c.frames import EngineFrame
 from zdbg.targets.builtin.memory.access import Leaf, ask, assemble, trails
 from zdbg.targets.builtin.memory.blocks import Block
 from zdbg.targets.builtin.memory.space import space
@@ -25,8 +25,8 @@ class Watched:
     """The expression is evaluated again only when something that steers it has changed."""
 
     def __init__(self, text: str, scope: Scope, location: bool) -> None:
-        check_only_reads(text, "A watched expression")
-        self._scope = scope = Scope(scope.workspace, scope.frame, scope.execute_data)
+        check_only_reads(text, scope.facts, "A watched expression")
+        self._scope = scope = Scope(scope.target, scope.history, scope.stop)
         self._text = text
         self._location = location
         self._leaves: list[Leaf] = []
@@ -34,7 +34,7 @@ class Watched:
         self._steering: list[Leaf] = []
         self._result: Value | None = None
         #: The frame whose variables the expression uses, if any.
-        self.frame: CFrame | None = None
+        self.frame: EngineFrame | None = None
         #: For a location: an expression for it that means the same in every frame.
         self.pinned_text = text
         if location:
@@ -44,7 +44,7 @@ class Watched:
         except MemoryFault:
             if location:
                 raise
-        if scope.used_frame and not location:
+        if scope.used_frame and not location and isinstance(scope.frame, EngineFrame):
             self.frame = scope.frame
         self._uses_variables = not location and (self.frame is not None or "$" in text)
         self._context = self._surroundings()
@@ -59,7 +59,7 @@ class Watched:
         try:
             result = evaluate(self._text, self._scope)
             steps, in_memory = len(trail), not result.is_loaded
-            self._scope.workspace.fetch(result)
+            self._scope.history.fetch(result)
         except DebuggerError:
             if not self._location:
                 self._follow(None, trail, len(trail))
@@ -110,7 +110,7 @@ class Watched:
         found = [block.shape() for block in self._blocks]
         found += [_identity(ask(field, owner)) for _, _, field, owner in self._steering]
         if self._uses_variables:
-            found += self._scope.workspace.variables.values()
+            found += self._scope.history.variables.values()
             found += self.frame.python_frame.f_locals.values() if self.frame else ()
         return found
 
@@ -129,11 +129,11 @@ class Watched:
         """The value now. A count that has just reached zero can still be read this way."""
         result = self._result
         if result is None:
-            return absent(INT, "", UNREADABLE.strip("<>"))
+            return absent(self._scope.target, INT, "", UNREADABLE.strip("<>"))
         if not self._leaves or result.address is None:
             return result
         data, unknown = assemble(self._leaves, result.address, result.type.size)
-        value = Value(result.type, data, result.address, unknown)
+        value = Value(result.target, result.type, data, result.address, unknown)
         value.parent, value.member = result.parent, result.member
         return value
 

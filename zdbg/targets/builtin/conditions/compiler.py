@@ -13,15 +13,17 @@ from typing import Any
 from zdbg.cview.datatypes.ctype import INT
 from zdbg.cview.expressions.evaluator import Evaluator
 from zdbg.cview.expressions.operators import COMPARISONS, INTEGER_OPERATORS, compare_scalars
-from zdbg.cview.expressions.parsing import parse_expression
-from zdbg.cview.history import Workspace
-from zdbg.cview.scope import Scope
+from zdbg.cview.expressions.parsing import syntax_tree
+from zdbg.cview.history import ValueHistory
+from zdbg.cview.stop import REGISTERS
 from zdbg.cview.syntax.parser import Node, Spec
-from zdbg.cview.syntax.tokens import tokenize, unescape
+from zdbg.cview.syntax.tokens import unescape
 from zdbg.cview.value import Value
 from zdbg.errors import DebuggerError
 from zdbg.php.text import php_scalar
 from zdbg.targets.builtin.c.frames import each_c_frame
+from zdbg.targets.builtin.c.stop import scope_at
+from zdbg.targets.builtin.c.target import c_target
 from zdbg.targets.builtin.conditions.operands import (
     FixedPlace,
     Pointees,
@@ -37,10 +39,11 @@ from zdbg.targets.builtin.conditions.shortcuts import (
     give_up,
     zval_at,
 )
+from zdbg.targets.builtin.facts.table import FACTS
 from zdbg.targets.builtin.memory.blocks import Block
 from zdbg.vm.structures.frame import ExecuteData
 
-Condition = Callable[[FrameType | None, ExecuteData | None, Workspace], bool]
+Condition = Callable[[FrameType | None, ExecuteData | None, ValueHistory], bool]
 
 _ZVAL_POINTER = ("pointer", ("typedef", "zval"))
 _CHAR_POINTER = ("pointer", ("primitive", "char"))
@@ -48,12 +51,12 @@ _NUMBERS = (int, float, bool)
 
 
 def compile_condition(text: str) -> Condition:
-    tree = parse_expression(text, lambda: [word for _, word, _ in tokenize(text)])
+    tree = syntax_tree(text, FACTS)
 
     def general(
-        frame: FrameType | None, execute_data: ExecuteData | None, workspace: Workspace
+        frame: FrameType | None, execute_data: ExecuteData | None, history: ValueHistory
     ) -> bool:
-        scope = Scope(workspace, next(each_c_frame(frame, show_macro=True), None), execute_data)
+        scope = scope_at(history, next(each_c_frame(frame, show_macro=True), None), execute_data)
         return Evaluator(scope).value(tree).truth()
 
     try:
@@ -62,12 +65,12 @@ def compile_condition(text: str) -> Condition:
         return general
 
     def condition(
-        frame: FrameType | None, execute_data: ExecuteData | None, workspace: Workspace
+        frame: FrameType | None, execute_data: ExecuteData | None, history: ValueHistory
     ) -> bool:
         try:
-            return quick(frame, execute_data, workspace)
+            return quick(frame, execute_data, history)
         except (TooHard, DebuggerError, AttributeError, LookupError, TypeError):
-            return general(frame, execute_data, workspace)
+            return general(frame, execute_data, history)
 
     return condition
 
@@ -102,7 +105,7 @@ class _Compiler:
             return FixedPlace(node, self.saw_unsigned).read
 
     def _name(self, name: str) -> Reader:
-        if name in ("execute_data", "opline"):
+        if name in REGISTERS:
             return lambda f, x, w: register_value(name, f, x)
         return lambda f, x, w: local_value(f.f_locals[name])
 
@@ -234,7 +237,7 @@ def _constant(node: Node) -> int | float | None:
     if not _is_constant(node):
         return None
     try:
-        value = Evaluator(Scope(Workspace())).value(node)
+        value = Evaluator(scope_at(ValueHistory(c_target()), None, None)).value(node)
     except DebuggerError:
         raise TooHard from None
     if value.type.kind == "pointer" and not value.integer():

@@ -7,19 +7,20 @@ from types import FrameType
 from typing import Any
 
 from zdbg.cview.expressions.evaluator import Evaluator
-from zdbg.cview.history import Workspace
-from zdbg.cview.scope import Scope
+from zdbg.cview.history import ValueHistory
 from zdbg.cview.syntax.parser import Node
 from zdbg.cview.syntax.tokens import to_bytes
 from zdbg.cview.value import Value
-from zdbg.targets.builtin.c.frames import to_python
+from zdbg.targets.builtin.c.stop import scope_at
+from zdbg.targets.builtin.c.target import c_target
+from zdbg.targets.builtin.c.values import to_python
 from zdbg.targets.builtin.conditions.shortcuts import TooHard, give_up, integer_getter
 from zdbg.targets.builtin.memory.access import Leaf, leaves_at, live_block, trails
 from zdbg.targets.builtin.memory.blocks import Block
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.zval import Zval
 
-#: Takes the Python frame, the PHP frame and the workspace.
+#: Takes the Python frame, the PHP frame and the value history.
 Reader = Callable[[Any, Any, Any], Any]
 
 
@@ -76,10 +77,12 @@ class Pointees:
             or self.block.shape() != self.shape
             or self.block.gone(self.offset)
         ):
+            if value.target is not c_target():
+                raise TooHard
             self.block: Block = live_block(value.integer())
             self.shape: object = self.block.shape()
             self.offset: int = value.integer() - self.block.address
-            self.thing = to_python(value, value.type)
+            self.thing = to_python(value)
             # Another frame may come to lie at a frame's address.
             self.value = None if isinstance(self.thing, ExecuteData) else value
         return self.thing
@@ -107,24 +110,29 @@ class FixedPlace:
         self.variables: list[Value] | None = None
         self.block, self.offset, self.shape = Block(), 0, object()
 
-    def read(self, frame: Any, execute_data: Any, workspace: Workspace) -> int:
-        variables = [workspace.variables[name] for name in self.names]
+    def read(self, frame: Any, execute_data: Any, history: ValueHistory) -> int:
+        variables = [history.variables[name] for name in self.names]
         if variables != self.variables or self.block.shape() != self.shape:
-            self._resolve(workspace)
+            self._resolve(history)
             self.variables = variables
         if self.block.gone(self.offset):
             raise TooHard
         return self.get(self.owner)
 
-    def _resolve(self, workspace: Workspace) -> None:
+    def _resolve(self, history: ValueHistory) -> None:
         self.variables = None
         trail: list[tuple[Block, list[Leaf]]] = []
         trails.append(trail)
         try:
-            place = Evaluator(Scope(workspace)).value(self.node)
+            place = Evaluator(scope_at(history, None, None)).value(self.node)
         finally:
             trails.pop()
-        if trail or place.address is None or not place.type.is_integer:
+        if (
+            trail
+            or place.address is None
+            or not place.type.is_integer
+            or place.target is not c_target()
+        ):
             raise TooHard
         self.block = live_block(place.address)
         self.offset, self.shape = place.address - self.block.address, self.block.shape()

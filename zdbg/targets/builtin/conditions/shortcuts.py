@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from zdbg.cview.datatypes.ctype import CType
+from zdbg.cview.datatypes.ctype import CType, signed
 from zdbg.targets.builtin.memory.access import bits_of
-from zdbg.targets.builtin.memory.blocks import UNKNOWN, Model, Record, signed
+from zdbg.targets.builtin.memory.blocks import UNKNOWN, Model, Record
 from zdbg.targets.builtin.memory.space import space
 from zdbg.targets.builtin.models.engine import COLLECTOR, COMPILER, EXECUTOR
 from zdbg.targets.builtin.models.objects import OBJECT
@@ -104,7 +104,7 @@ class MemberChain(dict[type, tuple[Getter, "MemberChain | None"]]):
         for used, name in enumerate(names, 1):
             if not member.has_members or name not in member.members:
                 break
-            step, member = member.members[name]
+            step, member = member.member_at(name)
             offset += step
             spans = model.span(offset, offset + member.size)
             if len(spans) != 1:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from struct import pack
 from typing import Any, TypeAlias, TypeVar
 
+from zdbg.cview.target import Position
 from zdbg.errors import DebuggerError, MemoryFault, WriteRefused
 from zdbg.targets.builtin.memory.blocks import UNKNOWN, Block, Field
 from zdbg.targets.builtin.memory.space import space
@@ -32,12 +33,10 @@ def live_block(address: int) -> Block:
     return block
 
 
-def overrun_block(base: int, address: int) -> Block | None:
-    """The live block at `base`, if `address` lies past its end."""
-    block = space.find_block(base)
-    if block is None or block.gone(base - block.address):
-        return None
-    return block if address >= block.address + block.size else None
+def block_at(address: int) -> Block | None:
+    """The live block that an address lies in, if there is one."""
+    block = space.find_block(address)
+    return None if block is None or block.gone(address - block.address) else block
 
 
 def ask(field: Field, owner: Any) -> Any:
@@ -156,8 +155,7 @@ def _changes(block: Block, address: int, data: bytes) -> Iterator[tuple[Field, A
 
 def things_at(address: int) -> Iterator[Any]:
     """The engine's objects that start at an address, the outermost first."""
-    block = space.find_block(address)
-    if block is None or block.gone(address - block.address):
+    if (block := block_at(address)) is None:
         return
     offset = address - block.address
     while block is not None:
@@ -181,11 +179,13 @@ def pointee(address: int, kind: type[T], what: str) -> T | None:
     return thing
 
 
-def symbol_at(address: int) -> tuple[str, int] | None:
+def symbol_at(address: int) -> Position | None:
     """The function or global variable that an address lies in, and how far into it."""
     if address >> 24 != 0x555555:
         return None
     if found := code_symbol(address):
-        return found
+        return Position(*found, is_code=True)
     block = space.find_block(address)
-    return (block.symbol, address - block.address) if block and block.symbol else None
+    if block is None or block.symbol is None:
+        return None
+    return Position(block.symbol, address - block.address, is_code=False)

@@ -8,7 +8,8 @@ from operator import attrgetter
 from struct import unpack
 from typing import Any, TypeAlias
 
-from zdbg.cview.datatypes.ctype import CType, named
+from zdbg.cview.datatypes.ctype import CType
+from zdbg.targets.builtin.facts.table import named
 
 
 class _Unknown:
@@ -50,10 +51,6 @@ def writable(name: str, convert: Callable[[int], Any] = int) -> Field:
 
 def constant(value: object) -> Field:
     return Field(lambda _: value, stored=True)
-
-
-def signed(bits: int, width: int = 64) -> int:
-    return bits - (1 << width) if bits >> width - 1 else bits
 
 
 def as_double(bits: int) -> float:
@@ -153,8 +150,8 @@ def _as_field(source: Field | Callable[[Any], Any] | str | int | None) -> Field:
 
 def _holes(struct: CType) -> list[tuple[int, int]]:
     """The offset and size of the padding after each member, which may be none."""
-    starts = [offset for offset, _ in struct.members.values()]
-    ends = [offset + member.size for offset, member in struct.members.values()]
+    starts = [field.offset for field in struct.fields]
+    ends = [field.offset + field.type.size for field in struct.fields]
     return [
         (end, max(start - end, 0))
         for end, start in zip(ends, [*starts[1:], struct.size], strict=True)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_left, insort
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from zdbg.targets.builtin.memory.blocks import Block, BlockKey
 
 T = TypeVar("T")
+Views: TypeAlias = dict[type, Callable[[Any], Block]]
+Locators: TypeAlias = dict[type, Callable[[Any], int]]
 
 #: Where malloc would put things: what the engine gives no address gets one from here on.
 _SIDE_START = 0x555555C00010

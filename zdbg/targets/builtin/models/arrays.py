@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from zdbg.cview.datatypes.ctype import signed
 from zdbg.targets.builtin.memory.blocks import (
     ITSELF,
     Block,
@@ -13,10 +14,9 @@ from zdbg.targets.builtin.memory.blocks import (
     Part,
     Record,
     Row,
-    signed,
     writable,
 )
-from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.memory.space import Views, space
 from zdbg.targets.builtin.models.chains import hash_chains, key_hash
 from zdbg.targets.builtin.models.counted import GC_INFO, Counted, header
 from zdbg.targets.builtin.models.strings import name_string
@@ -210,5 +210,4 @@ def _stand_in_block(table: StandInTable) -> Block:
     return Record(ARRAY, table)
 
 
-space.views[ZendArray] = lambda ht: Counted(ARRAY, ht, "array")
-space.views[StandInTable] = _stand_in_block
+VIEWS: Views = {ZendArray: lambda ht: Counted(ARRAY, ht, "array"), StandInTable: _stand_in_block}

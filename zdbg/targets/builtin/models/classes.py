@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from zdbg.targets.builtin.memory.blocks import UNKNOWN, Block, Model, Record, writable
-from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.memory.space import Views
 from zdbg.targets.builtin.models.arrays import StandInTable
 from zdbg.targets.builtin.models.functions import owned_row, property_offset
 from zdbg.targets.builtin.models.strings import file_name
@@ -158,9 +158,11 @@ def _property_block(info: PropertyInfo) -> Block:
     return Record(PROPERTY_INFO, info).keyed(name, info.ce.address)
 
 
-space.views[ClassEntry] = _at_its_address(CLASS_ENTRY)
-space.views[Constant] = _at_its_address(CONSTANT)
-space.views[PropertyInfo] = _property_block
-space.views[TraitMethod] = lambda method: Record(TRAIT_METHOD, method)
-space.views[TraitAlias] = lambda alias: Record(TRAIT_ALIAS, alias)
-space.views[TraitPrecedence] = lambda precedence: Record(TRAIT_PRECEDENCE, precedence)
+VIEWS: Views = {
+    ClassEntry: _at_its_address(CLASS_ENTRY),
+    Constant: _at_its_address(CONSTANT),
+    PropertyInfo: _property_block,
+    TraitMethod: lambda method: Record(TRAIT_METHOD, method),
+    TraitAlias: lambda alias: Record(TRAIT_ALIAS, alias),
+    TraitPrecedence: lambda precedence: Record(TRAIT_PRECEDENCE, precedence),
+}

@@ -7,7 +7,7 @@ from typing import Any
 
 from zdbg.errors import WriteRefused
 from zdbg.targets.builtin.memory.blocks import UNKNOWN, Field, Model, Record, opaque, stored
-from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.memory.space import Views
 from zdbg.vm import constants as c
 from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.resource import Resource
@@ -65,6 +65,8 @@ RESOURCE = Model(
     },
 )
 
-space.views[Reference] = lambda reference: Counted(REFERENCE, reference, "reference")
-space.views[AstRef] = lambda tree: Counted(AST_REF, tree, "constant expression")
-space.views[Resource] = lambda resource: Counted(RESOURCE, resource, "resource")
+VIEWS: Views = {
+    Reference: lambda reference: Counted(REFERENCE, reference, "reference"),
+    AstRef: lambda tree: Counted(AST_REF, tree, "constant expression"),
+    Resource: lambda resource: Counted(RESOURCE, resource, "resource"),
+}

@@ -88,6 +88,3 @@ def _struct_addresses(owner: int) -> Iterator[int]:
     for (key, _), start in list(space.side.items()):
         if (key[1] == owner or max(key[1], owner) <= 1) and space.known_block(start):
             yield start
-
-
-space.discover = discover

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from zdbg.cview.datatypes.ctype import named
+from zdbg.cview.datatypes.ctype import signed
+from zdbg.targets.builtin.facts.table import named
 from zdbg.targets.builtin.memory.blocks import (
     UNKNOWN,
     Block,
@@ -14,7 +15,6 @@ from zdbg.targets.builtin.memory.blocks import (
     Row,
     opaque,
     row_of,
-    signed,
     writable,
 )
 from zdbg.targets.builtin.memory.space import space
@@ -45,7 +45,7 @@ _ITERATOR_SLOTS = 16
 
 
 def executor_member(name: str) -> int:
-    return EXECUTOR_GLOBALS_ADDRESS + named("zend_executor_globals").members[name][0]
+    return EXECUTOR_GLOBALS_ADDRESS + named("zend_executor_globals").members[name].offset
 
 
 def _own_table(
@@ -217,7 +217,7 @@ COMPILER = Model(
 def root_address(place: int) -> int:
     """Place 0 stands for the head of the ring, which lies in gc_globals."""
     if not place:
-        return GC_GLOBALS_ADDRESS + named("zend_gc_globals").members["roots"][0]
+        return GC_GLOBALS_ADDRESS + named("zend_gc_globals").members["roots"].offset
     return _root_buffer() + 32 * place
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from types import FunctionType, MethodType
 from typing import Any
 
+from zdbg.cview.facts.handlers import parse_handler
 from zdbg.targets.builtin.memory.blocks import (
     Block,
     Model,
@@ -16,7 +17,7 @@ from zdbg.targets.builtin.memory.blocks import (
     row_of,
     writable,
 )
-from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.memory.space import Locators, Views, space
 from zdbg.targets.builtin.models.objects import CLOSURE, HEADER_SIZE, ObjectBlock
 from zdbg.targets.builtin.models.oplines import Literals, Oplines
 from zdbg.targets.builtin.models.strings import file_name
@@ -153,12 +154,15 @@ def function_address(function: Function) -> int:
 
 def _code_pointer(function: Callable[..., Any]) -> int:
     """A lambda or a method has no symbol, and so only an address."""
-    if "_SPEC_" in function.__name__:
+    if parse_handler(function.__name__):
         return code_address(function.__name__)
     found = function_of(function)
     return found.address if found else space.reserve((function.__qualname__, 0), 1)
 
 
-space.views[Function] = _function_block
-space.locators[Function] = function_address
-space.locators[FunctionType] = space.locators[MethodType] = _code_pointer
+VIEWS: Views = {Function: _function_block}
+LOCATORS: Locators = {
+    Function: function_address,
+    FunctionType: _code_pointer,
+    MethodType: _code_pointer,
+}

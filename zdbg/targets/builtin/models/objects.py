@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from zdbg.cview.datatypes.ctype import signed
 from zdbg.targets.builtin.memory.blocks import (
     UNKNOWN,
     Block,
@@ -11,10 +12,9 @@ from zdbg.targets.builtin.memory.blocks import (
     Record,
     opaque,
     row_of,
-    signed,
     writable,
 )
-from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.memory.space import Views
 from zdbg.targets.builtin.models.counted import GC_INFO, Counted, header
 from zdbg.targets.builtin.models.zvals import ZVAL_WITH_U2
 from zdbg.targets.builtin.symbols.functions import code_address
@@ -114,8 +114,10 @@ HANDLERS = Model(
     },
 )
 
-space.views[ZendObject] = ObjectBlock
-space.views[Closure] = lambda closure: ObjectBlock(closure, CLOSURE)
-space.views[Generator] = lambda generator: ObjectBlock(generator, GENERATOR)
-space.views[ObjectIterator] = lambda iterator: ObjectBlock(iterator, ITERATOR)
-space.views[ObjectHandlers] = lambda handlers: Record(HANDLERS, handlers)
+VIEWS: Views = {
+    ZendObject: ObjectBlock,
+    Closure: lambda closure: ObjectBlock(closure, CLOSURE),
+    Generator: lambda generator: ObjectBlock(generator, GENERATOR),
+    ObjectIterator: lambda iterator: ObjectBlock(iterator, ITERATOR),
+    ObjectHandlers: lambda handlers: Record(HANDLERS, handlers),
+}

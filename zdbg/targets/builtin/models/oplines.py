@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from zdbg.errors import WriteRefused
 from zdbg.targets.builtin.memory.blocks import Field, Model, Record, Row, stored, writable
-from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.memory.space import Views, space
 from zdbg.targets.builtin.models.zvals import ZVAL_WITH_U2
 from zdbg.targets.builtin.symbols.functions import code_symbol
 from zdbg.vm.constants import IS_CV, IS_TMP_VAR, IS_VAR
@@ -97,4 +97,4 @@ class Literals(Row):
                 _rebind(self.op_array, op)
 
 
-space.views[Op] = lambda op: Record(OPLINE, op)
+VIEWS: Views = {Op: lambda op: Record(OPLINE, op)}

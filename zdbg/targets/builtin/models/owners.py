@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from zdbg.cview.datatypes.ctype import signed
 from zdbg.targets.builtin.memory.blocks import (
     Block,
     Bytes,
@@ -12,9 +13,8 @@ from zdbg.targets.builtin.memory.blocks import (
     Record,
     Scalar,
     as_double,
-    signed,
 )
-from zdbg.targets.builtin.memory.space import ByClass, space
+from zdbg.targets.builtin.memory.space import ByClass, Locators, space
 from zdbg.targets.builtin.models.arrays import bucket_address
 from zdbg.targets.builtin.models.classes import class_row, class_table
 from zdbg.targets.builtin.models.engine import executor_member, static_trampoline
@@ -83,7 +83,7 @@ def _in_members(thing: Any, cell: Zval, *names: str) -> int | None:
         if getattr(thing, name) is cell:
             block = space.view(thing)
             assert isinstance(block, Record)
-            return space.place(block) + block.model.type.members[name][0]
+            return space.place(block) + block.model.type.members[name].offset
     return None
 
 
@@ -208,7 +208,9 @@ def _put_out(out: Out[Any], bits: int) -> None:
     out.value = as_double(bits) if isinstance(out.value, float) else signed(bits)
 
 
-space.locators[Zval] = cell_address
-space.locators[OpArray] = _op_array_address
-space.locators[Op] = opline_address
-space.locators[Out] = lambda out: space.place_temporary(_out_block(out))
+LOCATORS: Locators = {
+    Zval: cell_address,
+    OpArray: _op_array_address,
+    Op: opline_address,
+    Out: lambda out: space.place_temporary(_out_block(out)),
+}

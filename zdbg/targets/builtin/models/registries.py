@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from zdbg.targets.builtin.memory.blocks import UNKNOWN, Block, Lazy, Model, Record
-from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.memory.space import Views
 from zdbg.targets.builtin.models.arrays import StandInTable
 from zdbg.targets.builtin.models.strings import name_string
 from zdbg.targets.builtin.symbols.functions import find_function
@@ -92,7 +92,9 @@ def _table_block(registry: Registry[Any]) -> Block:
     return Lazy(lambda: _table(registry.kind), 56).keyed(f"{registry.kind} table", 0)
 
 
-space.views[Registry] = _table_block
-space.views[Unloaded] = lambda builtin: Record(_MODELS[builtin.kind], builtin).keyed(
-    f"{builtin.kind} {builtin.key.hex()}", 0
-)
+VIEWS: Views = {
+    Registry: _table_block,
+    Unloaded: lambda builtin: Record(_MODELS[builtin.kind], builtin).keyed(
+        f"{builtin.kind} {builtin.key.hex()}", 0
+    ),
+}

@@ -9,7 +9,7 @@ from typing import Any
 from zdbg.errors import WriteRefused
 from zdbg.targets.builtin.memory.access import thing_at
 from zdbg.targets.builtin.memory.blocks import ITSELF, Block, Field, Model, Part, Record, row_of
-from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.memory.space import Locators, Views, space
 from zdbg.targets.builtin.models.functions import run_time_cache
 from zdbg.targets.builtin.models.oplines import Literals
 from zdbg.targets.builtin.models.zvals import ZVAL_WITH_U2
@@ -174,5 +174,5 @@ def frame_address(frame: ExecuteData) -> int:
     return frame.address
 
 
-space.views[ExecuteData] = lambda frame: Record(FRAME, frame)
-space.locators[ExecuteData] = frame_address
+VIEWS: Views = {ExecuteData: lambda frame: Record(FRAME, frame)}
+LOCATORS: Locators = {ExecuteData: frame_address}

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from zdbg.errors import WriteRefused
 from zdbg.targets.builtin.memory.blocks import UNKNOWN, Block, Field, Model, Part, constant
-from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.memory.space import Views, space
 from zdbg.targets.builtin.models.counted import Counted, header, put_refcount
 from zdbg.vm import constants as c
 from zdbg.vm.runtime.request.auto_globals import SUPERGLOBALS
@@ -163,4 +163,4 @@ def file_name(name: ZendString | None) -> Block | None:
     return StringBlock(name, STRING if name.interned else _FILE_NAME) if name else None
 
 
-space.views[ZendString] = StringBlock
+VIEWS: Views = {ZendString: StringBlock}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from zdbg.targets.builtin.memory.blocks import Block, Model, Record, row_of, writable
-from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.memory.space import Views
 from zdbg.targets.builtin.models.zvals import CellWithU2
 from zdbg.vm.syntax.kinds import ZEND_AST_IS_LIST_SHIFT
 from zdbg.vm.syntax.nodes import Ast, AstDecl, AstZval
@@ -36,9 +36,11 @@ AST_DECL = Model(
 
 def _node_block(node: Ast) -> Block:
     model = AST_LIST if node.kind >> ZEND_AST_IS_LIST_SHIFT & 1 else AST
-    return Record(model, node, model.type.members["child"][0] + 8 * len(node.child))
+    return Record(model, node, model.type.members["child"].offset + 8 * len(node.child))
 
 
-space.views[Ast] = _node_block
-space.views[AstZval] = lambda node: Record(AST_ZVAL, node)
-space.views[AstDecl] = lambda node: Record(AST_DECL, node)
+VIEWS: Views = {
+    Ast: _node_block,
+    AstZval: lambda node: Record(AST_ZVAL, node),
+    AstDecl: lambda node: Record(AST_DECL, node),
+}

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from zdbg.cview.datatypes.ctype import CType, named
+from zdbg.cview.datatypes.ctype import CType
+from zdbg.cview.target import SymbolKind
+from zdbg.targets.builtin.facts.table import named
 from zdbg.targets.builtin.memory.blocks import Lazy, Model, Record, Row
-from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.memory.space import Locators, space
 from zdbg.targets.builtin.models.arrays import NO_BUCKETS
 from zdbg.targets.builtin.models.engine import (
     COLLECTOR,
@@ -20,7 +22,6 @@ from zdbg.targets.builtin.models.engine import (
 from zdbg.targets.builtin.models.objects import HANDLERS
 from zdbg.targets.builtin.models.registries import entry
 from zdbg.targets.builtin.symbols.functions import code_address, find_function
-from zdbg.targets.builtin.symbols.signatures import signature_of
 from zdbg.vm.globals import CG, EG, EXECUTOR_GLOBALS_ADDRESS
 from zdbg.vm.runtime.objects.handlers import std_object_handlers
 from zdbg.vm.specialiser.table import handler_name, zend_opcode_handlers, zend_vm_decode
@@ -65,14 +66,24 @@ _HANDLER_TABLES = {
 }
 
 
-class Variable:
-    def __init__(self, address: int, type: Callable[[], CType], content: Callable[[], Any]) -> None:
-        self.address, self.type, self.content = address, type, content
+#: A variable's address, and ways to its type and to what it holds.
+_Definition = tuple[int, Callable[[], CType], Callable[[], Any]]
 
-    def place(self, name: str) -> int:
-        type = self.type()
-        block = Lazy(self.content, type.size, nested=not type.is_scalar)
-        block.symbol = name
+
+class Variable:
+    kind: SymbolKind = "variable"
+
+    def __init__(self, name: str, definition: _Definition) -> None:
+        self.name = name
+        self.address, self._type, self._content = definition
+
+    @property
+    def type(self) -> CType:
+        return self._type()
+
+    def place(self) -> int:
+        block = Lazy(self._content, self.type.size, nested=not self.type.is_scalar)
+        block.symbol = self.name
         return space.place(block, self.address)
 
 
@@ -82,14 +93,12 @@ def _handler_address(index: int) -> int:
     return code_address(handler_name(index))
 
 
-def _struct(address: int, model: Model, thing: object) -> Variable:
-    return Variable(address, lambda: model.type, lambda: Record(model, thing))
+def _struct(address: int, model: Model, thing: object) -> _Definition:
+    return (address, lambda: model.type, lambda: Record(model, thing))
 
 
-def _array(address: int, element: str, count: int, item: Callable[[int], Any]) -> Variable:
-    return Variable(
-        address, lambda: named(element).array(count), lambda: Row(element, lambda: count, item)
-    )
+def _array(address: int, element: str, count: int, item: Callable[[int], Any]) -> _Definition:
+    return (address, lambda: named(element).array(count), lambda: Row(element, lambda: count, item))
 
 
 def _class_pointer(name: str) -> tuple[Callable[[], CType], Callable[[], Any]]:
@@ -100,7 +109,7 @@ def _function_pointer(name: str) -> tuple[Callable[[], CType], Callable[[], Any]
     def type() -> CType:
         function = find_function(name)
         assert function is not None
-        return signature_of(function).pointer
+        return function.type.pointer
 
     return type, lambda: code_address(name)
 
@@ -112,7 +121,7 @@ def global_variables() -> dict[str, Variable]:
         **{name: _class_pointer(ce) for name, ce in _CLASS_POINTERS.items()},
         **{name: _function_pointer(to) for name, to in _FUNCTION_POINTERS.items()},
     }
-    return {
+    definitions: dict[str, _Definition] = {
         "executor_globals": _struct(EXECUTOR_GLOBALS_ADDRESS, EXECUTOR, EG),
         "compiler_globals": _struct(COMPILER_GLOBALS_ADDRESS, COMPILER, CG),
         "gc_globals": _struct(GC_GLOBALS_ADDRESS, COLLECTOR, GC_G),
@@ -125,16 +134,17 @@ def global_variables() -> dict[str, Variable]:
         ),
         "uninitialized_bucket": _array(NO_BUCKETS - 8, "const uint32_t", 2, lambda _: -1),
         **{
-            name: Variable(_POINTERS_START + 8 * number, *pointer)
+            name: (_POINTERS_START + 8 * number, *pointer)
             for number, (name, pointer) in enumerate(pointers.items())
         },
     }
+    return {name: Variable(name, definition) for name, definition in definitions.items()}
 
 
 def place_variable_at(address: int) -> None:
     below = [(v.address, name) for name, v in global_variables().items() if v.address <= address]
     if below:
-        global_variables()[name := max(below)[1]].place(name)
+        global_variables()[max(below)[1]].place()
 
 
 def _ancestor(ce: ClassEntry) -> ClassEntry:
@@ -152,5 +162,7 @@ def _handlers_address(handlers: ObjectHandlers) -> int:
     return space.place(block)
 
 
-space.locators[ObjectHandlers] = _handlers_address
-space.locators[GlobalSymbolTable] = lambda table: table.address
+LOCATORS: Locators = {
+    ObjectHandlers: _handlers_address,
+    GlobalSymbolTable: lambda table: table.address,
+}

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from zdbg.cview.datatypes.ctype import signed
 from zdbg.errors import WriteRefused
 from zdbg.targets.builtin.memory.access import bits_of, thing_at
-from zdbg.targets.builtin.memory.blocks import Field, Model, Part, Record, as_double, signed
-from zdbg.targets.builtin.memory.space import space
+from zdbg.targets.builtin.memory.blocks import Field, Model, Part, Record, as_double
+from zdbg.targets.builtin.memory.space import Views, space
 from zdbg.vm import constants as c
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.array import ZendArray
@@ -94,4 +95,4 @@ class CellWithU2(Record):
         return [*super().parts(start, end), *[self._u2] * (end > 12)]
 
 
-space.views[Zval] = lambda z: Record(ZVAL, z)
+VIEWS: Views = {Zval: lambda z: Record(ZVAL, z)}

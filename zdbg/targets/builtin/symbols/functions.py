@@ -13,6 +13,11 @@ from typing import Any
 
 import zdbg.vm
 from zdbg.cache import cached, fingerprint, python_files
+from zdbg.cview.datatypes.ctype import INT, VOID, CType, function_type
+from zdbg.cview.facts.handlers import HandlerName, parse_handler
+from zdbg.cview.target import SymbolKind
+from zdbg.targets.builtin.facts.table import named
+from zdbg.targets.builtin.symbols.signatures import signature_of, variable_names
 from zdbg.vm.opcodes import OPCODE_NAMES, OPCODES
 from zdbg.vm.specialiser.definitions import KIND_NAMES
 from zdbg.vm.specialiser.table import handler_by_name, handler_names
@@ -71,8 +76,30 @@ class EngineFunction:
         self.address = address
 
     @cached_property
+    def opcode(self) -> str | None:
+        handler = parse_handler(self.name)
+        return handler.opcode if handler else None
+
+    @property
+    def kind(self) -> SymbolKind:
+        if self.opcode:
+            return "handler"
+        return "builtin" if self.name.startswith(("zif_", "zim_")) else "function"
+
+    @property
+    def type(self) -> CType:
+        if self.kind == "builtin":
+            return function_type(VOID, [named("zend_execute_data *"), named("zval *")])
+        if self.kind == "handler":
+            return function_type(INT, [named("zend_execute_data *")])
+        return signature_of(self.name, self.function)
+
+    def variable_names(self) -> list[str]:
+        return variable_names(self.function.__code__) + ["return_value"] * (self.kind == "builtin")
+
+    @cached_property
     def function(self) -> Any:
-        if "_SPEC_" in self.name:
+        if self.kind == "handler":
             return handler_by_name(self.name)
         if self.name.startswith("zim_"):
             from zdbg.vm.stdlib.builtin import builtin_body
@@ -89,6 +116,19 @@ class EngineFunction:
         if self.address >= _HANDLERS_START:
             return self.address + min(3 * distance, _HANDLER_SIZE - 1)
         return self.address + _BYTES_PER_LINE * distance
+
+
+class Bodiless:
+    """A C function that the engine does without, and that only has an address."""
+
+    kind: SymbolKind = "function"
+
+    def __init__(self, name: str) -> None:
+        self.name, self.address = name, code_address(name)
+
+    @property
+    def type(self) -> CType:
+        return named("dtor_func_t").target
 
 
 class _Index:
@@ -167,7 +207,7 @@ def is_definition(name: str) -> bool:
 
 @cache
 def find_function(name: str) -> EngineFunction | None:
-    if "_SPEC_" in name:
+    if parse_handler(name):
         return _find_handler(name)
     if name.startswith("zif_") and name not in _index().names:
         from zdbg.vm.stdlib.builtin import builtin_body
@@ -200,7 +240,8 @@ def all_functions() -> list[EngineFunction]:
     entries = [index.entry(number) for number in range(len(index.names))]
     definitions = {entry.name: entry for entry in entries if is_definition(entry.name)}
     for name in function_names():
-        if made_from := definitions.get(name.partition("_SPEC_")[0] + "_HANDLER"):
+        handler = parse_handler(name)
+        if handler and (made_from := definitions.get(f"{handler.opcode}_HANDLER")):
             entries.append(EngineFunction(name, made_from.file, made_from.line, code_address(name)))
     return [entry for entry in entries if not is_definition(entry.name)]
 
@@ -223,7 +264,7 @@ def function_of(function: Callable[..., Any]) -> EngineFunction | None:
     """The symbol of a Python function, if it has one."""
     function = getattr(function, "body", function)
     code = getattr(function, "__code__", None)
-    if code is None or "_SPEC_" in code.co_name:
+    if code is None or parse_handler(code.co_name):
         return code and find_function(code.co_name)
     return defined_at(code.co_name, code.co_filename, code.co_firstlineno)
 
@@ -244,18 +285,15 @@ def code_address(name: str) -> int:
     """The address of a function that is known to exist, without loading it."""
     if name in _BODILESS:
         return _BODILESS_START + 0x2A * _BODILESS.index(name)
-    opcode, specialised, rest = name.partition("_SPEC_")
-    if not specialised:
+    if (handler := parse_handler(name)) is None:
         return next(_index().named(name)).address
-    first, second = [*rest.split("_")[:-1], "", ""][:2]
-    slot = (OPCODES[opcode] * len(_KINDS) + _KINDS.index(first)) * len(_KINDS) + _KINDS.index(
-        second
-    )
+    first, second = map(_KINDS.index, [*handler.variant, "", ""][:2])
+    slot = (OPCODES[handler.opcode] * len(_KINDS) + first) * len(_KINDS) + second
     return _HANDLERS_START + _HANDLER_SIZE * slot
 
 
-def is_bodiless(name: str) -> bool:
-    return name in _BODILESS
+def find_bodiless(name: str) -> Bodiless | None:
+    return Bodiless(name) if name in _BODILESS else None
 
 
 def code_symbol(address: int) -> tuple[str, int] | None:
@@ -266,8 +304,10 @@ def code_symbol(address: int) -> tuple[str, int] | None:
         slot, offset = divmod(address - _HANDLERS_START, _HANDLER_SIZE)
         slot, second = divmod(slot, len(_KINDS))
         opcode, first = divmod(slot, len(_KINDS))
-        words = [OPCODE_NAMES.get(opcode), "SPEC", _KINDS[first], _KINDS[second], "HANDLER"]
-        return ("_".join(filter(None, words)), offset) if words[0] else None
+        if opcode not in OPCODE_NAMES:
+            return None
+        variant = tuple(filter(None, (_KINDS[first], _KINDS[second])))
+        return str(HandlerName(OPCODE_NAMES[opcode], variant)), offset
     if address < _FUNCTIONS_START:
         number, offset = divmod(address - _BODILESS_START, 0x2A)
         return (_BODILESS[number], offset) if number < len(_BODILESS) else None

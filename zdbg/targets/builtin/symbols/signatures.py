@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import cache
+from types import CodeType
 from typing import Any
 
-from zdbg.cview.datatypes.ctype import INT, VOID, CType, function_type, named
-from zdbg.targets.builtin.symbols.functions import EngineFunction
+from zdbg.cview.datatypes.ctype import VOID, CType, function_type
+from zdbg.targets.builtin.facts.table import named
 from zdbg.vm.structures.function import Function
 from zdbg.vm.structures.opline import Op
 
@@ -80,7 +82,7 @@ def class_name_for(type: CType) -> str | None:
     return next((name for name, text in _CLASSES.items() if named(text).target.tag == tag), None)
 
 
-def type_of_local(name: str, value: Any) -> CType | None:
+def type_of_local(name: str, value: object) -> CType | None:
     if value is None:
         return named(_LOCALS.get(name, "void *"))
     if name in _LOCALS and isinstance(value, Op | Function):
@@ -91,10 +93,17 @@ def type_of_local(name: str, value: Any) -> CType | None:
 
 
 @cache
-def parameter_annotations(function: Any) -> dict[str, str]:
+def parameter_annotations(function: Callable[..., Any]) -> dict[str, str]:
     code = function.__code__
     names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
     return {name: function.__annotations__.get(name, "") for name in names}
+
+
+@cache
+def variable_names(code: CodeType) -> list[str]:
+    """Without those that inlining and Python itself bring in."""
+    names = dict.fromkeys(code.co_varnames + code.co_cellvars)
+    return [name for name in names if "__" not in name and name != "_" and name.isidentifier()]
 
 
 @cache
@@ -112,18 +121,13 @@ def declared_type(function: str, name: str, annotation: str) -> CType | None:
     return named(exact) if exact and annotated else annotated
 
 
-def signature_of(function: EngineFunction) -> CType:
+def signature_of(name: str, python: Callable[..., Any]) -> CType:
     """A parameter or a result that has no C counterpart shows as `void *`."""
-    if function.name.startswith(("zif_", "zim_")):
-        return function_type(VOID, [named("zend_execute_data *"), named("zval *")])
-    if "_SPEC_" in function.name:
-        return function_type(INT, [named("zend_execute_data *")])
-    python = function.function
     annotations = {"return": python.__annotations__.get("return", "")} | parameter_annotations(
         python
     )
     result, *parameters = [
-        declared_type(function.name, name, annotation) or VOID.pointer
-        for name, annotation in annotations.items()
+        declared_type(name, parameter, annotation) or VOID.pointer
+        for parameter, annotation in annotations.items()
     ]
     return function_type(result, parameters)

@@ -1,0 +1,1 @@
+"""All that differs between versions of PHP: one table for each."""
