@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from zdbg.vm.constants import E_ALL, E_DEPRECATED, E_NOTICE, E_STRICT, IS_NULL
 from zdbg.vm.opcodes import ZEND_CALL_TRAMPOLINE, ZEND_HANDLE_EXCEPTION
@@ -104,12 +104,12 @@ class ExecutorGlobals:
         self.assertions = 1
 
 
-def _global_symbol_table() -> Any:
+def _global_symbol_table() -> GlobalSymbolTable:
     table = zend_new_array(64)
     zend_hash_real_init(table, False)
     table.address = EXECUTOR_GLOBALS_ADDRESS + 304
     table.__class__ = GlobalSymbolTable
-    return table
+    return cast(GlobalSymbolTable, table)
 
 
 class CompilerGlobals:

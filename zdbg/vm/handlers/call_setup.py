@@ -81,7 +81,7 @@ def push_call(
 
 def _find_function(execute_data: ExecuteData, op: Op, distances: Sequence[int]) -> Function | None:
     """Tries the literals that lie so far behind op2, and remembers what it finds."""
-    literals = execute_data.func.literals
+    literals = execute_data.op_array.literals
     for distance in distances:
         if found := EG.function_table.find(literals[(op.op2 >> 4) + distance].value.val):
             found = execute_data.run_time_cache[op.op2_cache] = absent_callees.get(op, found)
@@ -229,7 +229,7 @@ def ZEND_INIT_STATIC_METHOD_CALL_HANDLER(execute_data: ExecuteData) -> int:
         elif not may_call_statically(fbc):
             return HANDLE_EXCEPTION()
     if OP1.kind != IS_CONST and _forwards_called_class(
-        USUALLY_SAME(execute_data.func.opcodes)[opline.index - 1]
+        USUALLY_SAME(execute_data.op_array.opcodes)[opline.index - 1]
     ):
         ce = execute_data.called_scope
     push_call(0, fbc, ce, object)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from zdbg.vm.constants import (
     IS_NULL,
     ZEND_ACC_ABSTRACT,
@@ -32,6 +34,7 @@ from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import InternalFunction, OpArray
 from zdbg.vm.values.array import zend_new_array
 from zdbg.vm.values.buckets import zend_hash_refill
+from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.zval import (
     OBJ_RELEASE,
     ZVAL_ARR,
@@ -101,7 +104,7 @@ def finish_call(call: ExecuteData) -> int:
 def ZEND_DO_ICALL_HANDLER(execute_data: ExecuteData) -> int:
     """Calls a built-in function that the compiler knew, with the frame and the result's zval."""
     call = take_call()
-    fbc = USUALLY_SAME(call.func)
+    fbc = USUALLY_SAME(call.internal_function)
     call_builtin(call, fbc, False)
     return finish_call(call)
 
@@ -110,7 +113,7 @@ def ZEND_DO_ICALL_HANDLER(execute_data: ExecuteData) -> int:
 def ZEND_DO_UCALL_HANDLER(execute_data: ExecuteData) -> int:
     """Enters a function of the script that the compiler knew. execute_ex goes on in its frame."""
     call = take_call()
-    fbc = USUALLY_SAME(call.func)
+    fbc = USUALLY_SAME(call.op_array)
     return enter_function(call, fbc)
 
 
@@ -124,43 +127,44 @@ def ZEND_DO_FCALL_BY_NAME_HANDLER(execute_data: ExecuteData) -> int:
 def ZEND_DO_FCALL_HANDLER(execute_data: ExecuteData) -> int:
     """Calls anything: a function, a method or a closure. A generator's function only makes one."""
     call = take_call()
-    fbc = USUALLY_SAME(call.func)
+    fbc = USUALLY_SAME(call.common)
     if fbc.type != ZEND_INTERNAL_FUNCTION and not fbc.fn_flags & (
         ZEND_ACC_GENERATOR | ZEND_ACC_ABSTRACT
     ):
-        return enter_function(call, fbc)
+        return enter_function(call, cast(OpArray, fbc))
     if fbc.scope is not None or fbc.type != ZEND_INTERNAL_FUNCTION:
         EG.scope = fbc.scope
     if fbc.fn_flags & ZEND_ACC_ABSTRACT:
         blank_result()
         _refuse_abstract(call)
     elif fbc.type == ZEND_INTERNAL_FUNCTION:
-        call_builtin(call, fbc, True)
+        call_builtin(call, cast(InternalFunction, fbc), True)
     elif opline.result_used:
-        zend_generator_create_zval(call, fbc, blank_result())
+        zend_generator_create_zval(call, cast(OpArray, fbc), blank_result())
     else:
         _drop_call(call)
     if call.call_info & ZEND_CALL_RELEASE_THIS:
         release_this(call, EG.exception)
-    EG.scope = execute_data.func.scope
+    EG.scope = execute_data.op_array.scope
     return finish_call(call)
 
 
 def _refuse_abstract(call: ExecuteData) -> None:
-    zend_throw_error(f"Cannot call abstract method {qualified_name(call.func)}()")
+    zend_throw_error(f"Cannot call abstract method {qualified_name(call.common)}()")
     _drop_call(call)
 
 
 def _drop_call(call: ExecuteData) -> None:
     if call.call_info & ZEND_CALL_CLOSURE:
-        OBJ_RELEASE(call.func.closure)
+        OBJ_RELEASE(cast(ZendObject, call.common.closure))
     zend_vm_stack_free_args(call)
 
 
 @handler()
 def ZEND_CALL_TRAMPOLINE_HANDLER(execute_data: ExecuteData) -> int:
     """The whole body of a missing method: turns its frame into `__call($name, $arguments)`."""
-    trampoline = execute_data.func
+    trampoline = execute_data.op_array
+    assert trampoline.prototype and trampoline.function_name
     args = zend_new_array(execute_data.num_args)
     if execute_data.num_args:
         zend_hash_refill(
@@ -176,14 +180,14 @@ def ZEND_CALL_TRAMPOLINE_HANDLER(execute_data: ExecuteData) -> int:
     this = execute_data.this
     if fbc.fn_flags & ZEND_ACC_STATIC:
         execute_data.this = None  # the frame keeps its object, but `$this` is not filled
-    init_func_execute_data(execute_data, fbc, execute_data.return_value)
+    init_func_execute_data(execute_data, cast(OpArray, fbc), execute_data.return_value)
     execute_data.this = this
     return ZEND_VM_ENTER
 
 
 def _call_builtin_magic(call: ExecuteData) -> int:
     ret = call.return_value or new_zval(IS_NULL)
-    call.func.handler(call, ret)
+    call.internal_function.handler(call, ret)
     zend_vm_stack_free_args(call)
     if ret is not call.return_value:
         zval_ptr_dtor(ret)

@@ -43,7 +43,7 @@ def find_constant(op: Operand, distance: int, flags: int) -> Constant | None:
     constant = execute_data.run_time_cache[op.cache]
     if constant is None:
         first = (op.num >> 4) + distance
-        constant = zend_quick_get_constant(execute_data.func.literals[first : first + 5], flags)
+        constant = zend_quick_get_constant(execute_data.op_array.literals[first : first + 5], flags)
         execute_data.run_time_cache[op.cache] = constant
     return constant
 

@@ -63,7 +63,7 @@ def ZEND_DECLARE_FUNCTION_HANDLER(execute_data: ExecuteData) -> int:
 def ZEND_DECLARE_LAMBDA_FUNCTION_HANDLER(execute_data: ExecuteData) -> int:
     """Makes a Closure: a copy of the function, with `$this` and the variables that it uses."""
     function = cast(OpArray, EG.function_table[OP1.literal.value.val])
-    static = (function.fn_flags | execute_data.func.fn_flags) & ZEND_ACC_STATIC
+    static = (function.fn_flags | execute_data.op_array.fn_flags) & ZEND_ACC_STATIC
     this = None if static else execute_data.this
     zend_create_closure(RESULT(), function, EG.scope, execute_data.called_scope, this)
     return NEXT_OPCODE()

@@ -66,7 +66,7 @@ def ZEND_THROW_HANDLER(execute_data: ExecuteData) -> int:
 @handler()
 def ZEND_HANDLE_EXCEPTION_HANDLER(execute_data: ExecuteData) -> int:
     """Looks for a `catch` or `finally` around the opline that threw, or else leaves the frame."""
-    op_array = execute_data.func
+    op_array = execute_data.op_array
     op_num = _thrown_at(op_array)
     catch_op, finally_op, finally_end, in_finally = _surrounding_try(op_array, op_num)
     cleanup_unfinished_calls(execute_data, op_num)
@@ -121,7 +121,7 @@ def _enter_finally(fast_call: Zval, delayed: ZendObject | None, called_at: int) 
 
 @macro
 def _leave_by_exception(frame: ExecuteData) -> int:
-    if frame.func.fn_flags & ZEND_ACC_GENERATOR:
+    if frame.op_array.fn_flags & ZEND_ACC_GENERATOR:
         zend_generator_close(zend_get_running_generator(frame), True)
         return ZEND_VM_RETURN
     return zend_leave_helper_SPEC(frame)
@@ -170,7 +170,7 @@ def ZEND_FAST_CALL_HANDLER(execute_data: ExecuteData) -> int:
 def ZEND_FAST_RET_HANDLER(execute_data: ExecuteData) -> int:
     """Ends a finally block: back to its FAST_CALL, or on with the exception that was delayed."""
     fast_call = EX_VAR(OP1)
-    opcodes = execute_data.func.opcodes
+    opcodes = execute_data.op_array.opcodes
     if fast_call.u2 != _NOT_CALLED:
         caller = opcodes[fast_call.u2]
         if caller.extended_value & ZEND_FAST_CALL_FROM_FINALLY:

@@ -80,7 +80,7 @@ def ZEND_YIELD_HANDLER(execute_data: ExecuteData) -> int:
     zval_ptr_dtor(generator.key)
     if OP1.kind == IS_UNUSED:
         ZVAL_NULL(generator.value)
-    elif not execute_data.func.fn_flags & ZEND_ACC_RETURN_REFERENCE:
+    elif not execute_data.op_array.fn_flags & ZEND_ACC_RETURN_REFERENCE:
         ZVAL_TAKE(generator.value, GET(OP1), OP1.kind)
     elif not yield_reference(generator.value):
         generator.value.type = generator.key.type = IS_NULL

@@ -118,7 +118,7 @@ def ZEND_ASSERT_CHECK_HANDLER(execute_data: ExecuteData) -> int:
     """Skips a call of `assert`, which then counts as true, while `zend.assertions` is off."""
     if EG.assertions > 0:
         return NEXT_OPCODE()
-    call = execute_data.func.opcodes[opline.target.index - 1]
+    call = execute_data.op_array.opcodes[opline.target.index - 1]
     if call.result_used:
         ZVAL_BOOL(execute_data.slots[call.result_slot], True)
     return GOTO(opline.target)

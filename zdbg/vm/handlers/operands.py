@@ -69,7 +69,7 @@ execute_data = cast(ExecuteData, None)
 
 def zval_undefined_cv(execute_data: ExecuteData, slot: int) -> Zval:
     """Reading a variable that has no value gives a notice, and null."""
-    zend_error(E_NOTICE, f"Undefined variable: {execute_data.func.vars[slot]}")
+    zend_error(E_NOTICE, f"Undefined variable: {execute_data.op_array.vars[slot]}")
     return EG.uninitialized_zval
 
 
@@ -180,7 +180,7 @@ def FREE_PTR(op: Operand) -> None:
 @macro
 def LITERAL_AFTER(op: Operand, distance: int) -> Zval:
     """The compiler puts a name's other spellings, such as lower case, right behind it."""
-    return execute_data.func.literals[(op.num >> 4) + distance]
+    return execute_data.op_array.literals[(op.num >> 4) + distance]
 
 
 @macro

@@ -25,7 +25,7 @@ from zdbg.vm.values.zval import ZVAL_ARR, ZVAL_COPY_VALUE, ZVAL_DEREF, Zval, zva
 
 @macro
 def check_argument(frame: ExecuteData, arg_num: int, param: Zval, cache_slot: int) -> None:
-    info = USUALLY_SAME(frame.func.arg_info)[arg_num - 1]
+    info = USUALLY_SAME(frame.op_array.arg_info)[arg_num - 1]
     if not plainly_fits(info, param, frame.run_time_cache, cache_slot):
         zend_verify_arg_type(frame, arg_num, param, cache_slot)
 
@@ -69,7 +69,7 @@ def receive_optional(frame: ExecuteData, op: Op) -> None:
 def _receive_with_constant_default(frame: ExecuteData, op: Op, param: Zval) -> None:
     """A default that turns out to be null also lets null be passed."""
     passed = op.op1 <= frame.num_args
-    hinted = frame.func.arg_info[op.op1 - 1].type_hint
+    hinted = frame.op_array.arg_info[op.op1 - 1].type_hint
     if not passed or (hinted and ZVAL_DEREF(param).type == IS_NULL):
         default = to_zval(op.op2_literal)
         if not zval_update_constant_ex(default, None):
@@ -90,7 +90,7 @@ def ZEND_RECV_VARIADIC_HANDLER(execute_data: ExecuteData) -> int:
     extra = execute_data.arguments()[OP1.num - 1 :]
     params = zend_new_array(len(extra))
     ZVAL_ARR(RESULT(), params)
-    if execute_data.func.arg_info[-1].type_hint:
+    if execute_data.op_array.arg_info[-1].type_hint:
         for arg_num, param in enumerate(extra, OP1.num):
             zend_verify_arg_type(execute_data, arg_num, param, OP2.num >> 3)
     if extra:

@@ -57,8 +57,9 @@ from zdbg.vm.runtime.execution.type_checks import plainly_fits, zend_verify_retu
 from zdbg.vm.runtime.operations.assignment import ZVAL_TAKE
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
-from zdbg.vm.structures.function import OpArray
+from zdbg.vm.structures.function import ArgInfo, OpArray
 from zdbg.vm.structures.opline import Op
+from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.zval import (
     OBJ_RELEASE,
     ZVAL_COPY,
@@ -130,10 +131,13 @@ def ZEND_VERIFY_RETURN_TYPE_HANDLER(execute_data: ExecuteData) -> int:
     elif OP1.kind == IS_VAR and retval_ref.type == IS_INDIRECT:
         retval_ref = retval_ref.value
     if not plainly_fits(
-        execute_data.func.return_info, retval_ref, execute_data.run_time_cache, OP2.num >> 3
+        cast(ArgInfo, execute_data.op_array.return_info),
+        retval_ref,
+        execute_data.run_time_cache,
+        OP2.num >> 3,
     ):
         zend_verify_return_type(
-            execute_data, _value_to_check(execute_data.func, retval_ref), OP2.num >> 3
+            execute_data, _value_to_check(execute_data.op_array, retval_ref), OP2.num >> 3
         )
         if EG.exception is not None:
             if OP1.kind == IS_CONST:
@@ -168,7 +172,7 @@ def zend_leave_helper_SPEC(execute_data: ExecuteData) -> int:
         zend_vm_stack_free_extra_args(execute_data)
     EG.current_execute_data = execute_data.prev_execute_data
     if call_info & ZEND_CALL_CLOSURE:
-        OBJ_RELEASE(execute_data.func.closure)
+        OBJ_RELEASE(cast(ZendObject, execute_data.op_array.closure))
     if call_info & ZEND_CALL_TOP:
         return ZEND_VM_RETURN
     return return_to_caller(execute_data, call_info)
@@ -179,7 +183,7 @@ def return_to_caller(call: ExecuteData, call_info: int) -> int:
     caller = cast(ExecuteData, call.prev_execute_data)
     if call_info & ZEND_CALL_RELEASE_THIS:
         release_this(call, EG.exception)
-    EG.scope = caller.func.scope
+    EG.scope = caller.op_array.scope
     zend_vm_stack_free_call_frame(call)
     if EG.exception is None:
         caller.opline = caller.opline.next
@@ -206,7 +210,7 @@ def _leave_code(execute_data: ExecuteData) -> int:
     if execute_data.call_info & ZEND_CALL_TOP:
         return ZEND_VM_RETURN
     assert caller is not None
-    destroy_op_array(execute_data.func)
+    destroy_op_array(execute_data.op_array)
     zend_vm_stack_free_call_frame(execute_data)
     if EG.exception is not None:
         zend_throw_exception_internal(None)

@@ -55,6 +55,7 @@ from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import SEND_MODE
 from zdbg.vm.values.array import ZendArray
+from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.separation import SEPARATE_ARRAY, ZVAL_DUP
 from zdbg.vm.values.zval import (
     OBJ_RELEASE,
@@ -81,7 +82,7 @@ def ARGUMENT() -> Zval:
 
 @macro
 def ARGUMENT_MODE() -> int:
-    return SEND_MODE(PENDING_CALL().func, OP2.num)
+    return SEND_MODE(PENDING_CALL().common, OP2.num)
 
 
 @handler("CONST|TMP")
@@ -163,23 +164,23 @@ def ZEND_SEND_USER_HANDLER(execute_data: ExecuteData) -> int:
 
 def _send_as_it_is(call: ExecuteData, arg_num: int, arg: Zval) -> bool:
     """Cancels the call if it needs a reference and the argument is none."""
-    mode, param = SEND_MODE(call.func, arg_num), call.slots[arg_num - 1]
+    mode, param = SEND_MODE(call.common, arg_num), call.slots[arg_num - 1]
     if mode == ZEND_SEND_BY_REF and arg.type != IS_REFERENCE:
-        name = qualified_name(call.func)
+        name = qualified_name(call.common)
         zend_error(
             E_WARNING, f"Parameter {arg_num} to {name}() expected to be a reference, value given"
         )
         _cancel(call)
         param.type = IS_UNDEF
         return False
-    keeps_references = mode or call.func.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE
+    keeps_references = mode or call.common.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE
     ZVAL_COPY(param, arg if keeps_references else ZVAL_DEREF(arg))
     return True
 
 
 def _cancel(call: ExecuteData) -> None:
     if call.call_info & ZEND_CALL_CLOSURE:
-        OBJ_RELEASE(call.func.closure)
+        OBJ_RELEASE(cast(ZendObject, call.common.closure))
     if call.this is not None:
         OBJ_RELEASE(call.this)
     call.func = zend_pass_function
@@ -228,7 +229,7 @@ def ZEND_SEND_UNPACK_HANDLER(execute_data: ExecuteData) -> int:
 def _unpack_array(call: ExecuteData, args: Zval, args_type: int) -> None:
     zend_vm_stack_extend_call_frame(call, args.value.count)
     numbers = range(call.num_args + 1, call.num_args + args.value.count + 1)
-    if args_type & (IS_VAR | IS_CV) and any(SEND_MODE(call.func, n) for n in numbers):
+    if args_type & (IS_VAR | IS_CV) and any(SEND_MODE(call.common, n) for n in numbers):
         SEPARATE_ARRAY(args)
     for key, arg in args.value.items():
         if not isinstance(key, int):
@@ -236,7 +237,7 @@ def _unpack_array(call: ExecuteData, args: Zval, args_type: int) -> None:
             return
         top = call.slots[call.num_args]
         call.num_args += 1
-        if not SEND_MODE(call.func, call.num_args):
+        if not SEND_MODE(call.common, call.num_args):
             ZVAL_COPY(top, ZVAL_DEREF(arg))
         elif args.value.refcount == 1:
             ZVAL_MAKE_REF(arg)
@@ -263,11 +264,11 @@ def _unpack_traversable(call: ExecuteData, args: Zval) -> None:
 
 
 def _append_by_value(call: ExecuteData, arg: Zval) -> None:
-    if SEND_MODE(call.func, call.num_args + 1) == ZEND_SEND_BY_REF:
+    if SEND_MODE(call.common, call.num_args + 1) == ZEND_SEND_BY_REF:
         zend_error(
             E_WARNING,
             f"Cannot pass by-reference argument {call.num_args + 1} of"
-            f" {qualified_name(call.func)}()"
+            f" {qualified_name(call.common)}()"
             " by unpacking a Traversable, passing by-value instead",
         )
     zend_vm_stack_extend_call_frame(call, 1)

@@ -84,7 +84,8 @@ _NAME, _CLASS = "CONST|TMPVAR|CV", "CONST|VAR|UNUSED"
 def zend_get_target_symbol_table(execute_data: ExecuteData, fetch_type: int) -> HashTable:
     """The table of the global, the static or the local variables."""
     if fetch_type == ZEND_FETCH_STATIC:
-        op_array = execute_data.func
+        op_array = execute_data.op_array
+        assert op_array.static_variables is not None
         if op_array.static_variables.refcount > 1:
             op_array.static_variables.refcount -= 1
             op_array.static_variables = zend_array_dup(op_array.static_variables)
@@ -199,7 +200,7 @@ def ZEND_FETCH_UNSET_HANDLER(execute_data: ExecuteData) -> int:
 def is_by_ref_argument() -> bool:
     """For a FUNC_ARG fetch: whether the function being called takes this argument by reference."""
     assert execute_data.call is not None
-    return SEND_MODE(execute_data.call.func, opline.extended_value & ZEND_FETCH_ARG_MASK) != 0
+    return SEND_MODE(execute_data.call.common, opline.extended_value & ZEND_FETCH_ARG_MASK) != 0
 
 
 @handler(_NAME, _CLASS)

@@ -36,7 +36,7 @@ def start_trace(path: str | bytes, as_json: bool) -> None:
 
 
 def _variables(frame: ExecuteData) -> list[tuple[str, Zval]]:
-    pairs = zip(frame.func.vars, frame.slots, strict=False)
+    pairs = zip(frame.op_array.vars, frame.slots, strict=False)
     return [(name.val.decode("latin-1"), cell) for name, cell in pairs if cell.type]
 
 
@@ -59,7 +59,7 @@ def _json_zval(z: Zval) -> dict[str, object]:
 
 def _readable_line(frame: ExecuteData) -> str:
     opline = frame.opline
-    place = f"{_printable(os.path.basename(frame.func.filename.val))}:{opline.lineno}"
+    place = f"{_printable(os.path.basename(frame.op_array.filename.val))}:{opline.lineno}"
     variables = " ".join(
         f"${_printable(name.encode('latin-1'))}={_readable_zval(cell)}"
         for name, cell in _variables(frame)

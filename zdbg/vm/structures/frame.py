@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from zdbg.vm.constants import ZEND_CALL_FRAME_SLOT, ZEND_INTERNAL_FUNCTION
 from zdbg.vm.values.heap import efree, emalloc
@@ -10,7 +10,7 @@ from zdbg.vm.values.zval import Zval, new_zval
 
 if TYPE_CHECKING:
     from zdbg.vm.structures.class_entry import ClassEntry
-    from zdbg.vm.structures.function import OpArray
+    from zdbg.vm.structures.function import Function, InternalFunction, OpArray
     from zdbg.vm.structures.opline import Op
     from zdbg.vm.values.array import ZendArray
     from zdbg.vm.values.object import ZendObject
@@ -67,7 +67,7 @@ class ExecuteData:
     #: The innermost call that this frame is preparing.
     call: ExecuteData | None
     return_value: Zval | None
-    #: An OpArray or an InternalFunction; None in the dummy frame of a call from the engine.
+    #: None in the dummy frame of a call from the engine.
     func: Any
     # The three parts of C's `This`.
     this: ZendObject | None
@@ -85,6 +85,11 @@ class ExecuteData:
     base: int
     __slots__ = tuple(__annotations__)
 
+    # Other names for `func`, as in C's union, for code that knows what kind of function it is.
+    common: Function
+    op_array: OpArray
+    internal_function: InternalFunction
+
     @property
     def address(self) -> int:
         return self.stack.address + 16 * self.base
@@ -97,15 +102,15 @@ class ExecuteData:
         """ZEND_USER_CODE: whether `func` is an op array."""
         return self.func is not None and self.func.type != ZEND_INTERNAL_FUNCTION
 
-    @property
-    def op_array(self) -> OpArray:
-        """The function of a frame that runs PHP."""
-        return cast("OpArray", self.func)
-
     def arguments(self) -> list[Zval]:
         """The cells of the arguments of a call that has begun."""
-        func, count = self.func, self.num_args
+        func, count = self.op_array, self.num_args
         if not self.runs_php or count <= func.num_args or not func.slot_count:
             return self.slots[:count]
         extra = self.slots[func.slot_count : func.slot_count + count - func.num_args]
         return self.slots[: func.num_args] + extra
+
+
+FUNC_ALIASES = ("common", "op_array", "internal_function")
+for _alias in FUNC_ALIASES:  # they share the slot, since a property would cost a call
+    setattr(ExecuteData, _alias, vars(ExecuteData)["func"])

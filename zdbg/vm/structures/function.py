@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 from zdbg.vm.constants import ZEND_ACC_VARIADIC, ZEND_INTERNAL_FUNCTION, ZEND_USER_FUNCTION
 from zdbg.vm.macro import macro
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from zdbg.vm.values.object import ZendObject
     from zdbg.vm.values.string import ZendString
     from zdbg.vm.values.zval import Zval
+
+F = TypeVar("F", bound="Function")
 
 
 class ArgInfo:
@@ -95,13 +97,13 @@ def SEND_MODE(function: Function, arg_num: int) -> int:
 
 
 @cache
-def _copier(kind: type) -> Callable[[Any], Any]:
+def _copier(kind: type[F]) -> Callable[[F], F]:
     """Every closure copies a function, and a loop over the fields would take four times as long."""
     fields = [name for base in kind.__mro__ for name in vars(base).get("__slots__", ())]
     lines = ["twin = new(kind)", *(f"twin.{name} = self.{name}" for name in fields), "return twin"]
     namespace = {"new": object.__new__, "kind": kind}
     exec(compile(f"def copy(self): {'; '.join(lines)}", "<copy>", "exec"), namespace)
-    return cast(Any, namespace["copy"])
+    return cast("Callable[[F], F]", namespace["copy"])
 
 
 class OpArray(Function):

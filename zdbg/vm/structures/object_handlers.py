@@ -60,10 +60,10 @@ class ObjectHandlers:
     get_gc: Callable[[ZendObject], Iterable[Zval]]
     __slots__ = tuple(__annotations__)
 
-    def __init__(self, **handlers: Callable[..., Any] | None) -> None:
+    def __init__(self, **handlers: Callable[..., object] | None) -> None:
         for name in self.__slots__:
             setattr(self, name, handlers.pop(name))
         assert not handlers, handlers
 
-    def derive(self, **changes: Callable[..., Any] | None) -> ObjectHandlers:
+    def derive(self, **changes: Callable[..., object] | None) -> ObjectHandlers:
         return ObjectHandlers(**{name: getattr(self, name) for name in self.__slots__} | changes)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from zdbg.vm.constants import IS_UNUSED, ZEND_CALL_FRAME_SLOT
 from zdbg.vm.opcodes import OPCODE_NAMES
 
 if TYPE_CHECKING:
+    from zdbg.vm.specialiser.fusion.fuser import Heat
     from zdbg.vm.structures.frame import ExecuteData
     from zdbg.vm.values.zval import Zval
 
@@ -48,7 +49,7 @@ class Op:
     op1_cache: int
     op2_cache: int
     #: Belongs to the fuser.
-    heat: Any
+    heat: Heat
     __slots__ = tuple(__annotations__)
 
     def __init__(self, opcode: int, lineno: int) -> None:

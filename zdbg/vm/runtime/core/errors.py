@@ -111,7 +111,7 @@ def active_function_name() -> str:
 def zend_get_executed_filename() -> ZendString:
     """The file of the innermost PHP code. The string is borrowed."""
     frame = innermost_php_frame()
-    return intern(b"[no active file]") if frame is None else frame.func.filename
+    return intern(b"[no active file]") if frame is None else frame.op_array.filename
 
 
 def zend_get_executed_lineno() -> int:

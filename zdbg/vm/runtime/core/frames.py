@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG
 from zdbg.vm.macro import USUALLY_SAME, macro
 from zdbg.vm.runtime.core.symbol_tables import zend_attach_symbol_table
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
-from zdbg.vm.structures.function import OpArray
+from zdbg.vm.structures.function import Function, OpArray
 from zdbg.vm.values.hash import zend_hash_add_new, zend_hash_find
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.string import intern
@@ -26,10 +24,11 @@ from zdbg.vm.values.zval import (
 
 
 @macro
-def zend_vm_calc_used_stack(num_args: int, func: Any) -> int:
+def zend_vm_calc_used_stack(num_args: int, func: Function) -> int:
     """The cells that a call takes. Declared arguments share the slots of their variables."""
     if func.type == c.ZEND_INTERNAL_FUNCTION:
         return c.ZEND_CALL_FRAME_SLOT + num_args
+    assert isinstance(func, OpArray)
     if num_args <= func.num_args:
         return c.ZEND_CALL_FRAME_SLOT + func.slot_count
     return c.ZEND_CALL_FRAME_SLOT + func.slot_count + num_args - func.num_args
@@ -39,7 +38,7 @@ def zend_vm_calc_used_stack(num_args: int, func: Any) -> int:
 def zend_vm_stack_push_call_frame_ex(
     used_stack: int,
     call_info: int,
-    func: Any,
+    func: Function | None,
     num_args: int,
     called_scope: ClassEntry | None,
     this: ZendObject | None,
@@ -64,7 +63,7 @@ def zend_vm_stack_push_call_frame_ex(
 @macro
 def zend_vm_stack_push_call_frame(
     call_info: int,
-    func: Any,
+    func: Function,
     num_args: int,
     called_scope: ClassEntry | None,
     this: ZendObject | None,
@@ -99,13 +98,13 @@ def zend_vm_stack_free_args(call: ExecuteData) -> None:
 
 def zend_vm_stack_free_extra_args(call: ExecuteData) -> None:
     if call.call_info & c.ZEND_CALL_FREE_EXTRA_ARGS:
-        for argument in reversed(call.arguments()[call.func.num_args :]):
+        for argument in reversed(call.arguments()[call.common.num_args :]):
             zval_ptr_dtor_nogc(argument)
 
 
 @macro
 def zend_free_compiled_variables(frame: ExecuteData) -> None:
-    names = USUALLY_SAME(frame.func.vars)
+    names = USUALLY_SAME(frame.op_array.vars)
     for variable in frame.slots[: len(names)]:
         if variable.type > c.IS_DOUBLE:
             free_variable(variable)

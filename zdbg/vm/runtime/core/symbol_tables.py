@@ -13,7 +13,7 @@ def zend_attach_symbol_table(execute_data: ExecuteData) -> None:
     """Moves each variable that the code names from the table into its slot."""
     table = execute_data.symbol_table
     assert table is not None
-    for name, slot in zip(execute_data.func.vars, execute_data.slots, strict=False):
+    for name, slot in zip(execute_data.op_array.vars, execute_data.slots, strict=False):
         cell = zend_hash_find(table, name)
         if cell is None:
             slot.type = IS_UNDEF
@@ -27,7 +27,7 @@ def zend_detach_symbol_table(execute_data: ExecuteData) -> None:
     """Moves the variables back into the table, before their frame goes."""
     table = execute_data.symbol_table
     assert table is not None
-    for name, slot in zip(execute_data.func.vars, execute_data.slots, strict=False):
+    for name, slot in zip(execute_data.op_array.vars, execute_data.slots, strict=False):
         if slot.type == IS_UNDEF:
             zend_hash_del(table, name)
         elif (cell := zend_hash_find(table, name)) is None:
@@ -40,7 +40,7 @@ def zend_detach_symbol_table(execute_data: ExecuteData) -> None:
 def zend_rebuild_symbol_table(execute_data: ExecuteData) -> ZendArray:
     """The table of an op array's frame. A function gets one only when something needs it."""
     if execute_data.symbol_table is None:
-        names = execute_data.func.vars
+        names = execute_data.op_array.vars
         table = execute_data.symbol_table = zend_new_array(len(names))
         for name, slot in zip(names, execute_data.slots, strict=False):
             zend_hash_add_new(table, name, new_zval(IS_INDIRECT, slot))

@@ -26,7 +26,7 @@ _analysed: dict[Op, dict[int, frozenset[int]]] = {}
 
 def live_slots(execute_data: ExecuteData) -> list[int]:
     """The slots of the temporaries that earlier oplines have written and later ones will read."""
-    op_array, index = execute_data.func, current_opline(execute_data).index
+    op_array, index = execute_data.op_array, current_opline(execute_data).index
     if op_array.opcodes[0] not in _analysed:
         _analysed[op_array.opcodes[0]] = _analyse(op_array)
     live = _analysed[op_array.opcodes[0]]

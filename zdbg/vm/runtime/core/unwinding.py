@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from zdbg.vm import opcodes as o
 from zdbg.vm.annotations import uint32_t
 from zdbg.vm.constants import (
@@ -19,6 +21,7 @@ from zdbg.vm.runtime.core.frames import zend_vm_stack_free_args, zend_vm_stack_f
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.values.iterators import zend_hash_iterator_del
+from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.string import ZendString, zend_string_release
 from zdbg.vm.values.zval import OBJ_RELEASE, Zval, zval_ptr_dtor_nogc
 
@@ -48,7 +51,7 @@ _SENDS_MANY = {o.ZEND_SEND_ARRAY, o.ZEND_SEND_UNPACK}
 def _sent_arguments(execute_data: ExecuteData, last: int) -> list[tuple[ExecuteData, int]]:
     """Reads the oplines backwards from `last`, since a frame does not count what it was sent."""
     calls: list[tuple[ExecuteData, int]] = []
-    call, opcodes = execute_data.call, execute_data.func.opcodes
+    call, opcodes = execute_data.call, execute_data.op_array.opcodes
     sent, finished_calls = None, 0
     while call is not None and last >= 0:
         op = opcodes[last]
@@ -85,7 +88,7 @@ def cleanup_unfinished_calls(execute_data: ExecuteData, op_num: uint32_t) -> Non
     """Takes the calls that will never be made off the stack."""
     if execute_data.call is None:
         return
-    op = execute_data.func.opcodes[op_num]
+    op = execute_data.op_array.opcodes[op_num]
     done = op.opcode in _SENDS_ONE | _SENDS_MANY or _has_changed_calls(execute_data, op)
     for call, sent in _sent_arguments(execute_data, op_num - (not done)):
         call.num_args = sent
@@ -93,9 +96,9 @@ def cleanup_unfinished_calls(execute_data: ExecuteData, op_num: uint32_t) -> Non
         if call.call_info & ZEND_CALL_RELEASE_THIS:
             release_this(call, True)
         if call.call_info & ZEND_CALL_CLOSURE:
-            OBJ_RELEASE(call.func.closure)
-        elif call.func.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE:
-            zend_string_release(call.func.function_name)
+            OBJ_RELEASE(cast(ZendObject, call.common.closure))
+        elif call.common.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE:
+            zend_string_release(cast(ZendString, call.common.function_name))
         execute_data.call = call.prev_execute_data
         zend_vm_stack_free_call_frame(call)
 
@@ -107,7 +110,7 @@ def _has_changed_calls(execute_data: ExecuteData, op: Op) -> bool:
     pending, call = 0, execute_data.call
     while call is not None:
         pending, call = pending + 1, call.prev_execute_data
-    before = [earlier.opcode for earlier in execute_data.func.opcodes[: op.index]]
+    before = [earlier.opcode for earlier in execute_data.op_array.opcodes[: op.index]]
     return pending != sum((opcode in _BEGINS_CALL) - (opcode in _MAKES_CALL) for opcode in before)
 
 
@@ -125,7 +128,7 @@ def release_this(call: ExecuteData, failed: object) -> None:
 
 def cleanup_live_vars(execute_data: ExecuteData, op_num: uint32_t, catch_op_num: uint32_t) -> None:
     """Ends the loops, switches, ropes and `@`s that are around `op_num` but not the catch."""
-    op_array = execute_data.func
+    op_array = execute_data.op_array
     for span in op_array.brk_cont_array:
         if 0 <= span.start <= op_num < span.brk and not 0 < catch_op_num < span.brk:
             end = op_array.opcodes[span.brk]

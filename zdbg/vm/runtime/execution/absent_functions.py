@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
+from typing import cast
 
 from zdbg.vm.constants import (
     ZEND_ACC_HAS_TYPE_HINTS,
@@ -17,7 +18,7 @@ from zdbg.vm.runtime.execution.calls import Callback
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import ArgInfo, InternalFunction
 from zdbg.vm.structures.opline import Op
-from zdbg.vm.values.string import intern
+from zdbg.vm.values.string import ZendString, intern
 from zdbg.vm.values.zval import ZVAL_COPY_VALUE, Zval
 
 _SEND_MODES = dict(
@@ -52,6 +53,6 @@ def absent_function(lcname: bytes) -> AbsentFunction | None:
 
 def _call_replacement(execute_data: ExecuteData, return_value: Zval) -> None:
     """Code that was compiled to call a built-in cannot enter the script's function by itself."""
-    replacement = EG.function_table[execute_data.func.function_name.val]
+    replacement = EG.function_table[cast(ZendString, execute_data.common.function_name).val]
     if result := Callback(replacement).call(execute_data.arguments(), no_separation=False):
         ZVAL_COPY_VALUE(return_value, result)

@@ -43,14 +43,14 @@ def zend_fetch_debug_backtrace(
         entry: dict[ZendString, Zval] = {}
         place = site if site.runs_php else _php_frame_behind(site)
         if place is not None:
-            entry[_FILE] = _shared(place.func.filename)
+            entry[_FILE] = _shared(place.op_array.filename)
             entry[_LINE] = new_zval(IS_LONG, current_opline(place).lineno)
         if call.func is not None and call.func.function_name is not None:
             _describe_function(entry, call, provide_object, with_args)
         else:
             _describe_inclusion(entry, caller, included_file)
         entries.append(_array(list(entry.values()), list(entry)))
-        included_file = site.func.filename if place is site else None
+        included_file = site.op_array.filename if place is site else None
         call, caller = site, site.prev_execute_data
     return _array(entries).value
 
@@ -88,7 +88,7 @@ def _php_frame_behind(site: ExecuteData | None) -> ExecuteData | None:
 def _describe_function(
     entry: dict[ZendString, Zval], call: ExecuteData, provide_object: bool, with_args: bool
 ) -> None:
-    func, this = call.func, call.this
+    func, this = call.common, call.this
     entry[_FUNCTION] = _shared(_called_name(func, this))
     if ce := func.scope or (this and this.ce):
         entry[_CLASS] = _shared(ce.name)
@@ -114,7 +114,9 @@ def _arguments(call: ExecuteData) -> list[Zval]:
     """While a function includes a file, its variables may live in that file's frame."""
     arguments = call.arguments()
     if call.symbol_table is not None and call.runs_php:
-        for number, name in enumerate(call.func.vars[: min(call.num_args, call.func.num_args)]):
+        for number, name in enumerate(
+            call.op_array.vars[: min(call.num_args, call.common.num_args)]
+        ):
             arguments[number] = zend_hash_key_find(call.symbol_table, name) or new_zval()
     return arguments
 

@@ -220,7 +220,7 @@ class _MethodSearch:
         self.strict = True
         # From inside a subclass, `Base::method` is a call on $this.
         frame = innermost_php_frame()
-        if self.object is None and frame is not None and (caller := frame.func.scope):
+        if self.object is None and frame is not None and (caller := frame.common.scope):
             if instanceof_function(caller, ce):
                 self._adopt_this(caller)
 

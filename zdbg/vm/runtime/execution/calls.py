@@ -223,7 +223,7 @@ def _refuse_value(call: ExecuteData, sent: int) -> None:
     call.num_args = sent
     zend_vm_stack_free_args(call)
     zend_vm_stack_free_call_frame(call)
-    name = qualified_name(call.func)
+    name = qualified_name(call.common)
     zend_error(
         E_WARNING, f"Parameter {sent + 1} to {name}() expected to be a reference, value given"
     )
@@ -231,7 +231,7 @@ def _refuse_value(call: ExecuteData, sent: int) -> None:
 
 @macro
 def _call_builtin(call: ExecuteData, callback: Callback, retval: Zval) -> None:
-    EG.scope = call.func.scope or callback.calling_scope
+    EG.scope = call.common.scope or callback.calling_scope
     retval.type = IS_NULL
     call.return_value = None
     EG.current_execute_data = call
@@ -239,7 +239,7 @@ def _call_builtin(call: ExecuteData, callback: Callback, retval: Zval) -> None:
     if len(_builtin_calls) > _MAX_BUILTIN_CALLS:
         _builtin_calls.clear()
         raise RecursionError
-    call.func.handler(call, retval)
+    call.internal_function.handler(call, retval)
     del _builtin_calls[-1:]
     EG.current_execute_data = call.prev_execute_data
     zend_vm_stack_free_args(call)

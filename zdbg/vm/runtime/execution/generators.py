@@ -7,7 +7,7 @@ same one, so they form a tree. Each leaf of it holds one count of every generato
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 from zdbg.vm.constants import (
     IS_OBJ_FREE_CALLED,
@@ -51,6 +51,7 @@ from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import EX_VAR_TO_NUM, Op
 from zdbg.vm.upcalls import upcalls
 from zdbg.vm.values.heap import heap
+from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.zval import OBJ_RELEASE, ZVAL_COPY, ZVAL_COPY_VALUE, ZVAL_OBJ, Zval
 
 #: The addresses kept for a generator's frame and for the calls that it makes.
@@ -111,7 +112,7 @@ def zend_generator_resume(orig_generator: Generator) -> None:
         frame.prev_execute_data = (
             caller if generator is orig_generator else DelegationFrame(orig_generator)
         )
-        EG.current_execute_data, EG.scope, EG.vm_stack = frame, frame.func.scope, generator.stack
+        EG.current_execute_data, EG.scope, EG.vm_stack = frame, frame.common.scope, generator.stack
         generator.generator_flags |= ZEND_GENERATOR_CURRENTLY_RUNNING
         upcalls.execute_ex(frame)
         generator.generator_flags &= ~ZEND_GENERATOR_CURRENTLY_RUNNING
@@ -124,7 +125,7 @@ def zend_generator_resume(orig_generator: Generator) -> None:
                 return
             zend_generator_throw_exception(zend_generator_get_current(orig_generator), None)
         elif generator.execute_data is not None:
-            if frame.func.opcodes[frame.opline.index - 1].opcode != ZEND_YIELD_FROM:
+            if frame.op_array.opcodes[frame.opline.index - 1].opcode != ZEND_YIELD_FROM:
                 return
 
 
@@ -156,7 +157,7 @@ def _last_opline(frame: ExecuteData) -> Op:
     """What a waiting frame ran last."""
     if frame.opline is EG.exception_op:
         return current_opline(frame)
-    return frame.func.opcodes[max(frame.opline.index - 1, 0)]
+    return frame.op_array.opcodes[max(frame.opline.index - 1, 0)]
 
 
 @hot
@@ -178,12 +179,12 @@ def zend_generator_close(generator: Generator, finished_execution: bool) -> None
     if not finished_execution:
         _free_temporaries(frame, 0)
     if frame.call_info & ZEND_CALL_CLOSURE:
-        OBJ_RELEASE(frame.func.closure)
+        OBJ_RELEASE(cast(ZendObject, frame.common.closure))
     generator.stack.free()
 
 
 def _free_temporaries(frame: ExecuteData, catch_op_num: int) -> None:
-    if frame.opline is not frame.func.opcodes[0]:
+    if frame.opline is not frame.op_array.opcodes[0]:
         zend_cleanup_unfinished_execution(frame, _last_opline(frame).index, catch_op_num)
 
 
@@ -191,14 +192,20 @@ def zend_generator_dtor_storage(generator: Generator) -> None:
     """A generator that is dropped half way still runs the `finally` block that it is under."""
     stop_delegating(generator)
     frame = generator.execute_data
-    if frame is None or not frame.func.try_catch_array or frame.opline is frame.func.opcodes[0]:
+    if (
+        frame is None
+        or not frame.op_array.try_catch_array
+        or frame.opline is frame.op_array.opcodes[0]
+    ):
         return
     op_num = _last_opline(frame).index
     blocks = [
-        block for block in frame.func.try_catch_array if block.try_op <= op_num < block.finally_op
+        block
+        for block in frame.op_array.try_catch_array
+        if block.try_op <= op_num < block.finally_op
     ]
     if blocks:
-        block, opcodes = blocks[-1], frame.func.opcodes
+        block, opcodes = blocks[-1], frame.op_array.opcodes
         _free_temporaries(frame, block.finally_op)
         fast_call = frame.slots[EX_VAR_TO_NUM(opcodes[block.finally_end].op1)]
         fast_call.type, fast_call.value, fast_call.u2 = IS_UNDEF, EG.exception, -1

@@ -27,7 +27,7 @@ def zend_resolve_path(path: bytes) -> bytes | None:
     if not path.startswith((b"/", b"./", b"../")):
         folders = (ini_get("include_path") or b"").split(b":")
         if frame := innermost_php_frame():
-            folders.append(os.path.dirname(frame.func.filename.val))
+            folders.append(os.path.dirname(frame.op_array.filename.val))
     candidates = [working_directory.locate(os.path.join(folder, path)) for folder in folders]
     return outside.ask(_first_existing, candidates)
 

@@ -113,14 +113,14 @@ def _call_site(execute_data: ExecuteData) -> str:
     caller = execute_data.prev_execute_data
     if caller is None or not caller.runs_php:
         return ""
-    return f", called in {caller.func.filename} on line {caller.opline.lineno}"
+    return f", called in {caller.op_array.filename} on line {caller.opline.lineno}"
 
 
 def zend_verify_arg_type(
     execute_data: ExecuteData, arg_num: uint32_t, arg: Zval | None, cache_slot: int
 ) -> bool:
     """Throws a TypeError unless the argument fits. It is the caller's file that may be strict."""
-    function = execute_data.func
+    function = execute_data.common
     info = function.arg_info[min(arg_num, len(function.arg_info)) - 1]
     strict = uses_strict_types(execute_data.prev_execute_data)
     value = arg and ZVAL_DEREF(arg)
@@ -135,9 +135,9 @@ def zend_verify_arg_type(
 
 def verify_internal_arguments(call: ExecuteData) -> bool:
     """The few built-ins that declare types are checked like a script's functions."""
-    name, strict = qualified_name(call.func), uses_strict_types(call.prev_execute_data)
+    name, strict = qualified_name(call.common), uses_strict_types(call.prev_execute_data)
     for number, (info, arg) in enumerate(
-        zip(call.func.arg_info, call.arguments(), strict=False), 1
+        zip(call.common.arg_info, call.arguments(), strict=False), 1
     ):
         if info.type_hint and (problem := _mismatch(info, ZVAL_DEREF(arg), strict, [None], 0)):
             zend_type_error(f"Argument {number} passed to {name}() must {problem} given")
@@ -148,13 +148,14 @@ def verify_internal_arguments(call: ExecuteData) -> bool:
 def zend_verify_missing_arg(execute_data: ExecuteData, arg_num: uint32_t, cache_slot: int) -> None:
     """Only a parameter with a type makes a missing argument more than a warning."""
     if zend_verify_arg_type(execute_data, arg_num, None, cache_slot):
-        name, site = qualified_name(execute_data.func), _call_site(execute_data)
+        name, site = qualified_name(execute_data.common), _call_site(execute_data)
         defined = site and " and defined"
         zend_error(E_WARNING, f"Missing argument {arg_num} for {name}(){site}{defined}")
 
 
 def zend_verify_return_type(execute_data: ExecuteData, ret: Zval | None, cache_slot: int) -> None:
-    function, strict = execute_data.func, uses_strict_types(execute_data)
+    function, strict = execute_data.common, uses_strict_types(execute_data)
+    assert function.return_info is not None
     cache = execute_data.run_time_cache
     if problem := _mismatch(function.return_info, ret, strict, cache, cache_slot):
         _throw(f"Return value of {qualified_name(function)}() must {problem} returned")

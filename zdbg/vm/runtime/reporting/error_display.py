@@ -126,7 +126,7 @@ def _set_php_errormsg(message: str) -> None:
     frame = innermost_php_frame()
     if frame is None:
         zend_hash_update(EG.symbol_table, name, to_zval(message.encode("latin-1")))
-    elif frame.symbol_table is not None or name in frame.func.vars:
+    elif frame.symbol_table is not None or name in frame.op_array.vars:
         zend_hash_update(zend_rebuild_symbol_table(frame), name, to_zval(message.encode("latin-1")))
 
 

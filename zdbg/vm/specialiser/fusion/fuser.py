@@ -205,7 +205,7 @@ class Fuser:
         """The debugger has begun, or ceased, to look at some of these."""
         for op in oplines:
             heat = op.heat
-            if heat.regions and self._gives_way(heat.profile):
+            if heat.regions and heat.profile and self._gives_way(heat.profile):
                 for region in heat.regions:
                     self._drop(region)
             elif heat.leads and heat.run is None:

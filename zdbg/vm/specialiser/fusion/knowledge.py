@@ -12,6 +12,7 @@ from typing import Any
 
 from zdbg.vm.constants import IS_LONG, IS_REFERENCE
 from zdbg.vm.specialiser.fusion.constants import Constants
+from zdbg.vm.structures.frame import FUNC_ALIASES
 
 _FIELD = re.compile(r"(?<![.\w])([skv]\d+|execute_data)\.(\w+)")
 _LIST_USE = re.compile(r"\blen\((k\d+)\)|\b(k\d+)\[((?:[-+()& \d]|if|else)+)\]")
@@ -119,6 +120,7 @@ class Knowledge:
         owner, field = found.groups()
         if owner[0] == "k":
             return self.constants.field(owner, field) or found[0]
+        field = "func" if field in FUNC_ALIASES else field
         known = self.types.get(owner) if field == "type" else self.fields.get((owner, field))
         return known or self.unwritten.get((owner, field), found[0])
 

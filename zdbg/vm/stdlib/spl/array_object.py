@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import cast
 
 from zdbg.vm.constants import (
     BP_VAR_R,
@@ -115,7 +116,7 @@ def _sort(this: ArrayStorage, execute_data: ExecuteData, counts: range, complain
     """Calls the function that has the method's name, on the table by reference."""
     if execute_data.num_args not in counts:
         raise thrown("BadMethodCallException", f"Function expects {complaint}")
-    function = EG.function_table.find(execute_data.func.function_name.val)
+    function = EG.function_table.find(cast(ZendString, execute_data.common.function_name).val)
     assert function is not None
     table = this.table()
     table.refcount += 1
