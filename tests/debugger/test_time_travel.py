@@ -189,7 +189,7 @@ def test_going_back_before_the_first_opline(client):
 
 def test_going_back_at_once_undoes_a_change_and_what_it_did_outside(client):
     zdbg = client("<?php\n$a = 1;\n$b = 2;\necho is_float(microtime(true)) ? 'whole' : 'broken';")
-    zdbg("tbreak 3", "run", "php echo getcwd(); $a = 5; exit;")
+    zdbg("tbreak 3", "run", "php echo getcwd(); $a = 5;")
     assert "is undone" in zdbg("reverse-stepi")
     assert "whole[Inferior 1" in zdbg("continue")
 

@@ -70,4 +70,4 @@ class Stop(Protocol):
         """The function at an address, or an error if the target cannot call it."""
 
     def call(self, function: Function, arguments: list[Value]) -> Value:
-        """The arguments have the parameters' types. Unless it is READ_ONLY, the run changes."""
+        """The arguments have the parameters' types. Unless it is READ_ONLY, the run may change."""

@@ -46,7 +46,8 @@ class Session:
         self.state = State(options)
         #: The engine as a C program.
         self.c_target = c_target()
-        self.c_target.before_write, self.c_target.call_engine = self.before_write, self.call_engine
+        self.c_target.before_write = self.before_write
+        self.c_target.call_engine = self._call_for_user
         self.value_history = ValueHistory(self.c_target)
         self.interpreter = Interpreter(self)
         self.program = Program(self)
@@ -208,11 +209,15 @@ class Session:
 
     def call_engine(self, function: Callable[..., T], *arguments: Any) -> T:
         """Runs engine code aside from the script's own run. Breakpoints are off at every stop."""
-        return (
-            call_aside(self.inferior, function, arguments)
-            if self.inferior
-            else function(*arguments)
-        )
+        return call_aside(self.inferior, function, arguments)
+
+    def _call_for_user(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        from zdbg.cview.stop import READ_ONLY
+        from zdbg.debugger.control.rehearsal import call_for_user
+
+        if function.__name__ in READ_ONLY:
+            return self.call_engine(function, *arguments)
+        return call_for_user(self, function, arguments)
 
     def quietly(self, function: Callable[[], T]) -> T:
         """Calls a function with breakpoints off, also while the script waits for input."""

@@ -1,16 +1,22 @@
-"""Runs engine code for the user while the script is stopped."""
+"""Runs engine code for the user while the script is stopped, and clears up if it is cut short."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from zdbg.debugger.processes.signals import signals
 from zdbg.errors import DebuggerError
 from zdbg.vm.clock import clock
 from zdbg.vm.globals import CG, EG
 from zdbg.vm.hooks import hooks
+from zdbg.vm.runtime.reporting.error_display import FATAL_ERRORS
+from zdbg.vm.runtime.request.output import OG
+from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.upcalls import Bailout
+from zdbg.vm.values.heap import heap
 
 if TYPE_CHECKING:
     from zdbg.debugger.control.inferior import Inferior
@@ -21,22 +27,53 @@ T = TypeVar("T")
 _LONG_AGO = -(1 << 60)
 
 
-def call_aside(inferior: Inferior, function: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+class Aborted(DebuggerError):
+    """The code called `exit`, or met a fatal error."""
+
+
+def call_aside(
+    inferior: Inferior | None, function: Callable[..., T], arguments: tuple[Any, ...]
+) -> T:
     """The oplines that it runs are not part of the script's run."""
     now, frame, scope, stack = clock.now, EG.current_execute_data, EG.scope, EG.vm_stack
-    top, write, status, compiler = stack.top, hooks.write, EG.exit_status, dict(vars(CG))
-    if write == inferior.recorder.write and not inferior.recorder.changed:
+    top, write, error, on_interrupt = stack.top, hooks.write, hooks.error, signals.on_interrupt
+    ending = EG.exit_status, EG.error_reporting, heap.limit, OG.running, dict(vars(CG))
+    if inferior and write == inferior.recorder.write and not inferior.recorder.changed:
         hooks.write = lambda _, data: inferior.session.out(os.fsdecode(data))
-    clock.now = _LONG_AGO
+    clock.now, hooks.error, signals.on_interrupt = _LONG_AGO, _end_if_fatal, _quit_soon
     try:
-        return function(*arguments)
-    except Bailout:
-        EG.exit_status = status
+        return signals.call(False, function, *arguments)
+    except (Bailout, KeyboardInterrupt) as cause:
+        from zdbg.debugger.control.abandoning import abandon_calls
+
+        with suppress(KeyboardInterrupt):
+            signals.call(False, abandon_calls, frame, isinstance(cause, KeyboardInterrupt))
+        EG.exit_status, EG.error_reporting, heap.limit, OG.running, compiler = ending
         vars(CG).update(compiler)
-        raise DebuggerError(
+        if isinstance(cause, KeyboardInterrupt):
+            raise
+        raise Aborted(
             "The program being debugged tried to end while in a function called from zdbg.",
-            "it is still stopped here; going back an opline undoes what the call did",
+            "it is still stopped here; going back an opline undoes what the call did to it",
         ) from None
     finally:
-        clock.now, clock.due, hooks.write = now, 0, write
+        signals.on_interrupt = on_interrupt
+        clock.cancel(_quit)
+        clock.now, clock.due, hooks.write, hooks.error = now, 0, write, error
         EG.current_execute_data, EG.scope, EG.vm_stack, stack.top = frame, scope, stack, top
+
+
+def _end_if_fatal(level: int, _: str) -> None:
+    """Leaves before PHP marks every object as destructed."""
+    if level & FATAL_ERRORS:
+        raise Bailout
+
+
+def _quit_soon() -> None:
+    """Ctrl+C acts between two oplines, where the engine is sound, or else at the next pulse."""
+    clock.at(_LONG_AGO, _quit)
+    signals.raising = True
+
+
+def _quit(_: ExecuteData) -> None:
+    signals.check()

@@ -7,7 +7,6 @@ from typing import Any
 from zdbg.cview.datatypes.ctype import VOID
 from zdbg.cview.history import ValueHistory
 from zdbg.cview.scope import Scope
-from zdbg.cview.stop import READ_ONLY
 from zdbg.cview.syntax.tokens import to_bytes, to_text
 from zdbg.cview.target import Function
 from zdbg.cview.value import Value, void
@@ -68,8 +67,6 @@ class BuiltinStop:
         target, body = c_target(), self.callee(function.address).function
         pairs = zip(arguments, parameter_annotations(body).values(), strict=True)
         passed = [_passed(value, annotation) for value, annotation in pairs]
-        if function.name not in READ_ONLY:
-            target.before_write()
         result, type = target.call_engine(body, *passed), function.type.target
         return void(target) if type is VOID else from_python(target, type, result)
 
