@@ -196,8 +196,9 @@ class Dump:
 
     def _call(self, frame: Value) -> str:
         function, this = frame["func.common"], frame["This.value.obj"]
-        has_this = frame["This"].zval_type() == "IS_OBJECT" and this.integer()
-        ce = function["scope"] if function["scope"].integer() or not has_this else this["ce"]
+        has_scope = function["scope"].integer()
+        has_this = this.integer() and frame["This"].zval_type() == "IS_OBJECT"
+        ce = function["scope"] if has_scope or not has_this else this["ce"]
         owner = self.text(ce["name"]) + ("->" if has_this else "::") if ce.integer() else ""
         name = function["function_name"]
         count = min(frame["This.u2.num_args"].integer(), self.most_lines)

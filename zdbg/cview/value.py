@@ -6,7 +6,7 @@ from collections.abc import Callable
 from struct import pack, unpack
 from typing import Any
 
-from zdbg.cview.datatypes.ctype import CHAR, INT, VOID, CType, Member
+from zdbg.cview.datatypes.ctype import CHAR, INT, VOID, CType, Member, signed
 from zdbg.cview.departed import Departed
 from zdbg.cview.facts.table import Facts
 from zdbg.cview.target import CTarget
@@ -95,6 +95,10 @@ class Value:
             return False
         block = self.target.memory.allocation(self.base)
         return block is not None and self.address >= block.stop
+
+    def fitted(self, data: bytes) -> bytes:
+        """What it would hold if it were assigned these bytes."""
+        return data
 
     def assign(self, data: bytes) -> list[str]:
         """Writes where the value lies, and gives what the user should know about that."""
@@ -270,12 +274,17 @@ class BitField(Value):
     @property
     def data(self) -> bytes:
         if self._data is None:
-            width = self._place.width
-            bits = int.from_bytes(self._unit.data, "little") >> self._place.shift & (1 << width) - 1
-            if self.type.signed and bits >> width - 1:
-                bits -= 1 << width
-            self._data, self.unknown = number(self.target, self.type, bits).data, self._unit.unknown
+            bits = int.from_bytes(self._unit.data, "little") >> self._place.shift
+            self._data = self.fitted(bits.to_bytes(self.type.size, "little"))
+            self.unknown = self._unit.unknown
         return self._data
+
+    def fitted(self, data: bytes) -> bytes:
+        width = self._place.width
+        bits = int.from_bytes(data, "little") & (1 << width) - 1
+        return number(
+            self.target, self.type, signed(bits, width) if self.type.signed else bits
+        ).data
 
     def assign(self, data: bytes) -> list[str]:
         mask = (1 << self._place.width) - 1 << self._place.shift

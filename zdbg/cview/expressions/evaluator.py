@@ -215,7 +215,7 @@ class Evaluator:
             raise DebuggerError("Left operand of assignment is not a modifiable lvalue.")
         if not place.is_lvalue:
             raise DebuggerError("Left operand of assignment is not an lvalue.")
-        data = self._bytes_for(place, value)
+        data = place.fitted(self._bytes_for(place, value))
         if place.address is not None and self.scope.stop is None:
             raise MemoryFault(place.address, "the script is not running")
         # Assigning a zval leaves its u2, as ZVAL_COPY_VALUE does.

@@ -54,7 +54,7 @@ class Facts(ABC):
     @property
     @abstractmethod
     def constants(self) -> Mapping[str, int]:
-        """The numbers that zdbg itself needs, such as IS_INDIRECT and HASH_FLAG_PACKED."""
+        """The value of each macro that is a number, such as IS_INDIRECT or ZEND_CALL_FRAME_SLOT."""
 
     @property
     @abstractmethod

@@ -23,7 +23,7 @@ GRAMMAR = os.path.join(os.path.dirname(__file__), "c.lark")
 _PRECEDENCE = (("left", "+", "-", "*", "&"), ("left", "->size_of_type"))
 _PRIMITIVES = ("void", "char", "short", "int", "long", "signed", "unsigned", "float", "double")
 KEYWORDS = {
-    **dict.fromkeys(_PRIMITIVES, "PRIMITIVE"),
+    **dict.fromkeys((*_PRIMITIVES, "_Bool"), "PRIMITIVE"),
     **dict.fromkeys(("struct", "union", "enum"), "TAG"),
     **{word: word for word in ("sizeof", "_Alignof", "const", "typedef", "typeof")},
     "__typeof__": "typeof",

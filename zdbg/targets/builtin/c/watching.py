@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 from zdbg.cview.datatypes.ctype import CHAR, INT, UINT, ULONG
 from zdbg.cview.expressions.effects import check_only_reads
@@ -105,7 +104,7 @@ class Watched:
 
         return read
 
-    def _surroundings(self) -> list[Any]:
+    def _surroundings(self) -> list[object]:
         """All that decides where the expression leads."""
         found = [block.shape() for block in self._blocks]
         found += [_identity(ask(field, owner)) for _, _, field, owner in self._steering]
@@ -138,7 +137,7 @@ class Watched:
         return value
 
 
-def _identity(thing: Any) -> Any:
+def _identity(thing: object) -> object:
     """A block is made anew each time that it is asked for."""
     return space.address_of(thing) if isinstance(thing, Block) else thing
 

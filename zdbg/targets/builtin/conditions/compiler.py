@@ -186,7 +186,7 @@ class _Compiler:
         left, right = self.operand(first), self.operand(second)
         calculate = INTEGER_OPERATORS[symbol]
 
-        def arithmetic(f: Any, x: Any, w: Any) -> int:
+        def arithmetic(f: FrameType | None, x: ExecuteData | None, w: ValueHistory) -> int:
             a, b = left(f, x, w), right(f, x, w)
             if (
                 type(a) is type(b) is int
@@ -208,7 +208,7 @@ class _Compiler:
         left, right, compare = self.operand(first), self.operand(second), COMPARISONS[symbol]
         unsigned = self.saw_unsigned
 
-        def comparison(f: Any, x: Any, w: Any) -> bool:
+        def comparison(f: FrameType | None, x: ExecuteData | None, w: ValueHistory) -> bool:
             a, b = left(f, x, w), right(f, x, w)
             if type(a) in _NUMBERS and type(b) in _NUMBERS:
                 if not unsigned[0] or a >= 0 <= b:

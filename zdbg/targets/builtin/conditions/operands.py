@@ -21,7 +21,7 @@ from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.zval import Zval
 
 #: Takes the Python frame, the PHP frame and the value history.
-Reader = Callable[[Any, Any, Any], Any]
+Reader = Callable[[Any, Any, ValueHistory], Any]
 
 
 def register_value(name: str, frame: FrameType | None, execute_data: Any) -> Any:
@@ -48,7 +48,7 @@ def dollar_reader(
         raise TooHard
     place: list[Any] = [None, 0]  # the function that was last seen, and the variable's slot in it
 
-    def read(f: Any, x: Any, w: Any) -> Any:
+    def read(f: FrameType | None, x: Any, w: ValueHistory) -> Any:
         if name in w.variables:
             return of_value(w.variables[name])
         if x.func is not place[0]:
@@ -110,7 +110,9 @@ class FixedPlace:
         self.variables: list[Value] | None = None
         self.block, self.offset, self.shape = Block(), 0, object()
 
-    def read(self, frame: Any, execute_data: Any, history: ValueHistory) -> int:
+    def read(
+        self, frame: FrameType | None, execute_data: ExecuteData | None, history: ValueHistory
+    ) -> int:
         variables = [history.variables[name] for name in self.names]
         if variables != self.variables or self.block.shape() != self.shape:
             self._resolve(history)

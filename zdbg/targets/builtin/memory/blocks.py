@@ -60,6 +60,8 @@ def as_double(bits: int) -> float:
 ITSELF = Field(lambda thing: thing, stored=True)
 ZERO = constant(0)
 
+#: Where a member comes from. Text names an attribute, and a number or None is constant.
+Source: TypeAlias = Field | Callable[[Any], Any] | str | int | None
 #: A name or some content, and the address of what it belongs to.
 BlockKey: TypeAlias = tuple[str | bytes, int]
 #: The offset, the size, whether it is a struct or an array, its field, and what that is asked of.
@@ -103,10 +105,10 @@ class Model:
     def __init__(
         self,
         type_name: str,
-        fields: Mapping[str, Field | Callable[[Any], Any] | str | int | None],
+        fields: Mapping[str, Source],
         flexible: str | None = None,
     ) -> None:
-        """A key is a member's path. Text names an attribute, and a number or None is constant.
+        """A key is a member's path.
 
         The `flexible` member is an array that goes on past the end of the struct.
         """
@@ -140,7 +142,7 @@ class Model:
         return self._spans[key]
 
 
-def _as_field(source: Field | Callable[[Any], Any] | str | int | None) -> Field:
+def _as_field(source: Source) -> Field:
     if isinstance(source, Field):
         return source
     if isinstance(source, str):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from zdbg.errors import WriteRefused
-from zdbg.targets.builtin.memory.blocks import UNKNOWN, Field, Model, Record, opaque, stored
+from zdbg.targets.builtin.memory.blocks import UNKNOWN, Field, Model, Record, Source, opaque, stored
 from zdbg.targets.builtin.memory.space import Views
 from zdbg.vm import constants as c
 from zdbg.vm.values.counted import Refcounted
@@ -41,7 +41,7 @@ def put_refcount(value: Refcounted, bits: int) -> None:
 
 def header(
     type: int, flags: Callable[[Any], int] | int = 0, info: Field | int = 0
-) -> dict[str, Any]:
+) -> dict[str, Source]:
     """The members of `gc`."""
     return {
         "gc.refcount": stored("refcount", put_refcount),

@@ -13,6 +13,7 @@ from zdbg.targets.builtin.memory.blocks import (
     Model,
     Record,
     Row,
+    Source,
     opaque,
     row_of,
     writable,
@@ -118,7 +119,7 @@ def _iterators_pointer(globals: object) -> Any:
     return executor_member("ht_iterators_slots") if in_place else _iterators(globals)
 
 
-def _handler_stack(name: str, size: int, source: str) -> dict[str, Any]:
+def _handler_stack(name: str, size: int, source: str) -> dict[str, Source]:
     return {f"{name}.size": size, f"{name}.top": lambda globals: len(getattr(globals, source))}
 
 

@@ -12,6 +12,7 @@ from zdbg.targets.builtin.memory.blocks import (
     Model,
     Record,
     Row,
+    Source,
     c_string,
     opaque,
     row_of,
@@ -82,7 +83,7 @@ def _text_of(name: str) -> Callable[[ArgInfo], Block | None]:
     return lambda info: (string := getattr(info, name)) and c_string(string.val)
 
 
-def _same(*names: str) -> dict[str, Any]:
+def _same(*names: str) -> dict[str, Source]:
     return {name: name for name in names}
 
 
@@ -96,7 +97,7 @@ TRY_CATCH = Model(
     "zend_try_catch_element", _same("try_op", "catch_op", "finally_op", "finally_end")
 )
 
-_COMMON: dict[str, Any] = {
+_COMMON: dict[str, Source] = {
     **_same("type", "function_name", "scope", "num_args", "required_num_args"),
     "arg_flags": _arg_flags,
     "prototype": lambda function: function.closure or function.prototype,  # as Zend finds a closure

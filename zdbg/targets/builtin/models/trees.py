@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from zdbg.targets.builtin.memory.blocks import Block, Model, Record, row_of, writable
+from zdbg.targets.builtin.memory.blocks import Block, Model, Record, Source, row_of, writable
 from zdbg.targets.builtin.memory.space import Views
 from zdbg.targets.builtin.models.zvals import CellWithU2
 from zdbg.vm.syntax.kinds import ZEND_AST_IS_LIST_SHIFT
 from zdbg.vm.syntax.nodes import Ast, AstDecl, AstZval
 
-_NODE: dict[str, Any] = {"kind": "kind", "attr": writable("attr")}
-_CHILDREN: dict[str, Any] = {"child": lambda node: row_of("zend_ast *", node.child)}
+_NODE: dict[str, Source] = {"kind": "kind", "attr": writable("attr")}
+_CHILDREN: dict[str, Source] = {"child": lambda node: row_of("zend_ast *", node.child)}
 
 AST = Model("zend_ast", _NODE | _CHILDREN | {"lineno": writable("lineno")}, flexible="child")
 AST_LIST = Model(

@@ -8,7 +8,7 @@ from typing import Any
 from zdbg.cview.datatypes.ctype import signed
 from zdbg.errors import WriteRefused
 from zdbg.targets.builtin.memory.access import bits_of, thing_at
-from zdbg.targets.builtin.memory.blocks import Field, Model, Part, Record, as_double
+from zdbg.targets.builtin.memory.blocks import Field, Model, Part, Record, Source, as_double
 from zdbg.targets.builtin.memory.space import Views, space
 from zdbg.vm import constants as c
 from zdbg.vm.structures.class_entry import ClassEntry
@@ -71,7 +71,7 @@ def is_consistent(z: Zval) -> bool:
     return isinstance(z.value, POINTEES.get(z.type, object))
 
 
-_FIELDS: dict[str, Any] = {
+_FIELDS: dict[str, Source] = {
     "value.lval": Field(_value, lambda z, bits: _hold(z, z.type, bits), stored=True),
     "u1.type_info": Field(type_info, _put_type_info, stored=True),
 }
