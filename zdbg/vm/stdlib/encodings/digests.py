@@ -44,12 +44,15 @@ def _fnv(size: int, xor_first: bool, pieces: Iterable[bytes]) -> bytes:
 
 
 def _one_at_a_time(pieces: Iterable[bytes]) -> bytes:
+    """PHP 7.0 mixes the result after every piece, so it matters how the data is divided."""
     value = 0
-    for byte in chain.from_iterable(pieces):
-        value = (value + byte) * 1025 & _WORD
-        value ^= value >> 6
-    value = value * 9 & _WORD
-    return ((value ^ value >> 11) * 32769 & _WORD).to_bytes(4)
+    for piece in pieces:
+        for byte in piece:
+            value = (value + byte) * 1025 & _WORD
+            value ^= value >> 6
+        value = value * 9 & _WORD
+        value = (value ^ value >> 11) * 32769 & _WORD
+    return value.to_bytes(4)
 
 
 _CHECKSUMS: dict[str, Callable[[Iterable[bytes]], bytes]] = {

@@ -83,4 +83,6 @@ class FileStream(Stream):
         return super().summarise(summary)
 
     def close(self) -> None:
-        self.file.close(may_return=not self.is_brief)
+        super().close()
+        if not self.is_shared:
+            self.file.close(may_return=not self.is_brief)

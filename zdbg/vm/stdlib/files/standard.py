@@ -6,7 +6,7 @@ from functools import partial
 
 from zdbg.vm.hooks import hooks
 from zdbg.vm.outside import READS_INPUT, outside
-from zdbg.vm.runtime.request.output import php_output_write
+from zdbg.vm.runtime.request.output import OG, php_output_write
 from zdbg.vm.stdlib.builtin import LazyConstant
 from zdbg.vm.stdlib.files.stream import CHUNK_SIZE, Stream
 from zdbg.vm.values.resource import Resource
@@ -42,6 +42,44 @@ class StandardStream(Stream):
         return False
 
 
+class _Original(StandardStream):
+    """A constant's stream, which holds the descriptor itself and not a copy."""
+
+    def close(self) -> None:
+        OG.replaced[self._descriptor] = None
+
+
+class _Copy(Stream):
+    """Of a descriptor that a stream of the script's has taken."""
+
+    def __init__(self, holder: Stream) -> None:
+        super().__init__()
+        self._holder, holder.is_shared = holder, True
+
+    def fetch(self, size: int) -> bytes:
+        data = self._holder.fetch(size)
+        self.fetched_all = not data
+        return data
+
+    def store(self, data: bytes) -> int:
+        return self._holder.store_unseen(data)
+
+
+def copy_of(descriptor: int) -> Stream | None:
+    """What php://stdout and its kin open. None if the descriptor is closed."""
+    if descriptor not in OG.replaced:
+        return StandardStream(descriptor)
+    holder = OG.replaced[descriptor]
+    return _Copy(holder) if isinstance(holder, Stream) else None
+
+
+def take_descriptor(stream: Stream) -> Stream:
+    """A new file gets the lowest free one, which is how a daemon sends its output to a log."""
+    if free := [descriptor for descriptor, holder in OG.replaced.items() if holder is None]:
+        OG.replaced[min(free)] = stream
+    return stream
+
+
 class OutputStream(Stream):
     """Writes as `echo` does, through the output buffers."""
 
@@ -53,7 +91,7 @@ class OutputStream(Stream):
 def _standard_resource(descriptor: int) -> Resource:
     """Start-up leaves the first three handles free for these."""
     last_handle, Resource.last_handle = Resource.last_handle, descriptor
-    resource = Resource(StandardStream(descriptor), "stream")
+    resource = Resource(_Original(descriptor), "stream")
     Resource.last_handle = last_handle
     return resource
 

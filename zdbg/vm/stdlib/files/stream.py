@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from zdbg.vm.constants import E_WARNING, ZEND_LONG_MAX
 from zdbg.vm.runtime.core.errors import php_error_docref
+from zdbg.vm.runtime.request.output import OG
 from zdbg.vm.stdlib.builtin.declarations import Refusal
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.resource import Resource
@@ -23,6 +24,8 @@ class Stream:
     reads_ahead = True
     #: Whether the function that opened it also closes it.
     is_brief = False
+    #: It stays open to the end, for a copy of its descriptor.
+    is_shared = False
 
     def __init__(self) -> None:
         #: What ftell() gives: -1 if it is not known.
@@ -39,6 +42,12 @@ class Stream:
     def store(self, data: bytes) -> int:
         return 0
 
+    def store_unseen(self, data: bytes) -> int:
+        """A write to its descriptor that does not go through the stream."""
+        position = self.position
+        stored, self.position = self.store(data), position
+        return stored
+
     def move(self, offset: int, whence: int) -> bool | None:
         """Sets `position`. None if this kind of stream cannot."""
         return None
@@ -52,7 +61,8 @@ class Stream:
         return summary(iter(lambda: self.read(BULK_SIZE), b""))
 
     def close(self) -> None:
-        pass
+        if OG.replaced:
+            OG.replaced.update({n: None for n, holder in OG.replaced.items() if holder is self})
 
     @property
     def at_end(self) -> bool:

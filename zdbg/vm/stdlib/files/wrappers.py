@@ -18,7 +18,7 @@ from zdbg.vm.stdlib.builtin.declarations import Refusal
 from zdbg.vm.stdlib.files.disk import DiskFile
 from zdbg.vm.stdlib.files.memory import MemoryStream
 from zdbg.vm.stdlib.files.plain import FileStream, open_flags
-from zdbg.vm.stdlib.files.standard import OutputStream, StandardStream
+from zdbg.vm.stdlib.files.standard import OutputStream, copy_of, take_descriptor
 from zdbg.vm.stdlib.files.stream import Stream
 from zdbg.vm.values.resource import Resource
 from zdbg.vm.values.string import cstr
@@ -114,7 +114,9 @@ def read_for_include(url: bytes) -> bytes | None:
 def _open(name: bytes, mode: bytes) -> Stream:
     scheme = scheme_of(name)
     if (descriptor := _STANDARD_NAMES.get(name.lower())) is not None:
-        return StandardStream(descriptor)
+        if (copy := copy_of(descriptor)) is None:
+            raise CannotOpen("operation failed" if scheme == b"php" else os.strerror(errno.ENOENT))
+        return take_descriptor(copy)
     if scheme == b"php":
         return _open_php(name[len("php://") :].lower(), mode)
     if scheme == b"data":
@@ -126,7 +128,7 @@ def _open(name: bytes, mode: bytes) -> Stream:
         raise CannotOpen("no suitable wrapper could be found")
     if (flags := open_flags(mode)) is None:
         raise CannotOpen("Success")  # PHP reports errno, which nothing has set
-    return FileStream(DiskFile(local_path(name), flags), flags)
+    return take_descriptor(FileStream(DiskFile(local_path(name), flags), flags))
 
 
 def _open_php(name: bytes, mode: bytes) -> Stream:
