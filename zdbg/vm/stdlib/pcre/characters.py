@@ -15,6 +15,7 @@ QUOTED = rb"\\Q.*?(?:\\E|\Z)"
 POSIX_CLASS = rb"\[:\^?\w+:\]"
 KIND = rb"\\[dDsSwW]|\\[pP](?:\{[^}]*\}|[^{])"
 _ITEMS = re.compile(rb"(?s)%b|(?P<kind>%b|%b)|\\c.|\\." % (QUOTED, KIND, POSIX_CLASS))
+_IS_ONE_ESCAPE = re.compile(rb"\[(%b)\]" % KIND).fullmatch
 
 #: The property that an escape or a POSIX class means with /u.
 _MEANINGS = {b"d": b"Nd", b"digit": b"Nd", b"w": b"Xwd", b"word": b"Xwd", b"alnum": b"Xan"}
@@ -60,11 +61,13 @@ class Characters:
     def escape(self, text: bytes, is_caseless: bool = False) -> bytes:
         """One of KIND, outside a class."""
         rewritten = self.bracketed(b"[%b]" % text, is_caseless)
-        is_one_escape = re.fullmatch(rb"\[(%b)\]" % KIND, rewritten)
+        is_one_escape = _IS_ONE_ESCAPE(rewritten)
         return is_one_escape[1] if is_one_escape else rewritten
 
     def bracketed(self, text: bytes, is_caseless: bool = False) -> bytes:
         """A whole class. PCRE2 lets /i widen the properties of case, so these are tested apart."""
+        if not self._is_ucp and rb"\p" not in text.lower():
+            return text
         cased: list[bytes] = []
         depends = False
 

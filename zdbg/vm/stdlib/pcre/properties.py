@@ -38,6 +38,9 @@ _COMPOSITES = {
 #: Stands for the characters that only the rules for words and for clusters treat in a new way.
 NEW_RULES = Change("", b"", b"")
 _REGIONAL_INDICATORS = range(0x1F1E6, 0x1F200)
+_NONE: frozenset[Change] = frozenset()
+#: The characters seen so far that mean the same to both.
+_unchanged = set(map(chr, range(0x80)))
 
 
 def had_property(change: Change, name: bytes) -> bool:
@@ -52,9 +55,12 @@ def class_members(change: Change) -> bytes:
 @lru_cache(4)
 def changes_in(subject: bytes) -> frozenset[Change]:
     """Only the runs that the text touches, since all of them would make a pattern too large."""
-    if subject.isascii():
-        return frozenset()
-    return frozenset(filter(None, map(_change, set(subject.decode(errors="ignore")) - {"_"})))
+    text = "" if subject.isascii() else subject.decode("utf-8", "ignore")
+    if _unchanged.issuperset(text):
+        return _NONE
+    found = {character: _change(character) for character in set(text) - _unchanged}
+    _unchanged.update(character for character, change in found.items() if change is None)
+    return frozenset(filter(None, found.values()))
 
 
 def _change(character: str) -> Change | None:
