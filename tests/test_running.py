@@ -47,6 +47,7 @@ def test_a_closed_pipe_ends_the_script_quietly_after_its_shutdown_functions(tmp_
         assert process.stdout.readline() == b"line\n"
         process.stdout.close()
         assert process.stderr.read() == b"tidied"
+        assert process.wait() == 0
 
 
 def test_includes_search_the_path_and_then_the_folder_of_the_including_file(tmp_path):
@@ -136,3 +137,13 @@ def test_a_caught_error_gets_no_note(tmp_path):
     assert (
         run_php(tmp_path, "<?php try { curl_init(); } catch (Error $e) { echo 'none'; }") == "none"
     )
+
+
+def test_a_directory_is_read_in_the_systems_order(tmp_path):
+    (folder := tmp_path / "listed").mkdir()
+    for number in range(40):
+        (folder / f"file{number}").touch()
+    code = """<?php $handle = opendir('listed'); readdir($handle); rewinddir($handle);
+    while (($name = readdir($handle)) !== false) echo "$name\\n";
+    echo implode("\\n", scandir('listed', SCANDIR_SORT_NONE)), "\\n";"""
+    assert run_php(tmp_path, code) == subprocess.check_output(["ls", "-f", folder], text=True) * 2

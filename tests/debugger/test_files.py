@@ -212,3 +212,12 @@ def test_input_redirected_from_a_pipe_cannot_go_back(tmp_path):
     with subprocess.Popen("echo line > pipe", shell=True, cwd=tmp_path):
         shown = debug(tmp_path, LINES, "tbreak 5", "run < pipe", "record goto 2", CHANGE)
     assert shown[1].startswith("1 lines") and "  read from standard input\n" in shown[-1]
+
+
+def test_php_still_prints_after_the_script_has_rerouted_its_output(tmp_path):
+    code = """<?php fclose(STDOUT); $log = fopen('log', 'w'); echo 'one ';
+    echo 'two';
+    $done = true;"""
+    commands = ["break 3", "run", "php echo 'mine'", "reverse-next", "delete", "continue"]
+    assert "mine" in debug(tmp_path, code, *commands)[2]
+    assert (tmp_path / "log").read_text() == "one two"

@@ -29,10 +29,6 @@ _default = new_zval(IS_NULL)
 keepers["last directory opened"] = lambda: [_default]
 
 
-def entries_of(path: bytes) -> list[bytes]:
-    return [b".", b"..", *outside.ask(os.listdir, path)]
-
-
 class DirectoryStream(Stream):
     def __init__(self, path: bytes) -> None:
         super().__init__()
@@ -41,7 +37,7 @@ class DirectoryStream(Stream):
 
     def rewind(self) -> None:
         try:
-            self.entries = iter([b".", b"..", *self._file.names()])
+            self.entries = iter(self._file.names())
         except OSError:
             self.entries = iter([])
 

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from zdbg.vm.hooks import TERMINAL, hooks, write_all
 from zdbg.vm.outside import outside
+from zdbg.vm.stdlib.files.listing import read_directory
 from zdbg.vm.stdlib.files.permissions import script_umask
 from zdbg.vm.stdlib.files.stream import BULK_SIZE
 
@@ -56,7 +57,7 @@ class DiskFile:
 
     def names(self) -> list[bytes]:
         """Of a directory."""
-        return outside.ask(lambda: [os.fsencode(name) for name in os.listdir(self._descriptor)])
+        return outside.ask(lambda: read_directory(self._descriptor))
 
     def summarise(self, summary: Callable[[Iterator[bytes]], T]) -> T:
         """In one crossing, so that the log holds the result and not the content."""

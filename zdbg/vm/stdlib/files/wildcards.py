@@ -12,7 +12,7 @@ from zdbg.vm.outside import outside
 from zdbg.vm.runtime.request.working_directory import working_directory
 from zdbg.vm.stdlib.builtin import IntConstant, Path, Refusal, builtin
 from zdbg.vm.stdlib.ctype import CHARACTER_CLASSES
-from zdbg.vm.stdlib.files.directories import entries_of
+from zdbg.vm.stdlib.files.listing import list_directory
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.native import new_list
 
@@ -125,7 +125,7 @@ def _names(folder: bytes, part: bytes, flags: int) -> list[bytes]:
     if not re.search(rb"[*?\[\\]", part):
         return [part]
     try:
-        entries = entries_of(working_directory.locate(folder or b"."))
+        entries = outside.ask(list_directory, working_directory.locate(folder or b"."))
     except OSError:
         return []
     return [name for name in entries if _matches(part, name, flags)]
