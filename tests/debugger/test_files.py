@@ -53,7 +53,7 @@ def test_an_open_directory_stays_that_directory(tmp_path):
     rewinddir($d);
     while ($name = readdir($d)) echo "$name ";"""
     shown = debug(tmp_path, code, "tbreak 2", "run", "reverse-stepi", "continue")
-    assert shown[-1].startswith(". .. inside [")
+    assert sorted(shown[-1].partition("[")[0].split()) == [".", "..", "inside"]
 
 
 def test_hundreds_of_open_files_go_back(tmp_path):

@@ -65,3 +65,8 @@ def test_the_debuggers_own_time_is_not_counted(tmp_path):
     for ($i = 0; $i < 50000; $i++); echo 'done';"""
     busy = "php while (getrusage()['ru_utime.tv_sec'] < 2);"
     assert "done" in debug(tmp_path, code, "break 2", "run", "delete", busy, "continue")[-1]
+
+
+def test_a_time_limit_set_from_the_debugger_counts_from_then(tmp_path):
+    code = "<?php\nfor ($i = 0; $i < 100; $i++); echo 'done';"
+    assert "done" in debug(tmp_path, code, "start", "php set_time_limit(1)", "continue")[-1]

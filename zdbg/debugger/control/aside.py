@@ -41,6 +41,7 @@ def call_aside(
     if inferior and write == inferior.recorder.write and not inferior.recorder.changed:
         hooks.write = lambda _, data: inferior.session.out(os.fsdecode(data))
     clock.now, hooks.error, signals.on_interrupt = _LONG_AGO, _end_if_fatal, _quit_soon
+    was_aside, OG.for_debugger = OG.for_debugger, True
     try:
         return signals.call(False, function, *arguments)
     except (Bailout, KeyboardInterrupt) as cause:
@@ -57,7 +58,7 @@ def call_aside(
             "it is still stopped here; going back an opline undoes what the call did to it",
         ) from None
     finally:
-        signals.on_interrupt = on_interrupt
+        signals.on_interrupt, OG.for_debugger = on_interrupt, was_aside
         clock.cancel(_quit)
         clock.now, clock.due, hooks.write, hooks.error = now, 0, write, error
         EG.current_execute_data, EG.scope, EG.vm_stack, stack.top = frame, scope, stack, top

@@ -26,7 +26,7 @@ _MOST_OPLINES = 100_000
 class TimeLimit:
     def __init__(self) -> None:
         self._seconds = 0
-        self._first_opline = 0
+        self._oplines = 0
         self._stride = 1
         #: The engine's processor time at the last look. A replay takes it from the log.
         self._used = 0.0
@@ -37,7 +37,7 @@ class TimeLimit:
         """Counts from now. Zero is no limit."""
         self._seconds = seconds
         if seconds > 0:
-            self._first_opline, self._used = clock.now, 0.0
+            self._oplines, self._used = 0, 0.0
             self._pending, self._read = 0.0, time.process_time()
             clock.at(clock.now + self._stride, self._look)
         else:
@@ -53,7 +53,8 @@ class TimeLimit:
         self.account(True)
         lap, self._pending = outside.ask(float, self._pending), 0.0
         self._used += lap
-        oplines, seconds = clock.now - self._first_opline, self._seconds
+        self._oplines += self._stride  # not by the clock, which a debugger's own calls set back
+        oplines, seconds = self._oplines, self._seconds
         if max(oplines / _PHP_OPLINES_PER_SECOND, self._used / _TIMES_SLOWER_THAN_PHP) < seconds:
             stride = self._stride * 2 if lap < _LOOK_SECONDS else self._stride // 2
             self._stride = max(1, min(stride, _MOST_OPLINES))
