@@ -74,3 +74,37 @@ def test_logging_survives_an_unknown_time_zone(tmp_path):
     settings = "-d", "date.timezone=Nowhere", "-d", "log_errors=1", "-d", "error_log=log"
     run_php(tmp_path, "<?php error_log('said');", *settings)
     assert (tmp_path / "log").read_text().endswith(" UTC] said\n")
+
+
+def test_counts_stay_right_in_random_trees_of_generators(tmp_path):
+    """Chains join, run, throw and are dropped in any order, also where PHP reads freed memory."""
+    code = """<?php
+    function node($steps) {
+        global $nodes;
+        try {
+            foreach ($steps as $step) {
+                if ($step < 0) yield from node([0]);
+                elseif (isset($nodes[$step])) yield from $nodes[$step];
+                else yield $step;
+            }
+        } finally { $done = true; }
+        return 1;
+    }
+    mt_srand(7);
+    for ($round = 0; $round < 40; $round++) {
+        $nodes = [];
+        for ($i = 1; $i <= 6; $i++) $nodes[$i] = node([mt_rand(-1, $i - 1), mt_rand(-1, $i - 1)]);
+        for ($turn = 0; $turn < 12; $turn++) {
+            if (!isset($nodes[$i = mt_rand(1, 6)])) continue;
+            try {
+                switch (mt_rand(0, 7)) {
+                    case 0: unset($nodes[$i]); break;
+                    case 1: $nodes[$i]->throw(new Exception); break;
+                    case 2: case 3: $nodes[$i]->next(); break;
+                    default: $nodes[$i]->current();
+                }
+            } catch (Throwable $e) { unset($e); }
+        }
+    }
+    echo 'done';"""
+    assert run_php(tmp_path, code, "--recount") == "done"
