@@ -2,44 +2,89 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 from zdbg.vm.values.array import GlobalSymbolTable, ZendArray
+from zdbg.vm.values.object import ZendObject
+from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import Reference, Zval
 
-#: The engine tests the exact class of other objects, so those are polled instead.
 _GUARDABLE = (Zval, ZendArray, GlobalSymbolTable, Reference)
+#: The engine tests the exact class of these. So while any is guarded, all writes to them are seen.
+_SHARED = (ZendString, ZendObject)
+
+#: The objects that have been written, each with the names of the fields.
+Inbox = dict[Any, set[str]]
 
 
 class Barrier:
     def __init__(self, written: Callable[[], None]) -> None:
-        self._guarded: list[Any] = []
-        self._subclasses: dict[type, type] = {
-            kind: _reporting(kind, written) for kind in _GUARDABLE
-        }
+        self._written = written
+        #: Each write is entered in all of these.
+        self.inboxes: dict[object, Inbox] = {}
+        self._guards: Counter[Any] = Counter()
+        self._shared: Counter[Any] = Counter()
+        self._subclasses: dict[type, type] = {kind: self._reporting(kind) for kind in _GUARDABLE}
         self._subclasses |= {subclass: subclass for subclass in self._subclasses.values()}
-        self._complete = True
+        self._listed: list[Any] = []
+        #: Whether all of those listed are guarded.
+        self.complete = True
 
     def guard(self, owners: list[Any]) -> bool:
-        """Guards these objects and no others. False if some of them cannot be guarded."""
-        if owners != self._guarded:
-            for owner in self._guarded:
-                if self._subclasses.get(type(owner)) is type(owner):
-                    object.__setattr__(owner, "__class__", type(owner).__base__)
-            self._guarded = owners
-            for owner in owners:
-                if subclass := self._subclasses.get(type(owner)):
-                    object.__setattr__(owner, "__class__", subclass)
-            self._complete = all(type(owner) in self._subclasses for owner in owners)
-        return self._complete
+        """Guards these in place of the last such list. False if some of them must be polled."""
+        if owners != self._listed:
+            for owner in self._guardable(self._listed):
+                self.remove(owner)
+            self._listed = owners
+            for owner in (guardable := self._guardable(owners)):
+                self.add(owner)
+            self.complete = len(guardable) == len(owners)
+        return self.complete
+
+    def _guardable(self, owners: list[Any]) -> list[Any]:
+        return [owner for owner in owners if type(owner) in self._subclasses]
+
+    def add(self, owner: Any) -> None:
+        self._guards[owner] += 1
+        if subclass := self._subclasses.get(type(owner)):
+            object.__setattr__(owner, "__class__", subclass)
+            return
+        kind = _shared_class(owner)
+        if not self._shared[kind]:
+            kind.__setattr__ = self._setter()
+        self._shared[kind] += 1
+
+    def remove(self, owner: Any) -> None:
+        self._guards[owner] -= 1
+        if type(owner) not in self._subclasses:
+            kind = _shared_class(owner)
+            self._shared[kind] -= 1
+            if not self._shared[kind]:
+                del kind.__setattr__
+        elif not self._guards[owner]:
+            object.__setattr__(owner, "__class__", type(owner).__base__)
+        if not self._guards[owner]:
+            del self._guards[owner]
+
+    def _reporting(self, kind: type) -> type:
+        return type(kind.__name__, (kind,), {"__slots__": (), "__setattr__": self._setter()})
+
+    def _setter(self) -> Callable[[object, str, object], None]:
+        store, written = object.__setattr__, self._written
+        guards, inboxes = self._guards, self.inboxes
+
+        def __setattr__(owner: object, name: str, value: object) -> None:
+            store(owner, name, value)
+            if owner in guards:
+                if inboxes:
+                    for inbox in inboxes.values():
+                        inbox.setdefault(owner, set()).add(name)
+                written()
+
+        return __setattr__
 
 
-def _reporting(kind: type, written: Callable[[], None]) -> type:
-    store = object.__setattr__
-
-    def __setattr__(owner: object, name: str, value: object) -> None:
-        store(owner, name, value)
-        written()
-
-    return type(kind.__name__, (kind,), {"__slots__": (), "__setattr__": __setattr__})
+def _shared_class(owner: object) -> Any:
+    return next(kind for kind in _SHARED if isinstance(owner, kind))

@@ -12,38 +12,28 @@ from zdbg.cview.formatting.values import format_value
 from zdbg.cview.history import ValueHistory
 from zdbg.cview.value import Value
 from zdbg.debugger.breakpoints import WatchSpec
+from zdbg.debugger.control.barrier import Barrier
+from zdbg.debugger.control.mirror import Mirror
 from zdbg.debugger.php_code import call_chain, is_running, is_unfinished_generator
 from zdbg.errors import DebuggerError
-from zdbg.php.text import php_text, php_variable
+from zdbg.php.text import bare, php_text, php_variable
 from zdbg.targets.builtin.c.stop import scope_at
 from zdbg.vm.clock import clock
 from zdbg.vm.constants import (
-    IS_ARRAY,
     IS_DOUBLE,
     IS_INDIRECT,
-    IS_LONG,
-    IS_OBJECT,
     IS_REFERENCE,
-    IS_STRING,
     IS_TRUE,
-    IS_UNDEF,
 )
 from zdbg.vm.globals import EG
 from zdbg.vm.structures.frame import ExecuteData
-from zdbg.vm.values.array import ZendArray
-from zdbg.vm.values.object import ZendObject
-from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import Zval, new_zval
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
     from zdbg.targets.builtin.c.watching import Watched
 
-#: Of a larger array or object, only so many cells are watched, and its size.
-WATCHED_CELLS = 20_000
 _TEXT_WIDTH = 200
-#: A hole, or a declared property's entry in its object's table.
-_NOT_OWN = (IS_UNDEF, IS_INDIRECT)
 
 
 class Watcher:
@@ -60,9 +50,12 @@ class Watcher:
         """Takes a new snapshot, and finds its owners. True if it differs from the last."""
         raise NotImplementedError
 
-    def may_have_changed(self) -> bool:
-        """Whether a look is needed although none of its owners is known to have been written."""
-        return True
+    def attach(self, barrier: Barrier | None) -> None:
+        """Starts to follow more than its owners, from the present value on. None stops that."""
+
+    def detail(self) -> str:
+        """A line on the last change, for when its two texts are cut off before it."""
+        return ""
 
     def texts(self) -> tuple[str, str]:
         """The values before and after the last change."""
@@ -82,25 +75,49 @@ class VariableWatcher(Watcher):
         """A global variable has no frame."""
         self._name, self.frame = name, frame
         self._slot = php_variable(frame, name) if frame else None
+        self._barrier: Barrier | None = None
+        self._mirror: Mirror | None = None
         self.snapshot = None
         self._old: str | Zval = ""
         self._new: str | Zval = ""
         self.look()
 
+    def attach(self, barrier: Barrier | None) -> None:
+        self._barrier = barrier
+        self._drop_mirror()
+        if barrier:
+            self.look()
+
+    def _drop_mirror(self) -> None:
+        if self._mirror:
+            self._mirror.close()
+            self._mirror = None
+
     def look(self) -> bool:
         self.owners = []
-        self._strings: list[ZendString] = []
-        self._objects: list[ZendObject] = []
         cell = self._cell()
-        snapshot = cell.value if cell.type == IS_LONG else self._contents(cell)
-        self.polled = bool(self._strings or self._objects)
-        self._last_insides = self._insides() if self.polled else []
-        if snapshot == self.snapshot:
+        if cell.type <= IS_DOUBLE:
+            # As text, since NAN is not equal to itself.
+            snapshot = cell.type, repr(cell.value) if cell.type > IS_TRUE else ""
+            if snapshot == self.snapshot:
+                return False
+            self._drop_mirror()
+            self.snapshot, self._old, self._new = (
+                snapshot,
+                self._new,
+                new_zval(cell.type, cell.value),
+            )
+            return True
+        if self._mirror is None:
+            self._mirror = Mirror(self._barrier, cell) if self._barrier else None
+        elif not self._mirror.update(cell):
             return False
-        self.snapshot, self._old = snapshot, self._new
-        scalar = cell.type <= IS_DOUBLE
-        self._new = new_zval(cell.type, cell.value) if scalar else php_text(cell, _TEXT_WIDTH)
+        self.snapshot, self._old, self._new = None, self._new, php_text(cell, _TEXT_WIDTH)
         return True
+
+    def detail(self) -> str:
+        way = self._mirror.last_change() if self._mirror else ""
+        return way and f"=> the change is in ${bare(self._name)}{way}\n"
 
     def texts(self) -> tuple[str, str]:
         old, new = (
@@ -122,46 +139,6 @@ class VariableWatcher(Watcher):
             cell = cell.value if cell.type == IS_INDIRECT else cell.value.val
             self.owners.append(cell)
         return cell
-
-    def _contents(self, root: Zval) -> list[object]:
-        """All that can be reached from a cell, flattened."""
-        contents: list[object] = []
-        cells, seen = [root], set()
-        for cell in cells:
-            kind, value = cell.type, cell.value
-            if kind in (IS_INDIRECT, IS_REFERENCE):
-                cells.append(value if kind == IS_INDIRECT else value.val)
-            elif kind == IS_STRING:
-                contents.append(value.val)
-                self._strings += [] if value.interned else [value]
-            elif kind == IS_ARRAY:
-                contents += value.count, self._open(value, cells)
-            elif kind == IS_OBJECT and value not in seen:
-                seen.add(value)
-                self._objects.append(value)
-                cells += value.properties_table if len(cells) < WATCHED_CELLS else []
-                contents += value, self._open(value.properties, cells)
-            else:  # as text, since NAN is not equal to itself
-                contents += kind, kind > IS_TRUE and (repr(value) if kind == IS_DOUBLE else value)
-        self.owners += cells[1:]
-        return contents
-
-    def _open(self, table: ZendArray | None, cells: list[Zval]) -> list[object]:
-        """Adds a table's own cells to those still to be read, and gives their keys."""
-        if table is None:
-            return []
-        self.owners.append(table)
-        room = max(WATCHED_CELLS - len(cells), 0)
-        own = [n for n, cell in enumerate(table.data[:room]) if cell.type not in _NOT_OWN]
-        cells += [table.data[position] for position in own]
-        return [getattr(key, "val", key) for key in map(table.key_at, own)]
-
-    def _insides(self) -> list[object]:
-        """What can change with no write that the barrier sees."""
-        return [*(text.val for text in self._strings), *(obj.properties for obj in self._objects)]
-
-    def may_have_changed(self) -> bool:
-        return self._insides() != self._last_insides
 
 
 class ExpressionWatcher(Watcher):

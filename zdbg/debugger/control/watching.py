@@ -57,7 +57,8 @@ class Watching:
 
     def refresh(self) -> None:
         """What the user has changed is no news."""
-        for watcher in self._watchers.values():
+        for _, watcher in self._live:
+            watcher.attach(self._barrier)
             watcher.look()
         self._guard(None)
 
@@ -72,13 +73,18 @@ class Watching:
                 if clock.now > self._last_try + 1:
                     self.unseen = self._last_try, clock.now
         self._last_try = clock.now
-        self._live = [(b, self._watchers[b]) for b in self.armed if b in self._watchers]
+        self._set_live([(b, self._watchers[b]) for b in self.armed if b in self._watchers])
         if specs := [
             found.watch for found in unbound if found.watch and found not in self._watchers
         ]:
             known = [spec.since for spec in specs if spec.since > clock.now]
             later = clock.now + 1 + (clock.now - self._waiting_since) // 8
             clock.at(min(later, *known, later), self._retry)
+
+    def _set_live(self, live: list[tuple[Breakpoint, Watcher]]) -> None:
+        for pair in {*self._live} ^ {*live}:
+            pair[1].attach(self._barrier if pair in live else None)
+        self._live = live
 
     def _retry(self, _: ExecuteData) -> None:
         self._inferior.busy = True
@@ -124,7 +130,11 @@ class Watching:
             # What an engine function wrote is reported even if it has returned since.
             in_scope = watcher.in_scope()
             readable = in_scope or watcher.frame is None
-            if readable and (dirty or watcher.may_have_changed()) and watcher.look():
+            if (
+                readable
+                and (dirty or watcher.polled or not self._barrier.complete)
+                and watcher.look()
+            ):
                 changed.append((breakpoint, watcher.context))
             elif not in_scope:
                 gone.append(breakpoint)
@@ -157,13 +167,15 @@ class Watching:
         frame.opline = following
 
     def _report(self, hit: Breakpoint) -> str:
-        old, new = self._watchers[hit].texts()
+        watcher = self._watchers[hit]
+        old, new = watcher.texts()
+        detail = watcher.detail() if old == new else ""
         if self._inferior.motion.scouting:
             old, new = new, old
-        return f"\n{hit.title}: {hit.what}\n\nOld value = {old}\nNew value = {new}\n"
+        return f"\n{hit.title}: {hit.what}\n\nOld value = {old}\nNew value = {new}\n{detail}"
 
     def _remove(self, breakpoint: Breakpoint) -> str:
-        self._live = [pair for pair in self._live if pair[0] is not breakpoint]
+        self._set_live([pair for pair in self._live if pair[0] is not breakpoint])
         del self._watchers[breakpoint]
         if self._inferior.motion.scouting:  # a later call may be the one that is watched
             self._waiting_since = self._last_try = clock.now

@@ -1,0 +1,75 @@
+"""`watch $a` stops exactly when the value changes."""
+
+import random
+import re
+
+import pytest
+from support import debug
+
+STEPS = [
+    "$a[] = N;",
+    "$a[N] = 'v' . N;",
+    "$a['k' . N] = [N, [N]];",
+    "unset($a[N]);",
+    "array_pop($a);",
+    "array_shift($a);",
+    "array_unshift($a, N);",
+    "ksort($a, 2);",
+    "$copy = $a;",
+    "$copy[N] = 0;",
+    "$a = $copy;",
+    "$a = array_slice($a, 0, 99, true);",
+    "$a['text'] = str_repeat('x', 3000);",
+    "if (isset($a['text'])) $a['text'] .= N;",
+    "if (isset($a['text'])) $a['text'][2500] = 'N';",
+    "$a['link'] = &$linked;",
+    "$linked = N;",
+    "unset($a['link']);",
+    "$a['object'] = $o;",
+    "unset($a['object']);",
+    "$o->own = N;",
+    "$o->addedN = $p;",
+    "$p->own = $o;",
+    "$p->list[N] = N;",
+    "unset($o->addedN);",
+    "get_object_vars($o);",
+    "count($a);",
+]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_stops_on_the_lines_that_change_the_value(tmp_path, seed):
+    choices = random.Random(seed)
+    steps = [choices.choice(STEPS).replace("N", str(choices.randrange(4))) for _ in range(250)]
+    start = "<?php class C { public $own; } $a = $copy = [1]; $o = new C; $p = new C; $linked = 0;"
+    start += "function seen($v) { echo '#', md5(print_r($v, true)), '#'; }"
+    code = "\n".join([start, *(f"seen($a); {step}" for step in steps), "seen($a);"])
+    printed = "".join(debug(tmp_path, code, "b 2", "run", "watch $a", *["continue"] * 250))
+    _, *parts = re.split(r"#(\w{32})#", printed)
+    states, stops = parts[::2], parts[1::2]
+    assert len(states) == len(steps) + 1
+    for step, before, after, stop in zip(steps, states, states[1:], stops, strict=False):
+        assert ("Old value" in stop) == (before != after), step
+
+
+def test_a_change_far_inside_is_seen_and_located(tmp_path):
+    code = """<?php
+$a = range(0, 29999); $a[25000] = new stdClass; $a[25000]->list = ['k' => 1];
+$a[25000]->list['k'] = 2;
+$a[29999] = 0;"""
+    first, second = debug(tmp_path, code, "b 3", "run", "watch $a", "continue", "continue")[3:]
+    assert '=> the change is in $a[25000]->list["k"]\n' in first
+    assert "=> the change is in $a[29999]\n" in second
+
+
+def test_a_change_at_the_end_of_a_long_chain_is_seen(tmp_path):
+    code = """<?php
+$a = $last = new stdClass; for ($i = 0; $i < 5000; $i++) $last = $last->next = new stdClass;
+$last->mark = 1;"""
+    assert "Old value" in debug(tmp_path, code, "b 3", "run", "watch $a", "continue")[3]
+
+
+def test_a_growing_array_is_not_read_again_at_each_change(tmp_path):
+    code = '<?php\n$a = range(0, 20000);\nfor ($i = 0; $i < 5000; $i++)\n $a[] = "v$i";'
+    shown = debug(tmp_path, code, "tb 3", "run", "watch $a if $i == 4999", "c", "php count($a)")
+    assert shown[-1].strip() == "25001"
