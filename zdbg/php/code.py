@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from zdbg.php.values import Array, Class, Object, String, Zval
 
@@ -52,6 +52,13 @@ class Function(Protocol):
     def num_args(self) -> int:
         """Not counting a variadic parameter."""
 
+    @property
+    def is_variadic(self) -> bool: ...
+
+    @property
+    def is_trampoline(self) -> bool:
+        """Whether it only leads to `__call`, and so has no source and no variables."""
+
 
 class OpArray(Function, Protocol):
     @property
@@ -63,6 +70,17 @@ class OpArray(Function, Protocol):
 
     @property
     def vars(self) -> Sequence[String]: ...
+
+    @property
+    def T(self) -> int:
+        """The number of temporaries."""
+
+    @property
+    def literals(self) -> Sequence[Zval]: ...
+
+    @property
+    def static_variables(self) -> Array | None:
+        """The table in use. A closure's has what it has bound too."""
 
     @property
     def try_catch_array(self) -> Sequence[TryCatch]: ...
@@ -106,6 +124,15 @@ class Frame(Protocol):
     @property
     def slots(self) -> Sequence[Zval]:
         """The compiled variables, and then the temporaries."""
+
+    def arguments(self) -> Sequence[Zval]:
+        """Of a call that has begun, wherever those beyond the parameters have been moved."""
+
+
+class Operand(NamedTuple):
+    kind: Literal["UNUSED", "CONST", "TMP", "VAR", "CV", "JUMP"]
+    #: Of the literal, of the frame's slot, or of the opline that is jumped to.
+    number: int = 0
 
 
 class FrameKey(NamedTuple):

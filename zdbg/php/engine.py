@@ -2,11 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Protocol
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol
 
-from zdbg.php.code import Frame, OpArray, Opline
-from zdbg.php.values import Class, Object, Zval
+from zdbg.php.code import Frame, OpArray, Operand, Opline
+from zdbg.php.links import Link
+from zdbg.php.names import function_name
+from zdbg.php.values import Array, Class, Counted, Object, Zval
+
+
+class StaticProperty(NamedTuple):
+    name: bytes
+    zval: Zval
+    is_inherited: bool
+
+
+class InstanceofStep(NamedTuple):
+    """A call of one of the engine's functions with a class; without a function, a comparison."""
+
+    depth: int
+    ce: Class
+    function: str = ""
 
 
 class Engine(Protocol):
@@ -32,7 +48,19 @@ class Engine(Protocol):
     def operand(self, frame: Frame, opline: Opline, name: str) -> Zval | None:
         """The zval of "op1", "op2" or "result". None if that is unused."""
 
+    def temporaries(self, frame: Frame) -> Mapping[int, Zval]:
+        """The live ones, by slot. IS_UNDEF stands for a class, or for a rope's list of strings."""
+
+    def pending_calls(self, frame: Frame) -> Iterable[tuple[Frame, int]]:
+        """The calls being prepared, innermost first, and how many arguments each has been sent."""
+
     # Oplines
+
+    def operands(self, op_array: OpArray, opline: Opline) -> tuple[Operand, Operand, Operand]:
+        """op1, op2 and the result."""
+
+    def meaning(self, opline: Opline) -> str:
+        """What extended_value and plain numbers say: "2 arguments"; an inclusion's keyword."""
 
     @property
     def exception_opline(self) -> Opline:
@@ -55,9 +83,60 @@ class Engine(Protocol):
     def methods(self, ce: Class) -> Iterator[tuple[bytes, OpArray]]:
         """Those written in PHP, inherited ones too, each with its key in lower case."""
 
+    def find_class(self, name: bytes) -> Class | None:
+        """In any case. Nothing is autoloaded."""
+
+    def functions(self) -> Iterator[OpArray]:
+        """Those in the function table that are written in PHP."""
+
+    def static_properties(self, ce: Class) -> Iterable[StaticProperty]: ...
+
+    def instanceof_steps(self, ce: Class, wanted: Class, most: int) -> Iterable[InstanceofStep]:
+        """How this version decides `instanceof`. It may give up after `most` comparisons."""
+
     def has_exception_handler(self) -> bool: ...
 
     def exception_message(self, exception: Object) -> bytes: ...
+
+    # Holders. `holders.py` finds variables, arguments, temporaries, statics and literals itself.
+
+    @property
+    def globals(self) -> Array: ...
+
+    @property
+    def superglobals(self) -> frozenset[bytes]: ...
+
+    def roots(self) -> Iterable[Link]:
+        """Constants, pending exceptions, handlers and whatever else the engine keeps."""
+
+    def class_roots(self, ce: Class) -> Iterable[Link]:
+        """A class's defaults, constants and names."""
+
+    def held_by_code(self, op_array: OpArray) -> Iterable[Link]:
+        """Its names, and each "function" that is declared in it and lies in no table."""
+
+    def held_by_call(self, frame: Frame) -> Iterable[tuple[str, Counted]]:
+        """The "object", "closure" and "name" that a call, begun or not, has a count on."""
+
+    def delayed_exceptions(self, frame: Frame) -> Iterable[Object]:
+        """Those that wait for a finally block to end."""
+
+    def internals(self, value: Counted) -> Iterable[Link]:
+        """What an object holds besides its properties, or a constant expression in its tree.
+
+        A closure gives its "function" and the "variable" b"this". A generator or a fiber gives
+        each "frame", and what it has "yielded". All else is "state", and a weak reference is none.
+        An object that may hold more than the target can see gives one link that is "hidden".
+        """
+
+    def objects(self) -> Iterable[Object]:
+        """All that have not been freed, by handle."""
+
+    def root_buffer(self) -> Sequence[Counted]:
+        """Where the cycle collector will start, oldest first."""
+
+    def is_being_separated(self, value: Counted) -> bool:
+        """Whether a copy is under way: its count is lowered, but its holder still points to it."""
 
 
 def innermost_php_frame(engine: Engine) -> Frame | None:
@@ -76,3 +155,14 @@ def php_frames(engine: Engine) -> Iterator[Frame]:
 def php_caller(engine: Engine, frame: Frame) -> Frame | None:
     outward = engine.call_chain(frame.prev_execute_data)
     return next((outer for outer in outward if outer.runs_php), None)
+
+
+def frame_name(engine: Engine, frame: Frame) -> str:
+    """As in PHP's traces, a file's own code goes by the keyword that loaded it."""
+    assert frame.func is not None
+    caller = frame.prev_execute_data
+    if frame.func.function_name is None and caller is not None and caller.runs_php:
+        opline = engine.current_opline(caller)
+        if opline.name == "ZEND_INCLUDE_OR_EVAL":
+            return engine.meaning(opline)
+    return function_name(frame.func)

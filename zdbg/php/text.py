@@ -2,63 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import islice
+from typing import Any
 
-from zdbg.cview.syntax.tokens import to_bytes, to_text
 from zdbg.errors import DebuggerError
-from zdbg.targets.builtin.models.strings import string_bytes
-from zdbg.targets.builtin.models.zvals import POINTEES, is_consistent
-from zdbg.vm import constants as c
-from zdbg.vm.globals import EG
-from zdbg.vm.runtime.request.auto_globals import SUPERGLOBALS
-from zdbg.vm.structures.class_entry import ClassEntry
-from zdbg.vm.structures.frame import ExecuteData
-from zdbg.vm.values.array import Key, ZendArray
-from zdbg.vm.values.hash import zend_hash_str_find
-from zdbg.vm.values.object import ZendObject
-from zdbg.vm.values.zval import Zval
+from zdbg.php.names import class_name, key_text, printable, quoted, string_text
+from zdbg.php.properties import properties, uninitialised_type
+from zdbg.php.values import (
+    IS_ARRAY,
+    IS_DOUBLE,
+    IS_LONG,
+    IS_OBJECT,
+    IS_REFERENCE,
+    IS_RESOURCE,
+    IS_STRING,
+    IS_TRUE,
+    IS_UNDEF,
+    Array,
+    Counted,
+    Object,
+    Pointer,
+    Zval,
+    is_sound,
+    kind_of,
+    plain,
+    pointee,
+)
 
-_WORDS = {c.IS_UNDEF: "undefined", c.IS_NULL: "null", c.IS_FALSE: "false", c.IS_TRUE: "true"}
-_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", "\\": "\\\\", '"': '\\"', "\0": "\\0"}
-_DEEPEST = 8
-
-
-def plain(z: Zval) -> Zval:
-    """The cell that holds the value, behind IS_INDIRECT and a reference."""
-    if z.type == c.IS_INDIRECT and is_consistent(z):
-        z = z.value
-    return z.value.val if z.type == c.IS_REFERENCE and is_consistent(z) else z
-
-
-def php_scalar(z: Zval, containers: bool = False) -> int | float | bytes | None:
-    """A number, a string's bytes or None. With `containers`, a number that is as true as it is."""
-    z = plain(z)
-    if z.type <= c.IS_DOUBLE:
-        return z.value if z.type > c.IS_TRUE else (None, None, 0, 1)[z.type]
-    if z.type not in POINTEES or not is_consistent(z):
-        raise DebuggerError("The zval's value does not match its type.")
-    if z.type == c.IS_STRING:
-        return 0 if containers and z.value.val == b"0" else z.value.val
-    if not containers:
-        raise DebuggerError("Argument to arithmetic operation not a number or boolean.")
-    return z.value.count if z.type == c.IS_ARRAY else 1
-
-
-def quoted(val: bytes | bytearray, limit: int) -> str:
-    """In double quotes, with nothing that a terminal would obey."""
-    text = to_text(bytes(val[:limit]))
-    return f'"{"".join(map(_visible, text))}"{"..." if len(val) > limit else ""}'
-
-
-def _visible(character: str) -> str:
-    if character in _ESCAPES:
-        return _ESCAPES[character]
-    return (
-        character
-        if character.isprintable()
-        else "".join(f"\\x{b:02x}" for b in to_bytes(character))
-    )
+_WORDS = ("undefined", "null", "false", "true")
+_UNSOUND = "<a value that does not match its type>"
+_DEEPEST, _KEY_WIDTH, _NOTE_WIDTH, _PART_WIDTH, _LONGEST_LITERAL = 8, 40, 120, 30, 40
 
 
 def php_text(z: Zval, limit: int = 200) -> str:
@@ -66,54 +40,126 @@ def php_text(z: Zval, limit: int = 200) -> str:
     return _Writer(limit).value(z)
 
 
+def describe_zval(z: Zval) -> str:
+    """With its type and its count: `IS_STRING "bob", interned`."""
+    if z.type <= IS_TRUE or z.type_name == "IS_PTR":
+        return z.type_name
+    text = f"{z.type_name} {php_text(z, _NOTE_WIDTH)}"
+    if not _is_counted_type(z):
+        return text
+    is_global_table = z.type == IS_ARRAY and z.value.refcount == 1  # an immutable one's is 2
+    if z.value.is_counted or is_global_table:
+        return f"{text}, refcount {z.value.refcount}"
+    return f"{text}, {'interned' if z.type == IS_STRING else 'immutable'}"
+
+
+def describe_value(value: Any, limit: int = 28) -> str:
+    """With its kind and its address: `array [1, 2] at 0x7ffff7a01000`."""
+    if value.gc_type == IS_REFERENCE:
+        return f"reference to {php_text(value.val, limit)} at {value.address:#x}"
+    text = php_text(Pointer(value), limit)
+    kind = "" if value.gc_type == IS_RESOURCE and value.refcount else f"{kind_of(value)} "
+    return f"{kind}{text} at {value.address:#x}"
+
+
+def value_title(value: Any) -> str:
+    """Without its contents: `array(3)`, `Point#2`."""
+    if value.gc_type == IS_OBJECT:
+        return f"{class_name(value.ce)}#{value.handle}"
+    if value.gc_type in (IS_STRING, IS_ARRAY):
+        return f"{kind_of(value)}({value.count if value.gc_type == IS_ARRAY else value.length})"
+    return kind_of(value)
+
+
+def temporary_text(z: Zval, limit: int = 100) -> str:
+    """Two kinds of temporary are no zvals at all."""
+    if z.type == IS_UNDEF and hasattr(z.value, "interfaces"):
+        return f"class {class_name(z.value)}"
+    if z.type == IS_UNDEF and isinstance(z.value, list):
+        return "rope " + " . ".join(string_text(part, _PART_WIDTH) for part in z.value[:8] if part)
+    return php_text(z, limit)
+
+
+def literal_text(z: Zval) -> str:
+    """Short enough for a column of the listing."""
+    if z.type == IS_STRING and is_sound(z):
+        start = z.value.read(0, 4 * _LONGEST_LITERAL + 4)
+        shown = start.decode(errors="surrogateescape")[:_LONGEST_LITERAL]
+        return quoted(start, len(shown.encode(errors="surrogateescape")))
+    if z.type == IS_ARRAY and is_sound(z):
+        return value_title(z.value)
+    if z.type_name == "IS_CONSTANT_AST":
+        return "(constant expression)"
+    return "(deleted)" if not z.type else repr(z.value) if z.type == IS_DOUBLE else php_text(z)
+
+
+def refcount_text(z: Zval) -> str:
+    """Empty if the value lies in the zval."""
+    if z.type > IS_REFERENCE or not is_sound(z):
+        return ""
+    if z.value.is_counted:
+        return str(z.value.refcount or "freed")
+    return "interned" if z.type == IS_STRING else "uncounted"
+
+
+def php_scalar(z: Zval, containers: bool = False) -> int | float | bytes | None:
+    """A number, a string's bytes or None. With `containers`, a number that is as true as it is."""
+    if z.type > IS_STRING:
+        z = plain(z)
+    if z.type <= IS_DOUBLE:
+        return z.value if z.type > IS_TRUE else (None, None, 0, 1)[z.type]
+    if not _is_counted_type(z):
+        raise DebuggerError("The zval's value does not match its type.")
+    if z.type == IS_STRING:
+        return 0 if containers and z.value.val == b"0" else z.value.val
+    if not containers:
+        raise DebuggerError("Argument to arithmetic operation not a number or boolean.")
+    return z.value.count if z.type == IS_ARRAY else 1
+
+
+def _is_counted_type(z: Zval) -> bool:
+    """An unresolved constant points to its name."""
+    is_string = getattr(z.value, "gc_type", None) == IS_STRING
+    return is_sound(z) or (is_string and z.type_name == "IS_CONSTANT")
+
+
 class _Writer:
     def __init__(self, limit: int) -> None:
         self.room = limit
-        self.open: list[object] = []
+        self.open: list[Counted] = []
 
     def value(self, z: Zval) -> str:
-        if z.type in _WORDS:
+        if z.type <= IS_TRUE:
             return self._spend(_WORDS[z.type])
-        if (
-            not is_consistent(z)
-            or z.type > c.IS_CONSTANT_AST
-            and z.type not in (c.IS_INDIRECT, c.IS_PTR)
-        ):
-            return self._spend("<a value that does not match its type>")
-        if z.type == c.IS_INDIRECT:
-            return self.value(z.value)
-        if z.type in POINTEES and not z.value.refcount:
+        if z.type <= IS_DOUBLE:
+            return self._spend(str(z.value) if z.type == IS_LONG else repr(z.value).upper())
+        if not _is_counted_type(z):
+            if (target := z.indirect) is not None:
+                return self._spend(_UNSOUND) if target.indirect else self.value(target)
+            return self._spend("<pointer>" if z.type_name == "IS_PTR" else _UNSOUND)
+        if not z.value.refcount:
             return self._spend("<freed>")
-        if z.type == c.IS_REFERENCE:
+        if z.type == IS_REFERENCE:
             return "&" + self._nested(z.value, lambda: self.value(z.value.val))
-        if z.type == c.IS_ARRAY:
-            return self.array(z.value)
-        if z.type == c.IS_OBJECT:
-            return self.object(z.value)
+        if z.type == IS_ARRAY:
+            return self._array(z.value)
+        if z.type == IS_OBJECT:
+            return self._object(z.value)
         return self._spend(self._leaf(z))
 
     def _leaf(self, z: Zval) -> str:
-        if z.type == c.IS_STRING:
-            return quoted(string_bytes(z.value), max(self.room, 8))
-        if z.type == c.IS_DOUBLE:
-            return repr(z.value).upper()
-        if z.type == c.IS_RESOURCE:
+        room = max(self.room, 8)
+        if z.type == IS_STRING:
+            return string_text(z.value, room)
+        if z.type == IS_RESOURCE:
             return f"resource #{z.value.handle} ({z.value.type_name})"
-        if z.type == c.IS_CONSTANT:
-            return quoted(z.value.val, max(self.room, 8))[1:].removesuffix('"')
-        return (
-            str(z.value)
-            if z.type == c.IS_LONG
-            else "<expression>"
-            if z.type == c.IS_CONSTANT_AST
-            else "<pointer>"
-        )
+        return printable(z.value.val, room) if z.type_name == "IS_CONSTANT" else "<expression>"
 
     def _spend(self, text: str) -> str:
         self.room -= len(text) + 2
         return text
 
-    def _nested(self, container: object, write: Callable[[], str]) -> str:
+    def _nested(self, container: Counted, write: Callable[[], str]) -> str:
         if container in self.open:
             return self._spend("*RECURSION*")
         if len(self.open) >= _DEEPEST:
@@ -123,67 +169,34 @@ class _Writer:
         self.open.pop()
         return text
 
-    def _items(self, items: Iterable[tuple[str, Zval]]) -> str:
+    def _items(self, items: Iterable[tuple[str, Zval | str]]) -> str:
         words: list[str] = []
-        for label, cell in items:
+        for label, item in items:
             if self.room <= 0:
                 return ", ".join([*words, "..."])
             self.room -= len(label)
-            words.append(label + self.value(cell))
+            words.append(label + (self._spend(item) if isinstance(item, str) else self.value(item)))
         return ", ".join(words)
 
-    def array(self, ht: ZendArray) -> str:
-        items = list(islice(ht.items(), max(self.room, 0) // 2 + 1))
+    def _array(self, array: Array) -> str:
+        items = list(islice(array.items(), max(self.room, 0) // 2 + 1))
         is_list = all(key == position for position, (key, _) in enumerate(items))
-        labelled = (("" if is_list else f"{_key(key)} => ", cell) for key, cell in items)
+        labelled = (("" if is_list else f"{key_text(key, _KEY_WIDTH)} => ", z) for key, z in items)
         self.room -= 2
-        return self._nested(ht, lambda: f"[{self._items(labelled)}]")
+        return self._nested(array, lambda: f"[{self._items(labelled)}]")
 
-    def object(self, obj: ZendObject) -> str:
-        name = self._spend(f"{class_name(obj.ce)}#{obj.handle}")
+    def _object(self, obj: Object) -> str:
+        if obj.ce.kind == "enum" and (case := pointee(obj.properties_table[0])):
+            return self._spend(f"{class_name(obj.ce)}::{printable(case.val)}")
+        name = self._spend(value_title(obj))
         if not obj.properties_table and obj.properties is None:
             return name
-        labelled = ((f"{label}: ", cell) for label, cell in properties(obj) if cell.type)
-        return f"{name} {self._nested(obj, lambda: f'{{{self._items(labelled)}}}')}"
+        return f"{name} {self._nested(obj, lambda: f'{{{self._items(_labelled(obj))}}}')}"
 
 
-def _key(key: Key) -> str:
-    return str(key) if isinstance(key, int) else quoted(string_bytes(key), 40)
-
-
-def bare(name: bytes) -> str:
-    return quoted(name, 80)[1:].removesuffix('"').replace("\\\\", "\\")
-
-
-def class_name(ce: ClassEntry) -> str:
-    return bare(ce.name.val.partition(b"\0")[0])
-
-
-def properties(obj: ZendObject) -> Iterator[tuple[str, Zval]]:
-    """Each property's name, without its class, and its cell. No table is built for this."""
-    if obj.properties is not None:
-        for key, cell in obj.properties.items():
-            yield str(key) if isinstance(key, int) else bare(key.val.rpartition(b"\0")[2]), cell
-        return
-    names: dict[int, bytes] = {}
-    ce: ClassEntry | None = obj.ce
-    while ce is not None:
-        declared = ce.properties_info.items()
-        names |= {info.slot: name for name, info in declared if not info.flags & c.ZEND_ACC_STATIC}
-        ce = ce.parent
-    for slot, cell in enumerate(obj.properties_table):
-        yield bare(names.get(slot, b"?")), cell
-
-
-def php_variable(execute_data: ExecuteData | None, name: bytes) -> Zval | None:
-    """The cell of `$name` in the PHP frame that is, or that called, `execute_data`."""
-    while execute_data is not None and not execute_data.runs_php:
-        execute_data = execute_data.prev_execute_data
-    if execute_data is None:
-        return None
-    for slot, variable in enumerate(execute_data.func.vars):
-        if variable.val == name:
-            return execute_data.slots[slot]
-    table = EG.symbol_table if name in SUPERGLOBALS else execute_data.symbol_table
-    cell = zend_hash_str_find(table, name) if table else None
-    return cell.value if cell and cell.type == c.IS_INDIRECT else cell
+def _labelled(obj: Object) -> Iterable[tuple[str, Zval | str]]:
+    for link in properties(obj):
+        if link.zval.type:
+            yield f"{link.bare_name}: ", link.zval
+        elif type := uninitialised_type(obj, link.zval):
+            yield f"{link.bare_name}: ", f"uninitialized({type})"

@@ -11,12 +11,11 @@ from zdbg.debugger.insight.survey import Survey
 from zdbg.debugger.sources import printable_text
 from zdbg.debugger.stack import variables_of
 from zdbg.debugger.timeline import BEFORE
-from zdbg.debugger.views.cells import pointee
 from zdbg.errors import DebuggerError
-from zdbg.php.text import php_text, plain
+from zdbg.php.text import php_text
+from zdbg.php.values import Zval, plain, pointee
 from zdbg.vm.constants import IS_DOUBLE, IS_INDIRECT, IS_NULL
 from zdbg.vm.values.counted import Refcounted
-from zdbg.vm.values.zval import Zval
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session

@@ -11,9 +11,9 @@ from zdbg.debugger.insight.paths import zval_named
 from zdbg.debugger.insight.subtypes import side_by_side
 from zdbg.debugger.scripts import split_arguments
 from zdbg.debugger.sources import printable_text
-from zdbg.debugger.views.cells import pointee
 from zdbg.errors import DebuggerError
-from zdbg.php.text import class_name, plain
+from zdbg.php.names import class_name
+from zdbg.php.values import plain, pointee
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.execution.class_lookup import class_key
 from zdbg.vm.sapi.startup import php_module_startup

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from zdbg.debugger.control.barrier import Barrier, Inbox
-from zdbg.php.text import properties, quoted
+from zdbg.php.names import key_text
+from zdbg.php.properties import properties
 from zdbg.vm import constants as c
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.object import ZendObject
@@ -234,7 +235,7 @@ def _steps(way: list[Any]) -> Iterator[str]:
     for place, node in enumerate(way[:-1]):
         if isinstance(node, ZendObject):
             inside = way[place + 1 : place + 4]
-            yield "->" + next((name for name, cell in properties(node) if cell in inside), "?")
+            yield next((link.name for link in properties(node) if link.zval in inside), "->?")
         elif isinstance(node, ZendArray) and not isinstance(way[place - 1], ZendObject):
             key = node.key_at(node.data.index(way[place + 1]))
-            yield f"[{key if isinstance(key, int) else quoted(key.val, 40)}]"
+            yield f"[{key_text(key, 40)}]"

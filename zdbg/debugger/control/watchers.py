@@ -16,8 +16,11 @@ from zdbg.debugger.control.barrier import Barrier
 from zdbg.debugger.control.mirror import Mirror
 from zdbg.debugger.php_code import call_chain, is_running, is_unfinished_generator
 from zdbg.errors import DebuggerError
-from zdbg.php.text import bare, php_text, php_variable
+from zdbg.php.names import printable
+from zdbg.php.text import php_text
+from zdbg.php.variables import find_variable
 from zdbg.targets.builtin.c.stop import scope_at
+from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.vm.clock import clock
 from zdbg.vm.constants import (
     IS_DOUBLE,
@@ -74,7 +77,7 @@ class VariableWatcher(Watcher):
     def __init__(self, name: bytes, frame: ExecuteData | None) -> None:
         """A global variable has no frame."""
         self._name, self.frame = name, frame
-        self._slot = php_variable(frame, name) if frame else None
+        self._slot: Any = find_variable(BuiltinEngine(), frame, name) if frame else None
         self._barrier: Barrier | None = None
         self._mirror: Mirror | None = None
         self.snapshot = None
@@ -117,7 +120,7 @@ class VariableWatcher(Watcher):
 
     def detail(self) -> str:
         way = self._mirror.last_change() if self._mirror else ""
-        return way and f"=> the change is in ${bare(self._name)}{way}\n"
+        return way and f"=> the change is in ${printable(self._name)}{way}\n"
 
     def texts(self) -> tuple[str, str]:
         old, new = (

@@ -11,7 +11,8 @@ from typing import Any, ClassVar
 
 from zdbg.debugger.insight.census import State, routine_label, state_of, zval_for
 from zdbg.debugger.php_code import function_name
-from zdbg.php.text import class_name, php_text, quoted
+from zdbg.php.names import class_name, quoted
+from zdbg.php.text import php_text
 from zdbg.targets.builtin.c.frames import is_visible
 from zdbg.targets.builtin.symbols.functions import find_function, function_of
 from zdbg.vm import constants as c

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from zdbg.debugger.php_code import call_chain, function_name
 from zdbg.debugger.views.cells import elements, inside, key_text, pointee, temporaries, variables
-from zdbg.php.text import bare, class_name
+from zdbg.php.names import class_name, printable
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.objects.property_lookup import default_value
@@ -136,12 +136,12 @@ class Census:
             yield from self._frame_roots(frame)
         for cell in islice(elements(EG.symbol_table), MOST_CELLS):
             z = cell.zval.value if cell.zval.type == c.IS_INDIRECT else cell.zval
-            label = f"${bare(cell.key) if isinstance(cell.key, bytes) else cell.key}"
+            label = f"${printable(cell.key) if isinstance(cell.key, bytes) else cell.key}"
             yield label, Root(label, self._global_place, z)
         for ce in EG.class_table.values():
             for name, info in ce.properties_info.items():
                 if info.flags & c.ZEND_ACC_STATIC and ce.type == c.ZEND_USER_CLASS:
-                    label = f"{class_name(ce)}::${bare(name)}"
+                    label = f"{class_name(ce)}::${printable(name)}"
                     yield label, Root(label, "", default_value(ce, info))
 
     @property

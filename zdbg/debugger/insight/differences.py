@@ -20,7 +20,8 @@ from zdbg.debugger.insight.census import (
     zval_for,
 )
 from zdbg.debugger.views.cells import pointee, temporary_text
-from zdbg.php.text import php_text, plain
+from zdbg.php.text import php_text
+from zdbg.php.values import plain
 from zdbg.targets.builtin.facts.flags import TYPE_NAMES
 from zdbg.vm.constants import IS_ARRAY, IS_INDIRECT, IS_STRING
 from zdbg.vm.values.array import ZendArray

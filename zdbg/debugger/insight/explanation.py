@@ -12,7 +12,7 @@ from zdbg.debugger.insight.census import MOST_CELLS, Census, routine_label
 from zdbg.debugger.insight.differences import worded, zval_text
 from zdbg.debugger.insight.trial import Outcome, Trial
 from zdbg.debugger.processes.forks import in_throwaway_fork
-from zdbg.targets.builtin.c.meanings import describe_zval
+from zdbg.php.text import describe_zval
 from zdbg.vm.compiler.listing import list_opline, operand_text
 from zdbg.vm.constants import IS_CONST, IS_CV, IS_INDIRECT, IS_TMP_VAR, IS_VAR
 from zdbg.vm.globals import EG

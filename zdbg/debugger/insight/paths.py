@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from zdbg.debugger.insight.census import zval_for
 from zdbg.debugger.sources import printable_text
-from zdbg.debugger.views.cells import pointee
 from zdbg.errors import DebuggerError
-from zdbg.php.text import bare, php_variable, plain, properties
+from zdbg.php.names import printable
+from zdbg.php.properties import properties
+from zdbg.php.values import Zval, plain, pointee
+from zdbg.php.variables import find_variable
+from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.targets.builtin.memory.access import thing_at
 from zdbg.targets.builtin.models.zvals import zval_from_bytes
-from zdbg.vm.compiler.listing import printable
 from zdbg.vm.constants import IS_OBJECT, ZEND_ACC_STATIC
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.execution.class_lookup import class_key
@@ -22,7 +24,7 @@ from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.object import ZendObject
-from zdbg.vm.values.zval import Zval, new_zval
+from zdbg.vm.values.zval import new_zval
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -79,7 +81,7 @@ def _variable(frame: ExecuteData | None, owner: bytes | None, name: bytes) -> Zv
         return default_value(ce, info)
     if name == b"this" and frame is not None and frame.this is not None:
         return new_zval(IS_OBJECT, frame.this)
-    return php_variable(frame, name)
+    return find_variable(BuiltinEngine(), frame, name)
 
 
 def _element(z: Zval, key: bytes) -> Zval | None:
@@ -95,4 +97,7 @@ def _property(z: Zval, name: bytes) -> Zval | None:
     obj = pointee(plain(z))
     if not isinstance(obj, ZendObject):
         return None
-    return next((cell for it, cell in properties(obj) if it == bare(name) and cell.type), None)
+    return next(
+        (it.zval for it in properties(obj) if it.bare_name == printable(name) and it.zval.type),
+        None,
+    )

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import zip_longest
 from types import FrameType
 
-from zdbg.php.text import class_name
+from zdbg.php.names import class_name
 from zdbg.vm.constants import ZEND_ACC_INTERFACE
 from zdbg.vm.runtime.core.instanceof import (
     instanceof_class,

@@ -13,7 +13,7 @@ from zdbg.debugger.control.catching import exception_summary
 from zdbg.debugger.insight.calls import Call, CallTracer, error_name
 from zdbg.debugger.insight.census import Census, routine_label
 from zdbg.debugger.insight.differences import Comparison, Differences
-from zdbg.php.text import bare, class_name, quoted
+from zdbg.php.names import class_name, printable, quoted
 from zdbg.vm.clock import clock
 from zdbg.vm.compiler.listing import list_opline, operand_text
 from zdbg.vm.constants import CONST_PERSISTENT, IS_TMP_VAR, IS_VAR, ZEND_USER_CLASS
@@ -195,7 +195,7 @@ def _declarations() -> dict[str, None]:
         if ce.type == ZEND_USER_CLASS and not key.startswith(b"\0")
     )
     constants = (
-        f"constant {bare(constant.name.val)}"
+        f"constant {printable(constant.name.val)}"
         for constant in EG.zend_constants.values()
         if not constant.flags & CONST_PERSISTENT
     )

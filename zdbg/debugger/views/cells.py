@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from zdbg.debugger.php_code import function_name
-from zdbg.php.text import bare, class_name, php_text, properties, quoted
+from zdbg.php.names import class_name, printable, quoted
+from zdbg.php.properties import properties
+from zdbg.php.text import php_text
 from zdbg.targets.builtin.facts.flags import TYPE_NAMES
 from zdbg.targets.builtin.facts.table import named
 from zdbg.targets.builtin.memory.space import space
@@ -68,13 +70,13 @@ def variables(frame: ExecuteData) -> Iterator[Cell]:
                 and name not in PREDEFINED_VARIABLES
                 and (found := _direct(cell)).zval.type
             ):
-                yield found._replace(key=f"${bare(name)}", label=f"${bare(name)}")
+                yield found._replace(key=f"${printable(name)}", label=f"${printable(name)}")
 
 
 def variable(frame: ExecuteData, slot: int) -> Cell:
     """While an included file runs, the variable that both use has moved to that file's frame."""
     name, z, table = frame.func.vars[slot].val, frame.slots[slot], frame.symbol_table
-    label = f"${bare(name)}"
+    label = f"${printable(name)}"
     entry = table.index.get(name) if table is not None and table.index else None
     if (
         entry is not None
@@ -96,7 +98,7 @@ def statics() -> Iterator[Cell]:
         functions += ce.function_table.values()
         for name, info in ce.properties_info.items():
             if info.flags & c.ZEND_ACC_STATIC and info.ce is ce:
-                label = f"{class_name(ce)}::${bare(name)}"
+                label = f"{class_name(ce)}::${printable(name)}"
                 yield Cell(label, label, ce.static_members_table[info.slot])
     for function in functions:
         if table := getattr(function, "static_variables", None):
@@ -161,7 +163,7 @@ def key_text(key: Key) -> str:
 
 def _properties(obj: ZendObject) -> Iterator[Cell]:
     slots = {z: slot for slot, z in enumerate(obj.properties_table)}
-    for name, z in properties(obj):
+    for name, z in ((it.bare_name, it.zval) for it in properties(obj)):
         table = obj.properties
         if z in slots:
             yield Cell(slots[z], f"->{name}", z, obj.address + HEADER_SIZE + 16 * slots[z], obj)

@@ -9,7 +9,7 @@ from itertools import islice
 from zdbg.debugger.views.cells import Cell, inside, pointee, refcount_text, statics, value_text
 from zdbg.debugger.views.data import Box, Field
 from zdbg.debugger.views.scene import FrameCells, Scene
-from zdbg.php.text import class_name
+from zdbg.php.names import class_name
 from zdbg.targets.builtin.models.strings import string_bytes
 from zdbg.vm import constants as c
 from zdbg.vm.values.array import ZendArray

@@ -17,7 +17,7 @@ from zdbg.debugger.views.cells import (
 )
 from zdbg.debugger.views.data import Bucket, Member, Path, Picture, Struct, Table
 from zdbg.debugger.views.sharing import Sharing
-from zdbg.php.text import class_name
+from zdbg.php.names import class_name
 from zdbg.targets.builtin.c.target import c_target
 from zdbg.targets.builtin.c.values import from_python
 from zdbg.targets.builtin.facts.flags import (

@@ -5,18 +5,29 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from zdbg.vm.compiler.listing import jump_target
+from zdbg.php.code import Operand
+from zdbg.php.engine import InstanceofStep, StaticProperty
+from zdbg.targets.builtin.php import holders, oplines
+from zdbg.targets.builtin.php.instanceof import instanceof_steps
+from zdbg.targets.builtin.php.meanings import opline_meaning
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
 from zdbg.vm.constants import IS_CONST, IS_CV, IS_STRING, IS_TMP_VAR, IS_VAR, ZEND_ACC_GENERATOR
 from zdbg.vm.globals import EG
 from zdbg.vm.opcodes import ZEND_JMPZNZ
 from zdbg.vm.runtime.core.exceptions import MESSAGE_SLOT
-from zdbg.vm.runtime.core.unwinding import current_opline
+from zdbg.vm.runtime.core.temporaries import live_slots
+from zdbg.vm.runtime.core.unwinding import current_opline, pending_arguments
+from zdbg.vm.runtime.execution.class_lookup import class_key
 from zdbg.vm.runtime.execution.generator_state import zend_generator_check_placeholder_frame
+from zdbg.vm.runtime.request.auto_globals import SUPERGLOBALS
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Op
+from zdbg.vm.values.array import ZendArray
+from zdbg.vm.values.counted import Refcounted
+from zdbg.vm.values.object import ZendObject, objects_store
+from zdbg.vm.values.roots import GC_G
 from zdbg.vm.values.zval import ZVAL_DEREF, Zval
 
 
@@ -55,6 +66,18 @@ class BuiltinEngine:
         in_frame = kind & (IS_CV | IS_TMP_VAR | IS_VAR)
         return frame.slots[getattr(opline, f"{name}_slot")] if in_frame else None
 
+    def temporaries(self, frame: Any) -> dict[int, Zval]:
+        return {slot: frame.slots[slot] for slot in live_slots(frame)}
+
+    def pending_calls(self, frame: Any) -> list[tuple[ExecuteData, int]]:
+        return pending_arguments(frame)
+
+    def operands(self, op_array: Any, opline: Any) -> tuple[Operand, Operand, Operand]:
+        return oplines.operands(opline)
+
+    def meaning(self, opline: Any) -> str:
+        return opline_meaning(opline)
+
     @property
     def exception_opline(self) -> Op:
         return EG.exception_op
@@ -66,7 +89,7 @@ class BuiltinEngine:
         return opline.handler.__name__
 
     def jumps(self, opline: Any) -> list[Op]:
-        if jump_target(opline) is None:
+        if oplines.jump_target(opline) is None:
             return []
         return [opline.target, *([opline.other_target] if opline.opcode == ZEND_JMPZNZ else [])]
 
@@ -83,9 +106,40 @@ class BuiltinEngine:
     def methods(self, ce: Any) -> Iterator[tuple[bytes, OpArray]]:
         return (entry for entry in ce.function_table.items() if isinstance(entry[1], OpArray))
 
+    def find_class(self, name: bytes) -> ClassEntry | None:
+        return EG.class_table.find(class_key(name))
+
+    def functions(self) -> Iterator[OpArray]:
+        return (it for it in EG.function_table.values() if isinstance(it, OpArray))
+
+    def static_properties(self, ce: Any) -> list[StaticProperty]:
+        return holders.static_properties(ce) if ce.static_members_table else []
+
+    def instanceof_steps(self, ce: Any, wanted: Any, most: int) -> list[InstanceofStep]:
+        return instanceof_steps(ce, wanted, most)
+
     def has_exception_handler(self) -> bool:
         return bool(EG.user_exception_handler.type)
 
     def exception_message(self, exception: Any) -> bytes:
         message = ZVAL_DEREF(exception.properties_table[MESSAGE_SLOT])
         return message.value.val if message.type == IS_STRING else b""
+
+    superglobals = SUPERGLOBALS
+    class_roots = staticmethod(holders.class_roots)
+    held_by_code = staticmethod(holders.held_by_code)
+    held_by_call = staticmethod(holders.held_by_call)
+    delayed_exceptions = staticmethod(holders.delayed_exceptions)
+    internals = staticmethod(holders.internals)
+    is_being_separated = staticmethod(holders.is_being_separated)
+    roots = staticmethod(holders.engine_roots)
+
+    @property
+    def globals(self) -> ZendArray:
+        return EG.symbol_table
+
+    def objects(self) -> Iterator[ZendObject]:
+        return filter(None, objects_store.object_buckets)
+
+    def root_buffer(self) -> list[Refcounted]:
+        return list(GC_G.roots.values())

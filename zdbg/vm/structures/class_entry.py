@@ -3,9 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from zdbg.vm.constants import ZEND_ACC_CONSTANTS_UPDATED, ZEND_USER_CLASS
+from zdbg.vm.constants import (
+    ZEND_ACC_CONSTANTS_UPDATED,
+    ZEND_ACC_INTERFACE,
+    ZEND_ACC_STATIC,
+    ZEND_ACC_TRAIT,
+    ZEND_USER_CLASS,
+)
 from zdbg.vm.values.heap import heap
 
 if TYPE_CHECKING:
@@ -17,6 +24,9 @@ if TYPE_CHECKING:
 
 
 class PropertyInfo:
+    #: Typed properties came with PHP 7.4.
+    type_name = ""
+
     def __init__(self, name: ZendString, flags: int, slot: int, ce: ClassEntry) -> None:
         #: Mangled: `\0Class\0name` if private, `\0*\0name` if protected.
         self.name = name
@@ -98,3 +108,17 @@ class ClassEntry:
         self.filename: ZendString | None = None
         self.line_start = self.line_end = 0
         self.doc_comment: ZendString | None = None
+
+    @property
+    def kind(self) -> str:
+        if self.ce_flags & ZEND_ACC_INTERFACE:
+            return "interface"
+        return "trait" if self.ce_flags & ZEND_ACC_TRAIT == ZEND_ACC_TRAIT else "class"
+
+    @cached_property
+    def slot_properties(self) -> list[PropertyInfo | None]:
+        """For looking at an object, so the class is complete by then."""
+        slots = dict(enumerate(self.parent.slot_properties if self.parent else ()))
+        infos = self.properties_info.values()
+        slots |= {info.slot: info for info in infos if not info.flags & ZEND_ACC_STATIC}
+        return [slots.get(slot) for slot in range(len(self.default_properties_table))]

@@ -6,7 +6,12 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
-from zdbg.vm.constants import ZEND_ACC_VARIADIC, ZEND_INTERNAL_FUNCTION, ZEND_USER_FUNCTION
+from zdbg.vm.constants import (
+    ZEND_ACC_CALL_VIA_TRAMPOLINE,
+    ZEND_ACC_VARIADIC,
+    ZEND_INTERNAL_FUNCTION,
+    ZEND_USER_FUNCTION,
+)
 from zdbg.vm.macro import macro
 from zdbg.vm.values.heap import heap
 
@@ -77,6 +82,14 @@ class Function:
         self.fn_flags = self.num_args = self.required_num_args = 0
         self.function_name = self.scope = self.prototype = self.return_info = self.closure = None
         self.arg_info = []
+
+    @property
+    def is_variadic(self) -> bool:
+        return bool(self.fn_flags & ZEND_ACC_VARIADIC)
+
+    @property
+    def is_trampoline(self) -> bool:
+        return bool(self.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE)
 
     def copy(self) -> Self:
         """A shallow copy at a new address, as inheritance, traits and closures make."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from zdbg.vm.constants import HT_MIN_SIZE, IS_INDIRECT
+from zdbg.vm.constants import HT_MIN_SIZE, IS_ARRAY, IS_INDIRECT
 from zdbg.vm.macro import macro
 from zdbg.vm.values.counted import Collectable
 from zdbg.vm.values.heap import efree, emalloc
@@ -42,6 +42,25 @@ class ZendArray(Collectable):
     #: HASH_FLAG_HAS_EMPTY_IND: an IS_INDIRECT cell may lead to an unset variable.
     has_empty_indirect: bool
     __slots__ = tuple(__annotations__)
+    gc_type = IS_ARRAY
+
+    @property
+    def used(self) -> int:
+        return len(self.data)
+
+    @property
+    def form(self) -> str:
+        return ("packed" if self.keys is None else "hashed") if self.data_address else "no buckets"
+
+    def buckets(self) -> Iterator[tuple[Key, Zval]]:
+        """Holes too."""
+        return enumerate(self.data) if self.keys is None else zip(self.keys, self.data)  # noqa: B905
+
+    def find(self, key: int | bytes) -> Zval | None:
+        if self.index is not None:
+            return self.index.get(key)
+        is_there = isinstance(key, int) and 0 <= key < len(self.data) and self.data[key].type
+        return self.data[int(key)] if is_there else None
 
     def items(self) -> Iterator[tuple[Key, Zval]]:
         """The elements in order, through IS_INDIRECT. Keys and cells are borrowed."""
@@ -82,6 +101,10 @@ class GlobalSymbolTable(ZendArray):
     """The array behind `$GLOBALS`, which Zend neither counts nor separates."""
 
     __slots__ = ()
+
+    @property
+    def is_counted(self) -> bool:
+        return False
 
     @property
     def refcount(self) -> int:

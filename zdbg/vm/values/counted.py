@@ -10,6 +10,18 @@ class Refcounted:
     address: int
     __slots__ = tuple(__annotations__)
 
+    #: The type of a zval that points to it.
+    gc_type = 0
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether Zend would keep the count too."""
+        return True
+
+    @property
+    def in_root_buffer(self) -> bool:
+        return getattr(self, "gc_info", 0) > 0
+
     def destroy(self) -> None:
         """Frees the value, whose count has just reached zero."""
         raise NotImplementedError

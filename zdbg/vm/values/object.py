@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TypeVar
 
-from zdbg.vm.constants import IS_OBJ_DESTRUCTOR_CALLED, IS_OBJ_FREE_CALLED
+from zdbg.vm.constants import IS_OBJ_DESTRUCTOR_CALLED, IS_OBJ_FREE_CALLED, IS_OBJECT
 from zdbg.vm.values.counted import Collectable
 from zdbg.vm.values.heap import efree, emalloc
 from zdbg.vm.values.roots import gc_remove_from_buffer
@@ -31,6 +31,7 @@ class ZendObject(Collectable):
     #: By property name, the magic methods that are running for it.
     guards: ZendArray | None
     __slots__ = tuple(__annotations__)
+    gc_type = IS_OBJECT
 
     #: The size of the C struct without declared properties.
     struct_size = 40

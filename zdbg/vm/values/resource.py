@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from zdbg.vm.constants import IS_RESOURCE
 from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.heap import efree, emalloc
 
@@ -15,6 +16,7 @@ class Resource(Refcounted):
     """`ptr` has a `close` method. A closed resource has no `ptr`, and its type is "Unknown"."""
 
     __slots__ = ("handle", "ptr", "type_name")
+    gc_type = IS_RESOURCE
     last_handle = 0
 
     def __init__(self, ptr: Any, type_name: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from zdbg.vm.constants import IS_STRING
 from zdbg.vm.macro import macro
 from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.heap import efree, emalloc
@@ -23,6 +24,18 @@ class ZendString(Refcounted):
     buffer: bytearray
     snapshot: bytes | None
     __slots__ = tuple(__annotations__)
+    gc_type = IS_STRING
+
+    @property
+    def is_counted(self) -> bool:
+        return not ZSTR_IS_INTERNED(self)
+
+    @property
+    def length(self) -> int:
+        return len(self.val)
+
+    def read(self, start: int, stop: int) -> bytes:
+        return self.val[start:stop]
 
     @property
     def interned(self) -> bool:
@@ -50,6 +63,13 @@ class BufferedString(ZendString):
     @val.setter
     def val(self, val: bytes) -> None:
         self.buffer, self.snapshot = bytearray(val), val
+
+    @property
+    def length(self) -> int:
+        return len(self.buffer)
+
+    def read(self, start: int, stop: int) -> bytes:
+        return bytes(self.buffer[start:stop])
 
     def destroy(self) -> None:
         efree(_buffer_size(len(self.buffer)))

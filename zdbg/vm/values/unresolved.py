@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from zdbg.vm.constants import IS_CONSTANT_AST
 from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.heap import efree, emalloc
 from zdbg.vm.values.string import ZSTR_SIZE, ZendString
@@ -30,6 +31,7 @@ class AstRef(Refcounted):
     """A constant expression. Its leaves are zval nodes, some of them IS_CONSTANT."""
 
     __slots__ = ("ast",)
+    gc_type = IS_CONSTANT_AST
 
     def __init__(self, ast: Ast) -> None:
         self.refcount = 1

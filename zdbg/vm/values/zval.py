@@ -15,6 +15,7 @@ from zdbg.vm.constants import (
     IS_ARRAY,
     IS_DOUBLE,
     IS_FALSE,
+    IS_INDIRECT,
     IS_LONG,
     IS_NULL,
     IS_OBJECT,
@@ -22,6 +23,7 @@ from zdbg.vm.constants import (
     IS_STRING,
     IS_TRUE,
     IS_UNDEF,
+    TYPE_NAMES,
 )
 from zdbg.vm.macro import macro
 from zdbg.vm.values.counted import Collectable, Refcounted
@@ -43,12 +45,21 @@ class Zval:
     u2: int
     __slots__ = tuple(__annotations__)
 
+    @property
+    def type_name(self) -> str:
+        return TYPE_NAMES.get(self.type) or f"type {self.type}"
+
+    @property
+    def indirect(self) -> Zval | None:
+        return self.value if self.type == IS_INDIRECT and isinstance(self.value, Zval) else None
+
 
 class Reference(Refcounted):
     """The box that `&` puts around a value so that several zvals can share it."""
 
     val: Zval
     __slots__ = tuple(__annotations__)
+    gc_type = IS_REFERENCE
 
     def destroy(self) -> None:
         efree(24)

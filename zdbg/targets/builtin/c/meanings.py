@@ -8,9 +8,11 @@ from typing import Any
 from zdbg.cview.datatypes.ctype import CType
 from zdbg.cview.syntax.tokens import to_bytes
 from zdbg.cview.target import Scalar, StringFacts
-from zdbg.php.text import bare, class_name, php_scalar, php_text, plain, quoted
+from zdbg.php.names import class_name, function_label, printable, quoted
+from zdbg.php.text import describe_zval, php_scalar, php_text
+from zdbg.php.values import is_sound, plain
 from zdbg.targets.builtin.c.values import thing_of_type
-from zdbg.targets.builtin.facts.flags import AST_KINDS, TYPE_NAMES
+from zdbg.targets.builtin.facts.flags import AST_KINDS
 from zdbg.targets.builtin.memory.access import block_at, thing_at
 from zdbg.targets.builtin.memory.space import ByClass, space
 from zdbg.targets.builtin.models.arrays import StandInTable
@@ -27,7 +29,7 @@ from zdbg.vm.syntax.nodes import Ast, AstZval
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.string import EMPTY_STRING, ZendString
-from zdbg.vm.values.zval import Reference, Zval, new_zval
+from zdbg.vm.values.zval import Reference, new_zval
 
 _LIMIT = 120
 
@@ -44,7 +46,7 @@ class BuiltinMeanings:
 
     def text(self, zval: bytes) -> bytes:
         cell = plain(zval_from_bytes(zval))
-        is_string = cell.type == c.IS_STRING and is_consistent(cell)
+        is_string = cell.type == c.IS_STRING and is_sound(cell)
         return cell.value.val if is_string else to_bytes(php_text(cell))
 
     def describe(self, zval: bytes) -> str:
@@ -74,22 +76,9 @@ def _describe(thing: object) -> str | None:
     return _DESCRIPTIONS[type(thing)](thing)
 
 
-def describe_zval(z: Zval) -> str:
-    name = TYPE_NAMES.get(z.type, f"type {z.type}")
-    if z.type <= c.IS_TRUE or z.type == c.IS_PTR:
-        return name
-    if z.type <= c.IS_DOUBLE or z.type > c.IS_CONSTANT_AST or not is_consistent(z):
-        return f"{name} {php_text(z, _LIMIT)}"
-    interned = isinstance(z.value, ZendString) and z.value.interned
-    count = "interned" if interned else f"refcount {z.value.refcount}"
-    return f"{name} {php_text(z, _LIMIT)}, {count}"
-
-
 def _function_name(function: Function) -> str:
-    if function.function_name is None:
-        return bare(getattr(function, "filename", EMPTY_STRING).val.rpartition(b"/")[2])
-    scope = f"{class_name(function.scope)}::" if function.scope else ""
-    return f"{scope}{bare(function.function_name.val)}()"
+    file = getattr(function, "filename", EMPTY_STRING).val.rpartition(b"/")[2]
+    return function_label(function, main=printable(file))
 
 
 def _array_note(ht: ZendArray) -> str:

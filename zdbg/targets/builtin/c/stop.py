@@ -11,10 +11,11 @@ from zdbg.cview.syntax.tokens import to_bytes, to_text
 from zdbg.cview.target import Function
 from zdbg.cview.value import Value, void
 from zdbg.errors import DebuggerError, MemoryFault
-from zdbg.php.text import php_variable
+from zdbg.php.variables import find_variable
 from zdbg.targets.builtin.c.frames import EngineFrame
 from zdbg.targets.builtin.c.target import c_target
 from zdbg.targets.builtin.c.values import from_python, to_python
+from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.targets.builtin.facts.table import named
 from zdbg.targets.builtin.symbols.functions import EngineFunction, code_symbol, find_function
 from zdbg.targets.builtin.symbols.signatures import parameter_annotations, type_of_local
@@ -46,7 +47,7 @@ class BuiltinStop:
 
     def php_variable(self, name: str) -> Value | None:
         frame = self._execute_data
-        if (cell := php_variable(frame, to_bytes(name))) is not None:
+        if (cell := find_variable(BuiltinEngine(), frame, to_bytes(name))) is not None:
             return from_python(c_target(), named("zval *"), cell).dereference()
         return self.php_frame()["This"] if name == "this" and frame and frame.this else None
 

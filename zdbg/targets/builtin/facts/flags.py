@@ -13,11 +13,7 @@ def _names(prefix: str, words: str) -> dict[int, str]:
     return {getattr(c, prefix + word): prefix + word for word in words.split()}
 
 
-TYPE_NAMES = {c._IS_BOOL: "_IS_BOOL"} | _names(
-    "IS_",
-    "UNDEF NULL FALSE TRUE LONG DOUBLE STRING ARRAY OBJECT RESOURCE REFERENCE CONSTANT "
-    "CONSTANT_AST CALLABLE INDIRECT PTR",
-)
+TYPE_NAMES = {c._IS_BOOL: "_IS_BOOL", c.IS_CALLABLE: "IS_CALLABLE"} | c.TYPE_NAMES
 TYPE_FLAGS = _names("IS_TYPE_", "CONSTANT IMMUTABLE REFCOUNTED COLLECTABLE COPYABLE SYMBOLTABLE")
 OPERAND_KINDS = _names("IS_", "CONST TMP_VAR VAR UNUSED CV") | _names("EXT_TYPE_", "UNUSED")
 STRING_FLAGS = _names("IS_STR_", "PERSISTENT INTERNED PERMANENT")
