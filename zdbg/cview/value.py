@@ -282,15 +282,12 @@ class BitField(Value):
     def fitted(self, data: bytes) -> bytes:
         width = self._place.width
         bits = int.from_bytes(data, "little") & (1 << width) - 1
-        return number(
-            self.target, self.type, signed(bits, width) if self.type.signed else bits
-        ).data
+        return encoded(self.type, signed(bits, width) if self.type.signed else bits)
 
     def assign(self, data: bytes) -> list[str]:
         mask = (1 << self._place.width) - 1 << self._place.shift
         bits = int.from_bytes(data, "little") << self._place.shift & mask
-        changed = number(self.target, self.type, self._unit.integer() & ~mask | bits)
-        return self._unit.assign(changed.data)
+        return self._unit.assign(encoded(self.type, self._unit.integer() & ~mask | bits))
 
     @property
     def is_lvalue(self) -> bool:
@@ -312,12 +309,15 @@ def _unpickled(
 
 
 def number(target: CTarget, type: CType, value: int | float) -> Value:
+    return Value(target, type, encoded(type, value))
+
+
+def encoded(type: CType, value: int | float) -> bytes:
     if type.kind != "float":
-        bits = int(value) & (1 << 8 * type.size) - 1
-        return Value(target, type, bits.to_bytes(type.size, "little"))
+        return (int(value) & (1 << 8 * type.size) - 1).to_bytes(type.size, "little")
     if type.size == 4 and abs(value) > 3.4028235677973362e38:
         value *= float("inf")
-    return Value(target, type, pack("<d" if type.size == 8 else "<f", value))
+    return pack("<d" if type.size == 8 else "<f", value)
 
 
 def string(target: CTarget, content: bytes) -> Value:

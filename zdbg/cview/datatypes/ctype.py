@@ -87,7 +87,7 @@ class CType:
     def count(self) -> int:
         return self.real.spec[2] or 0
 
-    @property
+    @cached_property
     def parameters(self) -> list[CType]:
         return [self.types.of(spec) for spec in self.real.spec[2] if spec != _ELLIPSIS]
 
@@ -95,7 +95,7 @@ class CType:
     def tag(self) -> str | None:
         return self.real.spec[1] if self.has_members or self.kind == "enum" else None
 
-    @property
+    @cached_property
     def is_char(self) -> bool:
         return self.kind == "int" and self.size == 1 and not self.is_bool
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from zdbg.cview.datatypes.ctype import INT, ULONG, VOID, CType, function_type, is_primitive
 from zdbg.cview.datatypes.declarations import Declarations
 from zdbg.cview.expressions.calls import call_function, call_intrinsic
@@ -12,7 +14,7 @@ from zdbg.cview.expressions.parsing import parse_expression
 from zdbg.cview.scope import Scope
 from zdbg.cview.syntax.parser import Node, Spec
 from zdbg.cview.syntax.tokens import unescape
-from zdbg.cview.value import Value, number, string
+from zdbg.cview.value import Value, encoded, number, string
 from zdbg.errors import DebuggerError, MemoryFault
 
 
@@ -38,11 +40,9 @@ class Evaluator:
         self.dry = dry
 
     def value(self, node: Node) -> Value:
-        value: Value = getattr(self, f"_{node[0]}")(*node[1:])
+        value = _RULES[node[0]](self, *node[1:])
         if self.dry and (value.unknown or not value.is_loaded) and value.type.is_scalar:
-            return Value(
-                value.target, value.type, number(value.target, value.type, 1).data, value.address
-            )
+            return Value(value.target, value.type, encoded(value.type, 1), value.address)
         return value
 
     def resolve(self, spec: Spec) -> CType:
@@ -78,10 +78,10 @@ class Evaluator:
         return self.scope.dollar(text)
 
     def _number(self, text: str) -> Value:
-        return number(self.target, *number_literal(text))
+        return Value(self.target, *number_literal(text))
 
     def _character(self, text: str) -> Value:
-        return number(self.target, *character_literal(text))
+        return Value(self.target, *character_literal(text))
 
     def _string(self, pieces: tuple[str, ...]) -> Value:
         return string(self.target, b"".join(unescape(piece[1:-1]) for piece in pieces))
@@ -251,6 +251,11 @@ class Evaluator:
             )
         self.history.variables[name] = self.history.fetch(value)
         return self.history.variables[name]
+
+
+_RULES: dict[str, Callable[..., Value]] = {
+    name[1:]: method for name, method in vars(Evaluator).items() if name.startswith("_")
+}
 
 
 def _check_tag(declared: Declarations, form: str, tag: str) -> None:

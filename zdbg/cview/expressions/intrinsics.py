@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from zdbg.cview.datatypes.ctype import CHAR, LONG, VOID, CType, Types, function_type
@@ -19,8 +20,13 @@ class Intrinsic(NamedTuple):
     body: Callable[..., int]
 
     def type(self, types: Types) -> CType:
-        parameters = [types.named(text) for text in self.parameters.split(", ") if text]
-        return function_type(types.named(self.result), parameters)
+        return _signature(types, self.result, self.parameters)
+
+
+@cache
+def _signature(types: Types, result: str, parameters: str) -> CType:
+    given = [types.named(text) for text in parameters.split(", ") if text]
+    return function_type(types.named(result), given)
 
 
 def _text(value: Value, length: Value | None = None) -> bytes:

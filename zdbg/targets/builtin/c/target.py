@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeAlias
 
-from zdbg.cview.target import Position, Symbol
-from zdbg.targets.builtin.c.executor import BuiltinExecutor
-from zdbg.targets.builtin.c.meanings import BuiltinMeanings
+from zdbg.cview.target import Executor, Meanings, Position, Symbol
 from zdbg.targets.builtin.facts.table import FACTS
 from zdbg.targets.builtin.memory import access
 from zdbg.targets.builtin.memory.blocks import BlockKey, c_string
@@ -90,8 +88,18 @@ class BuiltinCTarget:
         self.facts = FACTS
         self.memory = BuiltinMemory(lambda: self.before_write())
         self.symbols = BuiltinSymbols()
-        self.meanings = BuiltinMeanings()
-        self.executor = BuiltinExecutor()
+
+    @cached_property
+    def meanings(self) -> Meanings:
+        from zdbg.targets.builtin.c.meanings import BuiltinMeanings
+
+        return BuiltinMeanings()
+
+    @cached_property
+    def executor(self) -> Executor:
+        from zdbg.targets.builtin.c.executor import BuiltinExecutor
+
+        return BuiltinExecutor()
 
 
 @cache
