@@ -2,10 +2,11 @@
 
 import json
 import re
+from pathlib import Path
 
 from support import ROOT, run_php, write_script, zdbg
 
-DATA = ROOT / "tests" / "data"
+DATA = Path(__file__).parent / "data"
 FUNCTIONS = dict(
     line.partition("\t")[::2] for line in (DATA / "functions.tsv").read_text().splitlines()
 )
