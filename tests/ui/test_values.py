@@ -8,7 +8,7 @@ from support import SAMPLES
 from zdbg.debugger.views.data import Box, Field
 from zdbg.ui.workbench.headless import workbench
 from zdbg.ui.workbench.heap_drawing import draw_heap
-from zdbg.ui.workbench.spans import plain, width_of, wrap
+from zdbg.ui.workbench.styled_text import plain, width_of, wrap
 
 SHARING = """<?php
 $a = [8 => "x", 0 => "y", 3 => 1, 16 => 2];

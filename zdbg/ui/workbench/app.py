@@ -13,8 +13,8 @@ from textual.filter import NoColor
 from zdbg.debugger.events import Quit, Request
 from zdbg.debugger.options import Options, greeting
 from zdbg.ui.connection import Connection
-from zdbg.ui.workbench.desk import Desk
 from zdbg.ui.workbench.model import Model
+from zdbg.ui.workbench.screen import WorkbenchScreen
 from zdbg.ui.workbench.themes import make_theme, terminal_theme
 
 _BUSY_REDRAW_SECONDS, _GRACE_SECONDS = 0.05, 2
@@ -38,11 +38,11 @@ class Workbench(App[int], inherit_bindings=False):
         self._redraw_is_due = False
         self.fault: Exception | None = None
         self.model = Model(connection)
-        self.desk = Desk(self.model)
+        self.desk = WorkbenchScreen(self.model)
         if not options.quiet:
             self.model.transcript.write(f"{greeting(options)}\n", "muted")
 
-    def get_default_screen(self) -> Desk:
+    def get_default_screen(self) -> WorkbenchScreen:
         return self.desk
 
     def on_ready(self) -> None:

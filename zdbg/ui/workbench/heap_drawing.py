@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from zdbg.debugger.views.data import Box, Field
 from zdbg.ui.workbench.highlighting import value_spans
-from zdbg.ui.workbench.spans import Line, clip, fit, spread, width_of
+from zdbg.ui.workbench.styled_text import Line, clip, fit, spread, width_of
 
 _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 #: By the sum of the directions in which a line leaves the cell.

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from zdbg.ui.workbench.spans import Line, visible
+from zdbg.ui.workbench.styled_text import Line, visible
 
 _LONGEST_LINE, _TAB_SIZE = 1000, 4
 _PHP_KEYWORDS = (

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from zdbg.debugger.events import Output, OutputCut, Progress, Prompt, Quit, Reply, Request, Text
 from zdbg.debugger.views.data import PAGE, Opline, Path, Snapshot, Stop, Wishes
 from zdbg.ui.connection import Connection
-from zdbg.ui.workbench.library import Code, Library
-from zdbg.ui.workbench.logs import ScriptOutput, Transcript
+from zdbg.ui.workbench.scrollback import ScriptOutput, Transcript
+from zdbg.ui.workbench.source_cache import ListingRows, SourceCache
 
 
 class Queued(NamedTuple):
@@ -30,7 +30,7 @@ class Model:
         self.prompt: Prompt | None = None
         #: How many oplines have run, once the script has been running for long enough to tell.
         self.progress: int | None = None
-        self.transcript, self.output, self.library = Transcript(), ScriptOutput(), Library()
+        self.transcript, self.output, self.sources = Transcript(), ScriptOutput(), SourceCache()
         self.snapshot = Snapshot()
         self.panes: frozenset[str] = frozenset()
         self.expanded: dict[Path, int] = {}
@@ -50,8 +50,8 @@ class Model:
         )
 
     @property
-    def code(self) -> Code | None:
-        return self.library.listings.get(self.snapshot.listing)
+    def listing(self) -> ListingRows | None:
+        return self.sources.listings.get(self.snapshot.listing)
 
     # From the session
 
@@ -97,15 +97,15 @@ class Model:
             return
         has_moved = snapshot.place != self.snapshot.place
         self.snapshot, self.output.limit = snapshot, snapshot.position.output
-        self.library.add_sources(snapshot)
+        self.sources.add_sources(snapshot)
         if has_moved and self.chosen_line:
             self.choose(0)
-        if snapshot.php and self.code is None and self.prompt and self.prompt.kind == "command":
+        if snapshot.php and self.listing is None and self.prompt and self.prompt.kind == "command":
             self.ask("views.code.listing", self._add_listing, snapshot.php.version)
 
     def _add_listing(self, listing: Any) -> None:
         if listing is not None:
-            self.library.add_listing(listing)
+            self.sources.add_listing(listing)
 
     # To the session
 
@@ -117,7 +117,7 @@ class Model:
         """Asks for a snapshot. A busy session is asked as soon as it has done."""
         if self.prompt is not None and self.prompt.kind == "command":
             handler = self.chosen_opline.handler if self.chosen_opline else None
-            known, memory = frozenset(self.library.documents), self.snapshot.memory
+            known, memory = frozenset(self.sources.documents), self.snapshot.memory
             wishes = Wishes(self.panes, known, dict(self.expanded), self.selected, handler, memory)
             self.ask("views.snapshot.take", self._show, wishes)
 
@@ -150,7 +150,7 @@ class Model:
     # What the user points at
 
     def choose(self, line: int, opline: Opline | None = None) -> None:
-        code = self.code
+        code = self.listing
         self.chosen_line = line
         self.chosen_opline = opline or (code.first_of.get(line) if code and line else None)
         self.look()

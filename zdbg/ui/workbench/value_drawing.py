@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 from zdbg.debugger.views.data import Bucket, Member, Picture, Struct, Table
 from zdbg.ui.workbench.highlighting import value_spans
-from zdbg.ui.workbench.spans import Line, clip, column, flow, prose, wrap
+from zdbg.ui.workbench.styled_text import Line, clip, column, flow, prose, wrap
 
 #: The zval's fields: a label, a style, and the bytes.
 _FIELDS = (

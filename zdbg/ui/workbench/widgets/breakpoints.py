@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from zdbg.debugger.views.data import Stop
-from zdbg.ui.workbench.spans import Line, spread, visible
-from zdbg.ui.workbench.widgets.code import breakpoint_mark
+from zdbg.ui.workbench.styled_text import Line, spread, visible
+from zdbg.ui.workbench.widgets.code_pane import breakpoint_mark
 from zdbg.ui.workbench.widgets.pane import Pane
 
 _VERBS = {

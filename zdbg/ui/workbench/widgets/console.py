@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING
 
 from textual.geometry import Offset
 
-from zdbg.ui.workbench.editor import Editor
+from zdbg.ui.workbench.line_editor import LineEditor
 from zdbg.ui.workbench.model import prompt_text
-from zdbg.ui.workbench.spans import Line, flow, plain, visible, width_of
-from zdbg.ui.workbench.widgets.tail import Tail
+from zdbg.ui.workbench.styled_text import Line, flow, plain, visible, width_of
+from zdbg.ui.workbench.widgets.log_pane import LogPane
 
 if TYPE_CHECKING:
-    from zdbg.ui.workbench.desk import Desk
+    from zdbg.ui.workbench.screen import WorkbenchScreen
 
 _MOST_COMPLETIONS, _MOST_QUEUED = 60, 3
 
 
-class ConsolePane(Tail):
+class ConsolePane(LogPane):
     NAME, TITLE = "cmd", "Console"
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: WorkbenchScreen) -> None:
         super().__init__(desk)
-        self.editor = Editor()
+        self.editor = LineEditor()
         #: The keys that came after a Tab, while that waits for its answer.
         self._held: list[tuple[str, str | None]] | None = None
 

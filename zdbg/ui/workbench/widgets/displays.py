@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zdbg.debugger.views.data import Shown
-from zdbg.ui.workbench.spans import Line, visible, wrap
+from zdbg.ui.workbench.styled_text import Line, visible, wrap
 from zdbg.ui.workbench.widgets.pane import Pane
 
 _STYLES = {"value": "", "error": "error", "off": "muted"}

@@ -6,8 +6,8 @@ import re
 
 from zdbg.debugger.views.data import Member, Source
 from zdbg.ui.workbench.highlighting import value_spans
-from zdbg.ui.workbench.spans import Line, fit, flow, restyle
-from zdbg.ui.workbench.widgets.code import CodePane
+from zdbg.ui.workbench.styled_text import Line, fit, flow, restyle
+from zdbg.ui.workbench.widgets.code_pane import CodePane
 
 
 class HandlerPane(CodePane):
@@ -25,7 +25,7 @@ class HandlerPane(CodePane):
 
     def scroll_to_place(self, source: Source) -> None:
         """From the function's first line, if that leaves the place in view."""
-        self.chosen, lines = 0, self.model.library.documents[source.version].lines
+        self.chosen, lines = 0, self.model.sources.documents[source.version].lines
         later = (n for n in range(source.start, len(lines)) if re.match(r"[\w@]", lines[n]))
         end = next(later, len(lines))
         is_inside = 0 < source.start <= source.focus <= end

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from zdbg.ui.workbench.spans import Line, column, prose
+from zdbg.ui.workbench.styled_text import Line, column, prose
 from zdbg.ui.workbench.widgets.pane import Pane
 
 _SECTIONS = {

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from zdbg.debugger.views.data import Opline, Stop
 from zdbg.ui.workbench.highlighting import value_spans
-from zdbg.ui.workbench.spans import Line, skip
-from zdbg.ui.workbench.widgets.code import breakpoint_mark, place_mark
+from zdbg.ui.workbench.styled_text import Line, skip
+from zdbg.ui.workbench.widgets.code_pane import breakpoint_mark, place_mark
 from zdbg.ui.workbench.widgets.pane import Pane
 
 
@@ -30,7 +30,7 @@ class OplinesPane(Pane):
     _digits = 2
 
     def prepare(self) -> None:
-        model, code = self.model, self.model.code
+        model, code = self.model, self.model.listing
         self._rows = code.rows if code else []
         self._digits = len(str(len(self._rows)))
         self._current = None if model.is_running else model.snapshot.opline
@@ -69,7 +69,7 @@ class OplinesPane(Pane):
         before = self._rows[index - 1]
         starts_line = isinstance(before, str) or before.line != opline.line or index == self.top
         php = self.model.snapshot.php
-        lines = len(str(len(self.model.library.documents[php.version].lines))) if php else 1
+        lines = len(str(len(self.model.sources.documents[php.version].lines))) if php else 1
         return [
             breakpoint_mark(self._stops_on(opline)),
             (f"{opline.line if starts_line else '':>{lines}}", "muted"),
@@ -84,7 +84,7 @@ class OplinesPane(Pane):
         ]
 
     def _same_routine(self, opline: Opline, index: int) -> bool:
-        code = self.model.code
+        code = self.model.listing
         row = code.row_at.get(opline.address, -1) if code else -1
         return row - opline.number + (opline.target or 0) == index
 
@@ -108,7 +108,7 @@ class OplinesPane(Pane):
             self.model.choose(opline.line, opline)
 
     def move(self, rows: int) -> None:
-        code, start = self.model.code, self.model.chosen_opline or self._current
+        code, start = self.model.listing, self.model.chosen_opline or self._current
         if code and code.rows:
             index = (code.row_at.get(start.address, 0) if start else 0) + rows
             index = min(max(index, 1), len(code.rows) - 1)
@@ -123,7 +123,7 @@ class OplinesPane(Pane):
         self.model.toggle_breakpoint(self._stops_on(opline), f"*{opline.address:#x}")
 
     def placeholder(self) -> str:
-        code = self.model.code
+        code = self.model.listing
         return (
             code.error.replace("`", "'") if code else "Compiling…" * bool(self.model.snapshot.php)
         )

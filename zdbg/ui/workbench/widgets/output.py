@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from zdbg.ui.workbench.spans import Line
-from zdbg.ui.workbench.widgets.tail import Tail
+from zdbg.ui.workbench.styled_text import Line
+from zdbg.ui.workbench.widgets.log_pane import LogPane
 
 
-class OutputPane(Tail):
+class OutputPane(LogPane):
     NAME, TITLE, SHORT = "output", "Output", "Out"
 
     def newest_first(self) -> Iterator[Line]:

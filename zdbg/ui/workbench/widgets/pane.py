@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, ClassVar
 
 from textual import events
 
-from zdbg.ui.workbench.spans import Line, fit, prose, restyle, skip, spread, visible, width_of
-from zdbg.ui.workbench.widgets.lines import Lines
+from zdbg.ui.workbench.styled_text import Line, fit, prose, restyle, skip, spread, visible, width_of
+from zdbg.ui.workbench.widgets.text_widget import TextWidget
 
 if TYPE_CHECKING:
-    from zdbg.ui.workbench.desk import Desk
+    from zdbg.ui.workbench.screen import WorkbenchScreen
 
 _WHEEL_ROWS, _SIDE_STEP, _MARGIN = 3, 8, 2
 
 
-class Pane(Lines):
+class Pane(TextWidget):
     #: As `focus` knows it, on its tab, and on a narrow tab.
     NAME: ClassVar[str]
     TITLE: ClassVar[str]
@@ -24,7 +24,7 @@ class Pane(Lines):
     #: Whether it shows a stop, and so is out of date while the script runs.
     FADES: ClassVar[bool] = True
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: WorkbenchScreen) -> None:
         super().__init__(desk)
         self.tabs: list[Pane] = [self]
         self.rows: list[Line] = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from zdbg.ui.workbench.spans import column, prose
+from zdbg.ui.workbench.styled_text import column, prose
 from zdbg.ui.workbench.widgets.pane import Pane
 
 _INVITATION = "Type `tour NAME` for a lesson, or `run FILE.php`. Or click a sample."

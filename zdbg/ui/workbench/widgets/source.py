@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from zdbg.ui.workbench.widgets.code import CodePane
+from zdbg.ui.workbench.widgets.code_pane import CodePane
 
 
 class SourcePane(CodePane):
@@ -24,7 +24,7 @@ class SourcePane(CodePane):
 
     def toggle_line(self, line: int) -> None:
         """A click on a line without code means the next that has some, as `break` does."""
-        code = self.model.code
+        code = self.model.listing
         first_of = code.first_of if code else {}
         line = min((known for known in first_of if known >= line), default=line)
         if self.source and self.source.location:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from zdbg.debugger.views.data import Frame
 from zdbg.ui.workbench.highlighting import value_spans
-from zdbg.ui.workbench.spans import Line, spread
+from zdbg.ui.workbench.styled_text import Line, spread
 from zdbg.ui.workbench.widgets.pane import Pane
 
 _LEVELS = {"php": "PHP", "engine": "Engine"}

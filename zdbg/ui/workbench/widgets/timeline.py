@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial
 
 from zdbg.debugger.views.data import Position
-from zdbg.ui.workbench.spans import Line, width_of
-from zdbg.ui.workbench.widgets.lines import Lines
+from zdbg.ui.workbench.styled_text import Line, width_of
+from zdbg.ui.workbench.widgets.text_widget import TextWidget
 
 _BUTTONS = {
     " |◀": "record goto begin",
@@ -16,7 +16,7 @@ _BUTTONS = {
 }
 
 
-class Timeline(Lines):
+class Timeline(TextWidget):
     track = range(0)
 
     def _position(self) -> Position:

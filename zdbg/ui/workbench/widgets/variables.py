@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 from zdbg.debugger.views.data import PAGE, Row
 from zdbg.ui.workbench.highlighting import value_spans
-from zdbg.ui.workbench.spans import Line, column, fit, restyle, spread, width_of
+from zdbg.ui.workbench.styled_text import Line, column, fit, restyle, spread, width_of
 from zdbg.ui.workbench.widgets.pane import Pane
 
 _FIRST_STEPS = (

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from zdbg.ui.workbench.spans import Line, fit, restyle
-from zdbg.ui.workbench.widgets.code import CodePane
-from zdbg.ui.workbench.widgets.lines import Lines
+from zdbg.ui.workbench.styled_text import Line, fit, restyle
+from zdbg.ui.workbench.widgets.code_pane import CodePane
 from zdbg.ui.workbench.widgets.oplines import OplinesPane
+from zdbg.ui.workbench.widgets.text_widget import TextWidget
 
 _MOTIONS = {"f5": "continue", "f6": "next", "f7": "step", "f8": "stepi", "f10": "finish"}
 #: What some terminals send for Shift and a function key.
@@ -17,7 +17,7 @@ _SHIFTED = {"f17": "shift+f5", "f18": "shift+f6", "f19": "shift+f7", "f20": "shi
 _BY_IMPORTANCE = ("f1", "f5", "f6", "f7", "f8", "f9", "f4", "f2", "f3", "f10", "ctrl+t")
 
 
-class KeyBar(Lines):
+class KeyBar(TextWidget):
     is_reversed = False
 
     def _labels(self, width: int) -> dict[str, str]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from zdbg.ui.workbench.spans import Line, wrap
+from zdbg.ui.workbench.styled_text import Line, wrap
 from zdbg.ui.workbench.widgets.pane import Pane
 
 _FARTHEST_BACK = 5000
 
 
-class Tail(Pane):
+class LogPane(Pane):
     FADES = False
     #: How many rows the user has scrolled up.
     back = 0

@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from zdbg.ui.workbench.spans import Line, visible
+from zdbg.ui.workbench.styled_text import Line, visible
 
 _KEPT_LINES, _LONGEST_LINE, _KEPT_BYTES = 5000, 1 << 13, 1 << 24
 _TOUR_STYLES = {"# ": "note", "(tour) ": "prompt", "[Step ": "muted"}

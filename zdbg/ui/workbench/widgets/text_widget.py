@@ -11,14 +11,14 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from zdbg.ui.workbench.spans import Line, plain, visible, width_of
+from zdbg.ui.workbench.styled_text import Line, plain, visible, width_of
 
 if TYPE_CHECKING:
-    from zdbg.ui.workbench.desk import Desk
+    from zdbg.ui.workbench.screen import WorkbenchScreen
 
 
-class Lines(Widget):
-    def __init__(self, desk: Desk) -> None:
+class TextWidget(Widget):
+    def __init__(self, desk: WorkbenchScreen) -> None:
         super().__init__()
         self.desk, self.model = desk, desk.model
         #: None while it is out of view.

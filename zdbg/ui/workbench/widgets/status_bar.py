@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from zdbg.ui.workbench.spans import Line, fit, restyle, visible
-from zdbg.ui.workbench.widgets.lines import Lines
+from zdbg.ui.workbench.styled_text import Line, fit, restyle, visible
 from zdbg.ui.workbench.widgets.oplines import opline_spans
+from zdbg.ui.workbench.widgets.text_widget import TextWidget
 
 _STATES = {"idle": "READY", "stopped": "STOPPED", "exited": "ENDED"}
 _BETWEEN = ("  ›  ", "muted")
 
 
-class StatusBar(Lines):
+class StatusBar(TextWidget):
     def draw(self, width: int, height: int) -> list[Line]:
         return [restyle(fit(self._line(), width), "bar")]
 

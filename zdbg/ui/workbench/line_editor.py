@@ -7,7 +7,7 @@ import re
 from zdbg.ui.history import History
 
 
-class Editor:
+class LineEditor:
     def __init__(self) -> None:
         self.history = History()
         self._killed = ""

@@ -16,14 +16,14 @@ from zdbg.ui.workbench.widgets.displays import DisplaysPane
 from zdbg.ui.workbench.widgets.handler import HandlerPane
 from zdbg.ui.workbench.widgets.heap import HeapPane
 from zdbg.ui.workbench.widgets.help import HelpPane
-from zdbg.ui.workbench.widgets.keybar import KeyBar
+from zdbg.ui.workbench.widgets.key_bar import KeyBar
 from zdbg.ui.workbench.widgets.oplines import OplinesPane
 from zdbg.ui.workbench.widgets.output import OutputPane
 from zdbg.ui.workbench.widgets.pane import Pane
 from zdbg.ui.workbench.widgets.samples import SamplesPane
 from zdbg.ui.workbench.widgets.source import SourcePane
 from zdbg.ui.workbench.widgets.stack import StackPane
-from zdbg.ui.workbench.widgets.status import StatusBar
+from zdbg.ui.workbench.widgets.status_bar import StatusBar
 from zdbg.ui.workbench.widgets.timeline import Timeline
 from zdbg.ui.workbench.widgets.value import ValuePane
 from zdbg.ui.workbench.widgets.variables import VariablesPane
@@ -41,7 +41,7 @@ _NAVIGATION = {"up", "down", "left", "right", "home", "end", "pageup", "pagedown
 _TIMELINE_FROM = 14
 
 
-class Desk(Screen[None], inherit_bindings=False):
+class WorkbenchScreen(Screen[None], inherit_bindings=False):
     COMPONENT_CLASSES = set(_STYLES.split())
 
     def __init__(self, model: Model) -> None:
@@ -51,7 +51,7 @@ class Desk(Screen[None], inherit_bindings=False):
         self.console = ConsolePane(self)
         self.panes: dict[str, Pane] = {kind.NAME: kind(self) for kind in _PANES}
         self.panes["cmd"] = self.console
-        self.status, self.timeline, self.keybar = StatusBar(self), Timeline(self), KeyBar(self)
+        self.status, self.timeline, self.key_bar = StatusBar(self), Timeline(self), KeyBar(self)
         self.layout_name, self.shows_help = LAYOUTS[0], False
         #: The pane that has the arrow keys.
         self.active = "cmd"
@@ -60,7 +60,7 @@ class Desk(Screen[None], inherit_bindings=False):
         self._level, self._offers_samples, self._has_toured = "php", False, False
 
     def compose(self) -> ComposeResult:
-        yield from (self.status, *self.panes.values(), self.timeline, self.keybar)
+        yield from (self.status, *self.panes.values(), self.timeline, self.key_bar)
         self.rearrange()
 
     def style_named(self, names: str) -> Style:
@@ -96,7 +96,7 @@ class Desk(Screen[None], inherit_bindings=False):
             pane.place(shown.get(name))
         self.status.place(Region(0, 0, width, 1))
         self.timeline.place(Region(0, height - 2, width, 1) if height >= _TIMELINE_FROM else None)
-        self.keybar.place(Region(0, height - 1, width, 1))
+        self.key_bar.place(Region(0, height - 1, width, 1))
         self.active = self.active if self.active in shown else "cmd"
         if frozenset(shown) != self.model.panes:
             self.model.panes = frozenset(shown)
@@ -115,7 +115,7 @@ class Desk(Screen[None], inherit_bindings=False):
                 self._raise("handler" if snapshot.level == "engine" else "asm")
             self.rearrange()
             return
-        for widget in (self.status, *self.panes.values(), self.timeline, self.keybar):
+        for widget in (self.status, *self.panes.values(), self.timeline, self.key_bar):
             widget.redraw()
 
     def choose_layout(self, name: str) -> None:
@@ -162,7 +162,7 @@ class Desk(Screen[None], inherit_bindings=False):
             self.give_keys("cmd")
         elif key in _NAVIGATION and self.active != "cmd":
             self.panes[self.active].navigate(key)
-        elif not self.keybar.press(key):
+        elif not self.key_bar.press(key):
             self.console.press(key, character)
         self.redraw()
 

@@ -14,7 +14,7 @@ V = TypeVar("V")
 _KEPT = 64
 
 
-class Code:
+class ListingRows:
     """A file's listing as rows: each routine's title, and then its oplines."""
 
     def __init__(self, listing: Listing) -> None:
@@ -28,10 +28,10 @@ class Code:
         self.first_of = {op.line: op for _, op in reversed(oplines) if op.opcode != "NOP"}
 
 
-class Library:
+class SourceCache:
     def __init__(self) -> None:
         self.documents: dict[Version, Document] = {}
-        self.listings: dict[Hashable, Code] = {}
+        self.listings: dict[Hashable, ListingRows] = {}
 
     def add_sources(self, snapshot: Snapshot) -> None:
         for source, language in ((snapshot.php, PHP), (snapshot.engine, PYTHON)):
@@ -42,7 +42,7 @@ class Library:
                 )
 
     def add_listing(self, listing: Listing) -> None:
-        _keep(self.listings, listing.key, Code(listing))
+        _keep(self.listings, listing.key, ListingRows(listing))
 
 
 def _keep(table: dict[K, V], key: K, value: V) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zdbg.debugger.views.data import Source, Stop
-from zdbg.ui.workbench.spans import Line, Span, skip
+from zdbg.ui.workbench.styled_text import Line, Span, skip
 from zdbg.ui.workbench.widgets.pane import Pane
 
 
@@ -36,7 +36,7 @@ class CodePane(Pane):
         self.reveal(source.focus - 1)
 
     def row_count(self) -> int:
-        return len(self.model.library.documents[self.source.version].lines) if self.source else 0
+        return len(self.model.sources.documents[self.source.version].lines) if self.source else 0
 
     def stops_on(self, line: int) -> list[Stop]:
         place = self.source and (self.source.version[0], line)
@@ -53,7 +53,7 @@ class CodePane(Pane):
 
     def row(self, index: int) -> Line:
         assert self.source is not None
-        line, document = index + 1, self.model.library.documents[self.source.version]
+        line, document = index + 1, self.model.sources.documents[self.source.version]
         return [
             breakpoint_mark(self.stops_on(line)),
             (f"{line:>{self.margin_width - 3}}", "bold" if self._is_current(line) else "muted"),
