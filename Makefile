@@ -15,6 +15,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/lint-imports tools/import-cycles.toml
 
 bench: $(VENV)/installed
 	$(BIN)/python -m benchmarks $(if $(PHP),--php $(PHP))

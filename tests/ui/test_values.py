@@ -91,7 +91,7 @@ async def test_the_panes_follow_the_frame(debugging, tmp_path):
         await user.enter("b f", "r")
         assert "3▶     return $x + 1;" in user.sees("src") and "ADD $x, 1" in user.sees("asm")
         assert "f($x=2)" in user.sees("stack") and "ZEND_ADD_SPEC" in user.sees("stack")
-        await user.click(user.desk.panes["stack"], 5, 3)
+        await user.click(user.screen.panes["stack"], 5, 3)
         assert "4▶ echo" in user.sees("src") and "▶ V" in line_with(user.sees("asm"), "DO_FCALL")
         assert [(r.label[0], r.text) for r in user.model.snapshot.rows] == [("$", "2"), ("T", "6")]
 

@@ -12,14 +12,14 @@ SIZES = [(40, 10), (80, 24), (160, 48)]
 
 
 async def click(user, widget, x, y):
-    await user.click(user.desk.panes.get(widget, widget), x, y)
+    await user.click(user.screen.panes.get(widget, widget), x, y)
 
 
 @pytest.mark.parametrize("size", SIZES)
 async def test_the_first_session(size):
     async with workbench(VAL, size=size) as user:
         assert "<?php" in user.sees("src")
-        assert "type start" in user.desk.status.text
+        assert "type start" in user.screen.status.text
         await user.enter("b ZEND_ECHO_SPEC_CV_HANDLER")
         await user.press("r", "enter", "n", "enter")
         await user.enter("p z->u1.v.type")
@@ -43,18 +43,18 @@ async def test_every_layout_fills_every_window_exactly(debugging):
             await user.pilot.resize_terminal(width, height)
             for layout in (*LAYOUTS, "split"):
                 await user.enter(f"layout {layout}")
-                areas = [w.area for w in user.desk.children if getattr(w, "area", None)]
+                areas = [w.area for w in user.screen.children if getattr(w, "area", None)]
                 assert sum(area.area for area in areas) == width * height
             if width >= 60:
                 assert {"src", "variables", "cmd"} <= user.model.panes
             for name in ("src", "asm", "handler", "value", "heap", "stack", "displays", "output"):
                 await user.enter(f"focus {name}")
-                assert user.desk.active == name and name in user.model.panes
+                assert user.screen.active == name and name in user.model.panes
 
 
 async def test_the_console_acts_as_readline():
     async with workbench(VAL, size=(80, 24)) as user:
-        editor = user.desk.console.editor
+        editor = user.screen.console.editor
         await user.enter("start", "p 6 * 7", "n", "")
         assert user.model.snapshot.php.line == 6
         await user.press("up", "up")
@@ -71,7 +71,7 @@ async def test_the_console_acts_as_readline():
         assert "Unrecognized layout name" in user.sees("cmd")
     async with workbench(VAL, size=(80, 24)) as user:
         await user.press("up", "up")
-        assert user.desk.console.editor.text == "r"  # an answer to a question is not kept
+        assert user.screen.console.editor.text == "r"  # an answer to a question is not kept
 
 
 async def test_keys_and_clicks():
@@ -89,31 +89,31 @@ async def test_keys_and_clicks():
         await user.press("f8", "f1")
         assert user.model.snapshot.php.line == 7 and "backwards in time" in user.sees("help")
         await user.press("escape", "ctrl+t")
-        assert "src" in user.model.panes and user.desk.style_named("").bgcolor.triplet.red > 200
+        assert "src" in user.model.panes and user.screen.palette.style("").bgcolor.triplet.red > 200
 
 
 async def test_going_back_shows_the_past_in_every_pane():
     async with workbench(VAL) as user:
         await user.press("f5")
-        assert "10Hello World" in user.sees("output") and "ENDED" in user.desk.status.text
-        await click(user, user.desk.timeline, user.desk.timeline.track[0], 0)
-        assert user.model.snapshot.position.now == 1 and "PAST" in user.desk.status.text
+        assert "10Hello World" in user.sees("output") and "ENDED" in user.screen.status.text
+        await click(user, user.screen.timeline, user.screen.timeline.track[0], 0)
+        assert user.model.snapshot.position.now == 1 and "PAST" in user.screen.status.text
         assert "Nothing written" in user.sees("output") and "IS_UNDEF" in user.sees("variables")
         await user.press("f6", "f6", "f6", "shift+f6")
         assert "6▶" in user.sees("src") and "IS_LONG (4)" in user.sees("variables")
         assert user.sees("output").split("\n")[1] == " 10"
         await user.press("f4", "f8")
-        assert "opline 2 of 5" in user.desk.timeline.text
+        assert "opline 2 of 5" in user.screen.timeline.text
         await user.enter("set var $a.value.lval = 77", "c")
         assert user.sees("output").split("\n")[1] == " 77Hello World"
 
 
 async def test_a_flood_can_be_interrupted_and_typing_waits(debugging):
     async with debugging('<?php\nfor ($i = 0;; $i++) echo "line $i\\n";', (80, 24)) as user:
-        user.desk.console.paste("r\np 40 + 2\n")
-        await user.until(lambda: "oplines" in user.desk.status.text)
+        user.screen.paste("r\np 40 + 2\n")
+        await user.until(lambda: "oplines" in user.screen.status.text)
         assert "(queued) p 40 + 2" in user.sees("cmd")
-        user.desk.press("ctrl+c")
+        user.screen.press("ctrl+c")
         await user.settle()
         assert "$1 = 42" in user.sees("cmd") and "line " in user.sees("output")
 
@@ -131,12 +131,12 @@ async def test_awkward_text_is_shown_as_text(debugging):
     async with debugging(code, name="[b]中\x1b.php") as user:
         await click(user, "src", 1, 4)
         await user.enter("r")
-        assert "[b]中^[.php:4" in user.desk.status.text
+        assert "[b]中^[.php:4" in user.screen.status.text
         assert "[/b]^[[31m\\xff中文\\u{202e}" in user.sees("src")
         assert "[/b]^[[31m\\xff中文" in user.sees("output")
         assert '"[/b]\\x1b[31m' in user.sees("variables")
         for name in user.model.panes:
-            pane = user.desk.panes[name]
+            pane = user.screen.panes[name]
             for y in range(pane.area.height):
                 text = pane.render_line(y).text
                 assert text.isprintable() and cell_len(text) == pane.area.width
@@ -146,7 +146,7 @@ async def test_without_a_script_the_samples_are_offered():
     async with workbench(size=(80, 24)) as user:
         assert "tour val" in user.sees("samples")
         await click(user, "samples", 12, 2)
-        assert user.model.snapshot.php.name == "val.php" and user.desk.layout_name == "cmd"
+        assert user.model.snapshot.php.name == "val.php" and user.screen.layout_name == "cmd"
 
 
 async def test_a_script_that_does_not_compile(debugging):

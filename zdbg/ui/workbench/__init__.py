@@ -1,4 +1,9 @@
-"""The full-screen front end."""
+"""The full-screen front end.
+
+The app passes the session's events to the model, and has the screen redraw. The screen places the
+widgets and hands out the keys. A widget draws from the model and sends commands through it; what
+concerns other widgets it posts as a message. Imports run the same way: app, screen, widgets, model.
+"""
 
 import os
 

@@ -1,4 +1,4 @@
-"""The application: it carries the session's events to the desk, and leaves the terminal tidy."""
+"""The application: it passes on the session's events, and restores the terminal at the end."""
 
 from __future__ import annotations
 
@@ -38,12 +38,12 @@ class Workbench(App[int], inherit_bindings=False):
         self._redraw_is_due = False
         self.fault: Exception | None = None
         self.model = Model(connection)
-        self.desk = WorkbenchScreen(self.model)
+        self.main_screen = WorkbenchScreen(self.model)
         if not options.quiet:
             self.model.transcript.write(f"{greeting(options)}\n", "muted")
 
     def get_default_screen(self) -> WorkbenchScreen:
-        return self.desk
+        return self.main_screen
 
     def on_ready(self) -> None:
         asyncio.get_running_loop().add_reader(self._descriptor, self._receive)
@@ -55,39 +55,39 @@ class Workbench(App[int], inherit_bindings=False):
                 asyncio.get_running_loop().add_signal_handler(number, self._end_on_signal, number)
 
     def _resumed(self, _: object) -> None:
-        self.desk.refresh(layout=True)
+        self.main_screen.refresh(layout=True)
 
     def on_unmount(self) -> None:
         asyncio.get_running_loop().remove_reader(self._descriptor)
 
     def _end_on_signal(self, number: int) -> None:
-        signal.alarm(_GRACE_SECONDS)  # tidying a terminal that has gone may never finish
+        signal.alarm(_GRACE_SECONDS)  # restoring a closed terminal can block for ever
         self.exit(128 + number)
 
     def _receive(self) -> None:
         try:
-            for order in self.model.receive():
-                self._obey(order)
+            for request in self.model.receive():
+                self._carry_out(request)
             self._redraw_soon()
         except Exception as fault:
             self.on_unmount()
             self._handle_exception(fault)
 
-    def _obey(self, order: Request | Quit) -> None:
-        if isinstance(order, Quit):
+    def _carry_out(self, request: Request | Quit) -> None:
+        if isinstance(request, Quit):
             self.on_unmount()
-            self.exit(order.status)
-        elif order.name == "theme":
-            self.theme = f"zdbg-{order.argument}"
-        elif order.name == "layout":
-            self.desk.choose_layout(order.argument)
+            self.exit(request.status)
+        elif request.name == "theme":
+            self.theme = f"zdbg-{request.argument}"
+        elif request.name == "layout":
+            self.main_screen.choose_layout(request.argument)
         else:
-            self.desk.give_keys(order.argument)
+            self.main_screen.focus_pane(request.argument)
 
     def _redraw_soon(self) -> None:
-        """At once when the session has had its say; while it floods us, at a steady pace."""
+        """At once if the session is idle; else on a timer, so that a flood costs few redraws."""
         if self.model.is_settled:
-            self.desk.redraw()
+            self.main_screen.redraw()
         elif not self._redraw_is_due:
             self._redraw_is_due = True
             self.set_timer(_BUSY_REDRAW_SECONDS, self._redraw_if_busy)
@@ -95,7 +95,7 @@ class Workbench(App[int], inherit_bindings=False):
     def _redraw_if_busy(self) -> None:
         self._redraw_is_due = False
         if not self.model.is_settled:
-            self.desk.redraw()
+            self.main_screen.redraw()
 
     def _fatal_error(self) -> None:
         """Textual would print a traceback. `run` reports the fault once the terminal is back."""

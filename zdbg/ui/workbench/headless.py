@@ -18,7 +18,7 @@ _PATIENCE_SECONDS, _POLL_SECONDS = 30, 0.002
 
 class User:
     def __init__(self, app: Workbench, pilot: Pilot[int]) -> None:
-        self.app, self.pilot, self.desk, self.model = app, pilot, app.desk, app.model
+        self.app, self.pilot, self.screen, self.model = app, pilot, app.main_screen, app.model
 
     async def until(self, condition: Callable[[], object]) -> None:
         async with asyncio.timeout(_PATIENCE_SECONDS):
@@ -32,7 +32,7 @@ class User:
 
     async def enter(self, *lines: str) -> None:
         for line in lines:
-            self.desk.console.paste(f"{line}\n")
+            self.screen.paste(f"{line}\n")
             await self.settle()
 
     async def press(self, *keys: str) -> None:
@@ -46,7 +46,7 @@ class User:
         await self.settle()
 
     def sees(self, pane: str) -> str:
-        return self.desk.panes[pane].text
+        return self.screen.panes[pane].text
 
 
 @asynccontextmanager

@@ -18,7 +18,7 @@ _WIDEST_BOX, _COLUMN_WIDTH, _LONGEST_LABEL = 30, 25, 14
 
 
 class _Figure:
-    """A box with a place."""
+    """A box, with the column and the row at which it is drawn."""
 
     def __init__(self, box: Box, colour: str) -> None:
         self.box, self.colour = box, colour
@@ -97,7 +97,10 @@ def _choose_columns(figures: list[_Figure], last: int) -> None:
 
 
 def _stack_up(column: list[_Figure]) -> int:
-    """A box lies level with the first arrow to it, and never in line with an earlier box's."""
+    """Gives each box its row, and returns the column's height.
+
+    A box goes level with the first arrow to it, but not on a row that arrows to other boxes use.
+    """
     y, taken = 0, set[int]()
     column.sort(key=lambda figure: min(figure.rows_from(figure.column - 1), default=1 << 20))
     for figure in column:
@@ -120,7 +123,10 @@ def _draw_column(column: list[_Figure], height: int, colours: dict[int, str]) ->
 
 
 def _lanes(column: int, figures: list[_Figure]) -> list[tuple[int, _Figure, range]]:
-    """Arrows that turn back keep to the left, and then those to the lowest boxes."""
+    """The upright line to each box that this column points to: its x, the box and its rows.
+
+    Leftmost are those that return to this column, then those to the lowest boxes.
+    """
     targets = [figure for figure in figures if figure.rows_from(column)]
     lanes: list[tuple[int, _Figure, range]] = []
     for target in sorted(targets, key=lambda figure: (figure.column, -figure.y)):

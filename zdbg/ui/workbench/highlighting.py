@@ -28,7 +28,7 @@ _HTML = r"(?>[^<]++|<(?!\?))*+"
 
 
 class Language(NamedTuple):
-    """Two patterns, whose groups are named for styles."""
+    """Patterns for what can span lines and for single words. A group's name is its style."""
 
     blocks: str
     words: str
@@ -61,7 +61,7 @@ def _words(pattern: str, text: str) -> Line:
 
 
 def value_spans(text: str) -> Line:
-    """A PHP value or an operand."""
+    """Colours the text of a PHP value or an operand."""
     return _words(_VALUE, visible(text))
 
 
@@ -76,7 +76,7 @@ class Document:
 
     @cached_property
     def _blocks(self) -> list[tuple[int, int, str]]:
-        """Each one's end, start and style."""
+        """The end, start and style of each comment, string or stretch of HTML."""
         blocks = re.finditer(self._language.blocks, "\n".join(self.lines))
         return [(found.end(), found.start(), found.lastgroup or "") for found in blocks]
 

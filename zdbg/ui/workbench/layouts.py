@@ -12,7 +12,7 @@ LAYOUTS = ("split", "src", "asm", "regs", "heap", "cmd")
 
 class Split(NamedTuple):
     is_across: bool
-    #: Each with its share of the room.
+    #: Each part, after its share of the room.
     parts: list[tuple[int, Node]]
 
 

@@ -24,6 +24,7 @@ class LineEditor:
         #: What Ctrl+R is looking for, and whether the line has it.
         self.search: str | None = None
         self.found = True
+        #: The line that was being typed before Up, and how many lines back in history this one is.
         self._draft, self._age = "", 0
 
     def insert(self, text: str) -> None:
@@ -92,7 +93,7 @@ class LineEditor:
             self.replace(0, len(self.text), self.history.lines[-age] if age else self._draft)
 
 
-#: Each deletes as far as this motion goes.
+#: Each key deletes from the cursor to where this other key would move it.
 _DELETIONS = {
     "backspace": "left",
     "delete": "right",

@@ -1,4 +1,4 @@
-"""The conversation with the session, and what the panes know from it."""
+"""All that the widgets draw from, and their only way of talking to the session."""
 
 from __future__ import annotations
 
@@ -7,24 +7,26 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from zdbg.debugger.events import Output, OutputCut, Progress, Prompt, Quit, Reply, Request, Text
-from zdbg.debugger.views.data import PAGE, Opline, Path, Snapshot, Stop, Wishes
+from zdbg.debugger.views.data import PAGE, Listing, Opline, Path, Snapshot, Stop, Wishes
 from zdbg.ui.connection import Connection
 from zdbg.ui.workbench.scrollback import ScriptOutput, Transcript
 from zdbg.ui.workbench.source_cache import ListingRows, SourceCache
 
 
 class Queued(NamedTuple):
+    """A line that waits for the session to ask for one."""
+
     #: None is Ctrl+D.
     line: str | None
-    #: A command from a key or a click answers no question, and is never the script's input.
+    #: False for a command from a key or a click, which must not answer a question or feed stdin.
     typed: bool
 
 
 class Model:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        #: A callback for each query that has no reply yet, oldest first.
         self._answers: deque[Callable[[Any], None]] = deque()
-        self.on_change: Callable[[], None] = lambda: None
         self.queued: deque[Queued] = deque()
         #: None while the session is busy.
         self.prompt: Prompt | None = None
@@ -32,7 +34,9 @@ class Model:
         self.progress: int | None = None
         self.transcript, self.output, self.sources = Transcript(), ScriptOutput(), SourceCache()
         self.snapshot = Snapshot()
+        #: The names of the panes in view.
         self.panes: frozenset[str] = frozenset()
+        #: The open rows of the Variables pane, each with how many elements it shows.
         self.expanded: dict[Path, int] = {}
         self.selected: Path | None = None
         #: The line and the opline that the user has pointed at since the last stop.
@@ -41,6 +45,7 @@ class Model:
 
     @property
     def is_settled(self) -> bool:
+        """Whether the session waits for a line, and has answered every query."""
         return self.prompt is not None and not self._answers
 
     @property
@@ -56,8 +61,8 @@ class Model:
     # From the session
 
     def receive(self) -> list[Request | Quit]:
-        """Gives the events that are the app's to act on."""
-        orders: list[Request | Quit] = []
+        """Takes in the session's events, and returns those that the app must carry out."""
+        requests: list[Request | Quit] = []
         for event in self._connection.receive():
             if isinstance(event, Text):
                 self.transcript.write(event.text, "" if event.kind == "plain" else event.kind)
@@ -72,8 +77,8 @@ class Model:
             elif isinstance(event, Reply):
                 self._replied(event)
             else:
-                orders.append(event)
-        return orders
+                requests.append(event)
+        return requests
 
     def _add_output(self, data: bytes) -> None:
         self.output.add(data)
@@ -84,8 +89,8 @@ class Model:
         above, newline, text = prompt.text.rpartition("\n")
         self.transcript.write(above + newline)
         self.prompt, self.progress = prompt._replace(text=text), None
-        self.look()
-        self._feed()
+        self.request_snapshot()
+        self._send_queued()
 
     def _replied(self, reply: Reply) -> None:
         if reply.error not in (None, "Quit"):
@@ -103,7 +108,7 @@ class Model:
         if snapshot.php and self.listing is None and self.prompt and self.prompt.kind == "command":
             self.ask("views.code.listing", self._add_listing, snapshot.php.version)
 
-    def _add_listing(self, listing: Any) -> None:
+    def _add_listing(self, listing: Listing | None) -> None:
         if listing is not None:
             self.sources.add_listing(listing)
 
@@ -113,8 +118,8 @@ class Model:
         self._answers.append(on_answer)
         self._connection.send_query(name, *arguments)
 
-    def look(self) -> None:
-        """Asks for a snapshot. A busy session is asked as soon as it has done."""
+    def request_snapshot(self) -> None:
+        """Does nothing while the session is busy: its next prompt brings a snapshot anyway."""
         if self.prompt is not None and self.prompt.kind == "command":
             handler = self.chosen_opline.handler if self.chosen_opline else None
             known, memory = frozenset(self.sources.documents), self.snapshot.memory
@@ -123,14 +128,13 @@ class Model:
 
     def submit(self, line: str | None, typed: bool = True) -> None:
         self.queued.append(Queued(line, typed))
-        self._feed()
-        self.on_change()
+        self._send_queued()
 
     def command(self, line: str) -> None:
-        """It is echoed like a typed one, so that keys and clicks teach the commands."""
+        """Runs a command for a key or a click. It is echoed, so that the user learns it."""
         self.submit(line, typed=False)
 
-    def _feed(self) -> None:
+    def _send_queued(self) -> None:
         if (prompt := self.prompt) is None:
             return
         fitting = (entry for entry in self.queued if entry.typed or prompt.kind == "command")
@@ -153,17 +157,17 @@ class Model:
         code = self.listing
         self.chosen_line = line
         self.chosen_opline = opline or (code.first_of.get(line) if code and line else None)
-        self.look()
+        self.request_snapshot()
 
     def select(self, path: Path | None) -> None:
         self.selected = path
-        self.look()
+        self.request_snapshot()
 
     def expand(self, path: Path, count: int) -> None:
         self.expanded.pop(path, None)
         if count:
             self.expanded[path] = count
-        self.look()
+        self.request_snapshot()
 
     def show_more(self, path: Path) -> None:
         self.expand(path, self.expanded.get(path, PAGE) + PAGE)

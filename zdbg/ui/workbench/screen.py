@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from rich.style import Style
+from collections.abc import Callable
+from functools import partial
+
 from textual import events
 from textual.app import ComposeResult
 from textual.geometry import Region
@@ -10,8 +12,11 @@ from textual.screen import Screen
 
 from zdbg.ui.workbench.layouts import LAYOUTS, arrange, is_large
 from zdbg.ui.workbench.model import Model
+from zdbg.ui.workbench.motion_keys import motion_command
+from zdbg.ui.workbench.palette import STYLE_NAMES, Palette
 from zdbg.ui.workbench.widgets.breakpoints import BreakpointsPane
-from zdbg.ui.workbench.widgets.console import ConsolePane
+from zdbg.ui.workbench.widgets.code_pane import CodePane
+from zdbg.ui.workbench.widgets.console import ENTER_KEYS, ConsolePane
 from zdbg.ui.workbench.widgets.displays import DisplaysPane
 from zdbg.ui.workbench.widgets.handler import HandlerPane
 from zdbg.ui.workbench.widgets.heap import HeapPane
@@ -28,10 +33,6 @@ from zdbg.ui.workbench.widgets.timeline import Timeline
 from zdbg.ui.workbench.widgets.value import ValuePane
 from zdbg.ui.workbench.widgets.variables import VariablesPane
 
-_STYLES = (
-    "text muted rule bold bar tab badge alert key prompt cursor note error keyword variable "
-    "function string number comment current related selected changed marker"
-)
 _PANES = (
     *(SourcePane, OplinesPane, HandlerPane, VariablesPane, ValuePane, HeapPane, StackPane),
     *(BreakpointsPane, DisplaysPane, OutputPane, SamplesPane, HelpPane),
@@ -39,23 +40,27 @@ _PANES = (
 _NAVIGATION = {"up", "down", "left", "right", "home", "end", "pageup", "pagedown"}
 #: Below this height the timeline gives its row to the panes.
 _TIMELINE_FROM = 14
+#: A key that is held down queues no more commands than this, so that it stops when released.
+_MOST_QUEUED_MOTIONS = 4
 
 
 class WorkbenchScreen(Screen[None], inherit_bindings=False):
-    COMPONENT_CLASSES = set(_STYLES.split())
+    COMPONENT_CLASSES = set(STYLE_NAMES)
 
     def __init__(self, model: Model) -> None:
-        self._palette: dict[str, Style] = {}
+        self.palette = palette = Palette(self)
         super().__init__()
-        self.model, model.on_change = model, self.redraw
-        self.console = ConsolePane(self)
-        self.panes: dict[str, Pane] = {kind.NAME: kind(self) for kind in _PANES}
+        self.model = model
+        self.console = ConsolePane(model, palette)
+        self.panes: dict[str, Pane] = {kind.NAME: kind(model, palette) for kind in _PANES}
         self.panes["cmd"] = self.console
-        self.status, self.timeline, self.key_bar = StatusBar(self), Timeline(self), KeyBar(self)
+        self.status = StatusBar(model, palette)
+        self.timeline = Timeline(model, palette)
+        self.key_bar = KeyBar(model, palette)
         self.layout_name, self.shows_help = LAYOUTS[0], False
         #: The pane that has the arrow keys.
         self.active = "cmd"
-        #: Of panes that share a place, the one that is last here is in view.
+        #: The panes that were brought to the front, latest last. It decides between tabs.
         self._raised: list[str] = []
         self._level, self._offers_samples, self._has_toured = "php", False, False
 
@@ -63,16 +68,9 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
         yield from (self.status, *self.panes.values(), self.timeline, self.key_bar)
         self.rearrange()
 
-    def style_named(self, names: str) -> Style:
-        if names not in self._palette:
-            parts = ("text", *names.split())
-            styles = (self.get_component_styles(name).partial_rich_style for name in parts)
-            self._palette[names] = Style.combine(styles)
-        return self._palette[names]
-
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._palette.clear()
+        self.palette.clear()
 
     # Placing
 
@@ -80,6 +78,7 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
         self.rearrange()
 
     def _slots(self, layout: str) -> dict[tuple[str, ...], Region]:
+        """Each place in the layout, by the names of the panes that share it as tabs."""
         width, height = self.app.size
         area = Region(0, 1, width, max(height - 2 - (height >= _TIMELINE_FROM), 0))
         return arrange(layout, area)
@@ -98,12 +97,15 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
         self.timeline.place(Region(0, height - 2, width, 1) if height >= _TIMELINE_FROM else None)
         self.key_bar.place(Region(0, height - 1, width, 1))
         self.active = self.active if self.active in shown else "cmd"
+        for name, pane in self.panes.items():
+            pane.is_active = name == self.active != "cmd"
         if frozenset(shown) != self.model.panes:
             self.model.panes = frozenset(shown)
-            self.model.look()
+            self.model.request_snapshot()
         self.redraw()
 
     def redraw(self) -> None:
+        """A tour's start, a change of level or the first script may also change the layout."""
         snapshot = self.model.snapshot
         if snapshot.is_touring and not self._has_toured:
             self._has_toured = True
@@ -125,8 +127,8 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
             self._raise("handler")
         self.rearrange()
 
-    def bring_up(self, name: str) -> None:
-        """If this layout has no place for the pane, the first one has."""
+    def show_pane(self, name: str) -> None:
+        """Changes to the default layout, which has every pane, if the present one lacks it."""
         if not any(name in names for names in self._slots(self.layout_name)):
             self.layout_name = LAYOUTS[0]
         self._raise(name)
@@ -136,18 +138,19 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
     def _raise(self, name: str) -> None:
         self._raised = [*(other for other in self._raised if other != name), name]
 
-    def give_keys(self, name: str) -> None:
+    def focus_pane(self, name: str) -> None:
+        """Shows the pane and gives it the arrow keys. Typed text still goes to the console."""
         layout = "samples" if self._offers_samples else self.layout_name
         order = [pane for names in self._slots(layout) for pane in names]
         self.active = _pick(name, self.active, tuple(order))
-        self.bring_up(self.active)
+        self.show_pane(self.active)
 
     def toggle_help(self) -> None:
         self.shows_help = not self.shows_help
         self.active = "help" if self.shows_help else "cmd"
         self.rearrange()
 
-    # Keys
+    # Keys and clicks
 
     def on_key(self, event: events.Key) -> None:
         event.stop()
@@ -155,19 +158,70 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
         self.press(event.key, event.character if event.is_printable else None)
 
     def on_paste(self, event: events.Paste) -> None:
-        self.console.paste(event.text)
+        self.paste(event.text)
+
+    def on_click(self) -> None:
+        """The widget under the pointer has had the click, and may have changed the model."""
+        self.redraw()
+
+    def on_pane_tab_clicked(self, message: Pane.TabClicked) -> None:
+        self.show_pane(message.name)
+
+    def on_key_bar_clicked(self, message: KeyBar.Clicked) -> None:
+        self.press(message.key)
+
+    def paste(self, text: str) -> None:
+        if self.shows_help and ("\n" in text or "\r" in text):
+            self.toggle_help()
+        self.console.paste(text)
+        self.redraw()
 
     def press(self, key: str, character: str | None = None) -> None:
+        """Keys are passed on by calls, not messages, so that fast typing keeps its order."""
         if key == "escape" and self.active != "cmd":
-            self.give_keys("cmd")
+            self.focus_pane("cmd")
         elif key in _NAVIGATION and self.active != "cmd":
             self.panes[self.active].navigate(key)
-        elif not self.key_bar.press(key):
+        elif command := motion_command(key, self.key_bar.is_reversed, self.model.prompt):
+            self._move(command)
+        elif action := self._shortcuts().get(key):
+            action()
+        else:
+            if self.shows_help and key in ENTER_KEYS:
+                self.toggle_help()
             self.console.press(key, character)
         self.redraw()
 
+    def _shortcuts(self) -> dict[str, Callable[[], None]]:
+        return {
+            "f1": self.toggle_help,
+            "f2": partial(self.choose_layout, "next"),
+            "shift+f2": partial(self.choose_layout, "prev"),
+            "f3": partial(self.focus_pane, "next"),
+            "shift+f3": partial(self.focus_pane, "prev"),
+            "f4": self.key_bar.reverse,
+            "f9": self._toggle_breakpoint,
+            "ctrl+t": self._switch_theme,
+            "ctrl+z": self.app.action_suspend_process,
+        }
+
+    def _move(self, command: str) -> None:
+        waiting = sum(not entry.typed for entry in self.model.queued)
+        if not self.model.is_running and waiting < _MOST_QUEUED_MOTIONS:
+            self.model.command(command)
+
+    def _toggle_breakpoint(self) -> None:
+        for pane in (self.panes[self.active], self.panes["src"]):
+            if isinstance(pane, CodePane | OplinesPane):
+                pane.toggle_breakpoint()
+                return
+
+    def _switch_theme(self) -> None:
+        self.app.theme = "zdbg-light" if self.app.current_theme.dark else "zdbg-dark"
+
 
 def _pick(name: str, current: str, names: tuple[str, ...]) -> str:
+    """Resolves "next" and "prev", which go round from the current name."""
     if name not in ("next", "prev"):
         return name
     position = names.index(current) if current in names else -1

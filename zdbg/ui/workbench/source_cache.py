@@ -1,4 +1,4 @@
-"""The sources and listings that the session has sent."""
+"""The latest sources and opline listings. The session sends each only once."""
 
 from __future__ import annotations
 

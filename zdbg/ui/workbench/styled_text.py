@@ -14,7 +14,7 @@ Line = list[Span]
 
 
 def visible(text: str, tab_size: int = 4) -> str:
-    """With whatever a terminal would obey, or draw at a width of its own, spelled out."""
+    """Escapes control characters, and those whose width differs between terminals."""
     if text.isprintable():
         return text
     return "".join(
@@ -28,7 +28,7 @@ def width_of(line: Line) -> int:
 
 
 def clip(line: Line, width: int) -> Line:
-    """Ends in an ellipsis if it is too long."""
+    """Cuts a line that is too long, and ends it in an ellipsis."""
     if width_of(line) <= width:
         return line
     clipped: Line = []
@@ -47,18 +47,18 @@ def fit(line: Line, width: int) -> Line:
 
 
 def column(text: str, style: str, width: int) -> Line:
-    """With a space after it."""
+    """Pads or cuts the text to the width, and adds a space."""
     return [*fit([(text, style)], width), (" ", "")]
 
 
 def spread(left: Line, right: Line, width: int) -> Line:
-    """The left part gives way."""
+    """Sets the two at either edge. If they do not fit, the left one is cut."""
     right = clip(right, width)
     return [*fit(left, width - width_of(right)), *right]
 
 
 def skip(line: Line, cells: int) -> Line:
-    """Without its first cells. Half of a wide character leaves a space."""
+    """Drops the first cells. Half of a wide character leaves a space."""
     for index, (text, style) in enumerate(line):
         while text and cells > 0:
             text, cells = text[1:], cells - cell_len(text[0])
@@ -68,11 +68,12 @@ def skip(line: Line, cells: int) -> Line:
 
 
 def restyle(line: Line, under: str = "", over: str = "") -> Line:
+    """Adds styles to every span: `under` yields to the span's own, and `over` overrides them."""
     return [(text, f"{under} {style} {over}") for text, style in line]
 
 
 def wrap(line: Line, width: int) -> list[Line]:
-    """After a space if one is near the edge, and else at the edge. Nothing is dropped."""
+    """Breaks after a space near the edge, or else at the edge. Nothing is dropped."""
     rows: list[Line] = [[]]
     room = width = max(width, 2)
     for text, style in line:
@@ -96,7 +97,7 @@ def _head(text: str, cells: int) -> str:
 
 
 def flow(items: list[Line], width: int, gap: str = "  ") -> list[Line]:
-    """As many items on each row as fit."""
+    """Puts as many items on each row as fit."""
     rows: list[Line] = []
     for item in items:
         if rows and width_of(rows[-1]) + len(gap) + width_of(item) <= width:
@@ -107,7 +108,7 @@ def flow(items: list[Line], width: int, gap: str = "  ") -> list[Line]:
 
 
 def prose(text: str, width: int, style: str = "muted") -> list[Line]:
-    """Wrapped between words. Only for zdbg's own sentences, where `this` is to be typed."""
+    """Wraps between words and highlights `commands`. Only for zdbg's own sentences."""
     rows: list[Line] = []
     for paragraph in text.split("\n"):
         words: list[Line] = [[]]

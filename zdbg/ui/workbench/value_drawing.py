@@ -83,7 +83,7 @@ def _holders(struct: Struct) -> list[Line]:
 
 
 def _buffer(struct: Struct, width: int) -> list[Line]:
-    """Each byte above its character."""
+    """Draws a string's bytes, each above its character."""
     rows: list[Line] = []
     count = max((width - 4) // 3, 1)
     for start in range(0, len(struct.buffer), count):

@@ -1,6 +1,8 @@
-"""What the PHP source and the engine's have in common: numbers, the place and breakpoints."""
+"""The base of the panes that show source: line numbers, the current line and breakpoints."""
 
 from __future__ import annotations
+
+from collections.abc import Hashable
 
 from zdbg.debugger.views.data import Source, Stop
 from zdbg.ui.workbench.styled_text import Line, Span, skip
@@ -20,7 +22,8 @@ def place_mark(is_current: bool, is_chosen: bool) -> Span:
 class CodePane(Pane):
     FADES = False
     source: Source | None = None
-    _followed: object = None
+    #: The place last scrolled to. Until it changes, the user's own scrolling is left alone.
+    _followed: Hashable = None
     #: The line that the user has pointed at, or 0.
     chosen = 0
 

@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from itertools import takewhile
 
 from textual.geometry import Offset
 
 from zdbg.ui.workbench.line_editor import LineEditor
-from zdbg.ui.workbench.model import prompt_text
+from zdbg.ui.workbench.model import Model, prompt_text
+from zdbg.ui.workbench.palette import Palette
 from zdbg.ui.workbench.styled_text import Line, flow, plain, visible, width_of
 from zdbg.ui.workbench.widgets.log_pane import LogPane
 
-if TYPE_CHECKING:
-    from zdbg.ui.workbench.screen import WorkbenchScreen
-
+ENTER_KEYS = ("enter", "ctrl+j")
 _MOST_COMPLETIONS, _MOST_QUEUED = 60, 3
 
 
 class ConsolePane(LogPane):
     NAME, TITLE = "cmd", "Console"
 
-    def __init__(self, desk: WorkbenchScreen) -> None:
-        super().__init__(desk)
+    def __init__(self, model: Model, palette: Palette) -> None:
+        super().__init__(model, palette)
         self.editor = LineEditor()
-        #: The keys that came after a Tab, while that waits for its answer.
+        #: Keys pressed while a Tab waits for its completions. They are replayed afterwards.
         self._held: list[tuple[str, str | None]] | None = None
 
     def newest_first(self) -> Iterator[Line]:
@@ -48,7 +46,7 @@ class ConsolePane(LogPane):
         ]
 
     def prepare(self) -> None:
-        """An input method shows its candidates at the terminal's own cursor."""
+        """Also moves the terminal's own cursor, where an input method shows its candidates."""
         super().prepare()
         for y, row in enumerate(self.rows[max(self.top, 0) :][: self.page], 1):
             styles = [style for _, style in row]
@@ -74,7 +72,7 @@ class ConsolePane(LogPane):
             self._held.append((key, character))
         elif character is not None:
             self.editor.insert(character)
-        elif key in ("enter", "ctrl+j"):
+        elif key in ENTER_KEYS:
             self._enter()
         elif key == "tab":
             self._complete()
@@ -82,7 +80,7 @@ class ConsolePane(LogPane):
             self.model.submit(None)
         elif key == "ctrl+l":
             self.model.transcript.clear()
-            self.desk.refresh(layout=True)
+            self.screen.refresh(layout=True)
         else:
             self.editor.press("ctrl+g" if key == "escape" and not self.editor.found else key)
 
@@ -92,14 +90,11 @@ class ConsolePane(LogPane):
             self.editor.insert(line)
             self._enter()
         self.editor.insert(rest)
-        self.desk.redraw()
 
     def _enter(self) -> None:
         line, prompt = self.editor.take(), self.model.prompt
         if prompt is None or prompt.kind in ("command", "more"):
             self.editor.history.add(line)
-        if self.desk.shows_help:
-            self.desk.toggle_help()
         self.model.submit(line)
 
     def _interrupt(self) -> None:
@@ -119,7 +114,7 @@ class ConsolePane(LogPane):
 
     def _completed(self, answer: tuple[int, list[str]] | None) -> None:
         (start, words), editor = answer or (0, []), self.editor
-        common = os.path.commonprefix(words)
+        common = _common_prefix(words)
         if (
             len(words) == 1
             and not common.endswith(("/", ":"))
@@ -143,3 +138,8 @@ class ConsolePane(LogPane):
         self.model.transcript.write("".join(f"{plain(row).rstrip()}\n" for row in rows))
         if len(words) > _MOST_COMPLETIONS:
             self.model.transcript.write("… and more: type another letter\n", "muted")
+
+
+def _common_prefix(words: list[str]) -> str:
+    agreeing = takewhile(lambda letters: len(set(letters)) == 1, zip(*words, strict=False))
+    return "".join(letters[0] for letters in agreeing)

@@ -24,7 +24,7 @@ class HandlerPane(CodePane):
         self.follow(snapshot.engine)
 
     def scroll_to_place(self, source: Source) -> None:
-        """From the function's first line, if that leaves the place in view."""
+        """Puts the function's first line at the top, if the current line is then in view."""
         self.chosen, lines = 0, self.model.sources.documents[source.version].lines
         later = (n for n in range(source.start, len(lines)) if re.match(r"[\w@]", lines[n]))
         end = next(later, len(lines))
@@ -36,7 +36,7 @@ class HandlerPane(CodePane):
             self.reveal(source.focus - 1)
 
     def row(self, index: int) -> Line:
-        """The other functions of the file step back."""
+        """Dims the file's other functions."""
         return (
             super().row(index) if index in self._body else restyle(super().row(index), over="muted")
         )

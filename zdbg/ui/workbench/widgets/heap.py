@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from zdbg.debugger.views.data import Box
 from zdbg.ui.workbench.heap_drawing import draw_heap
 from zdbg.ui.workbench.widgets.pane import Pane
 
 
 class HeapPane(Pane):
     NAME, TITLE = "heap", "Heap"
-    _shown: object = None
+    #: What the rows were drawn from. Routing the arrows is too slow to repeat for every key.
+    _shown: tuple[list[Box], int] | None = None
 
     def prepare(self) -> None:
         boxes = self.model.snapshot.heap

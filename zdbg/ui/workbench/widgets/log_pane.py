@@ -1,4 +1,4 @@
-"""A pane that keeps to the end of a growing text, and wraps only as much as is looked at."""
+"""The base of the panes that follow a growing text. Only the lines in view are wrapped."""
 
 from __future__ import annotations
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
+
 from zdbg.debugger.views.data import Opline, Stop
 from zdbg.ui.workbench.highlighting import value_spans
 from zdbg.ui.workbench.styled_text import Line, skip
@@ -24,7 +26,8 @@ def opline_spans(opline: Opline) -> Line:
 class OplinesPane(Pane):
     NAME, TITLE, SHORT = "asm", "Oplines", "Ops"
     FADES = False
-    _followed: object = None
+    #: The place last scrolled to. Until it changes, the user's own scrolling is left alone.
+    _followed: Hashable = None
     _rows: list[str | Opline] = []
     _current: Opline | None = None
     _digits = 2

@@ -1,40 +1,51 @@
-"""A pane: a title bar with tabs, rows that scroll, and an edge that shows how far."""
+"""The base of every pane: a title bar with tabs, rows that scroll, and a scroll bar."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import events
+from textual.message import Message
 
+from zdbg.ui.workbench.model import Model
+from zdbg.ui.workbench.palette import Palette
 from zdbg.ui.workbench.styled_text import Line, fit, prose, restyle, skip, spread, visible, width_of
 from zdbg.ui.workbench.widgets.text_widget import TextWidget
-
-if TYPE_CHECKING:
-    from zdbg.ui.workbench.screen import WorkbenchScreen
 
 _WHEEL_ROWS, _SIDE_STEP, _MARGIN = 3, 8, 2
 
 
 class Pane(TextWidget):
-    #: As `focus` knows it, on its tab, and on a narrow tab.
+    #: Its name for the `focus` command, the label of its tab, and a label for when room is short.
     NAME: ClassVar[str]
     TITLE: ClassVar[str]
     SHORT: ClassVar[str] = ""
-    #: Whether it shows a stop, and so is out of date while the script runs.
+    #: Whether it is dimmed while the script runs, since what it shows is then out of date.
     FADES: ClassVar[bool] = True
 
-    def __init__(self, desk: WorkbenchScreen) -> None:
-        super().__init__(desk)
+    @dataclass
+    class TabClicked(Message):
+        name: str
+
+    def __init__(self, model: Model, palette: Palette) -> None:
+        super().__init__(model, palette)
+        #: Whether its tab is lit, to show that the arrow keys come here.
+        self.is_active = False
+        #: The panes that share its place.
         self.tabs: list[Pane] = [self]
         self.rows: list[Line] = []
         #: Rows that stay above and below those that scroll.
         self.above: list[Line] = []
         self.below: list[Line] = []
-        self.top = self.left = self.columns = self.room = 0
+        #: How far it is scrolled, in rows and cells.
+        self.top = self.left = 0
+        #: Its size without the title bar and the edge.
+        self.columns = self.room = 0
 
     def prepare(self) -> None:
-        """Brings the rows up to date."""
+        """Called before each drawing, to bring the rows up to date with the model."""
 
     def row_count(self) -> int:
         return len(self.rows)
@@ -43,12 +54,14 @@ class Pane(TextWidget):
         return skip(self.rows[index], self.left)
 
     def tint(self, index: int) -> str:
+        """The style of the row's background."""
         return ""
 
     def subtitle(self) -> str:
         return ""
 
     def placeholder(self) -> str:
+        """What to say when there are no rows."""
         if self.model.snapshot.status == "exited":
             return "The script has ended. `Shift+F6` or `reverse-next` goes back into it."
         return "" if self.model.snapshot.status == "stopped" else "The script has not started."
@@ -58,6 +71,7 @@ class Pane(TextWidget):
 
     @property
     def page(self) -> int:
+        """How many of the rows that scroll fit in view."""
         return max(self.room - len(self.above) - len(self.below), 1)
 
     def draw(self, width: int, height: int) -> list[Line]:
@@ -95,15 +109,14 @@ class Pane(TextWidget):
         row: Line = []
         for tab in tabs:
             name = (tab.SHORT if is_narrow and tab is not self else "") or tab.TITLE
-            style = "muted" if tab is not self else "badge" if self._has_keys else "tab"
-            self.add_button(row, [(f" {name} ", style)], partial(self.desk.bring_up, tab.NAME))
+            style = "muted" if tab is not self else "badge" if self.is_active else "tab"
+            self.add_button(row, [(f" {name} ", style)], partial(self._tab_clicked, tab.NAME))
         room = width - width_of(row) - 1
         subtitle = [(f" {visible(self.subtitle())}", "")] if room > 6 else []
         return restyle(spread(row + subtitle, [("│", "rule")], width), "bar")
 
-    @property
-    def _has_keys(self) -> bool:
-        return self.desk.active == self.NAME != "cmd"
+    def _tab_clicked(self, name: str) -> None:
+        self.post_message(self.TabClicked(name))
 
     def reveal(self, index: int, centre: bool = True) -> None:
         """Scrolls only if the row is out of view or about to be."""
@@ -128,7 +141,7 @@ class Pane(TextWidget):
             self.left = max(self.left + (_SIDE_STEP if key == "right" else -_SIDE_STEP), 0)
 
     def move(self, rows: int) -> None:
-        """A pane with a selection moves that."""
+        """Handles the keys that go up and down. A pane with a selection moves that instead."""
         self.scroll_rows(rows)
 
     def scroll_rows(self, rows: int) -> None:

@@ -13,7 +13,8 @@ _LEVELS = {"php": "PHP", "engine": "Engine"}
 class StackPane(Pane):
     NAME, TITLE = "stack", "Stack"
     _entries: list[Frame | str] = []
-    _followed: object = None
+    #: The frames at the last drawing. The pane scrolls by itself only when they change.
+    _followed: list[Frame] = []
 
     def prepare(self) -> None:
         snapshot = self.model.snapshot
@@ -48,7 +49,7 @@ class StackPane(Pane):
             self.model.command(f"frame {frame.number}")
 
     def navigate(self, key: str) -> None:
-        """The callers are listed below, so the arrow that points down goes up the stack."""
+        """Callers are listed below, so the Down key runs the command `up`."""
         if key in ("up", "down") and self.rows:
             self.model.command("up" if key == "down" else "down")
         else:

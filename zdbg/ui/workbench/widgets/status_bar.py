@@ -1,4 +1,4 @@
-"""The top line: the state of the script, and the place from PHP down to the engine."""
+"""The top line: whether the script runs, and its PHP line, opline and handler."""
 
 from __future__ import annotations
 

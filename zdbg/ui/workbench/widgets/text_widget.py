@@ -1,9 +1,8 @@
-"""What every widget here is: rows of spans at a place that the desk chooses."""
+"""The base of every pane and bar: rows of styled text, at a place that the screen chooses."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 from textual import events
@@ -11,16 +10,15 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from zdbg.ui.workbench.model import Model
+from zdbg.ui.workbench.palette import Palette
 from zdbg.ui.workbench.styled_text import Line, plain, visible, width_of
-
-if TYPE_CHECKING:
-    from zdbg.ui.workbench.screen import WorkbenchScreen
 
 
 class TextWidget(Widget):
-    def __init__(self, desk: WorkbenchScreen) -> None:
+    def __init__(self, model: Model, palette: Palette) -> None:
         super().__init__()
-        self.desk, self.model = desk, desk.model
+        self.model, self._palette = model, palette
         #: None while it is out of view.
         self.area: Region | None = None
         self._drawn: list[Line] = []
@@ -47,7 +45,7 @@ class TextWidget(Widget):
             self.refresh(*(Region(0, y, self.area.width, 1) for y in rows))
 
     def render_line(self, y: int) -> Strip:
-        line, style = self._drawn[y] if y < len(self._drawn) else [], self.desk.style_named
+        line, style = self._drawn[y] if y < len(self._drawn) else [], self._palette.style
         strip = Strip([Segment(visible(text), style(names)) for text, names in line if text])
         return strip.adjust_cell_length(self.size.width, style(""))
 
@@ -57,13 +55,13 @@ class TextWidget(Widget):
         return "\n".join(plain(line).rstrip() for line in self._drawn)
 
     def add_button(self, row: Line, label: Line, action: Callable[[], object]) -> None:
-        """To the top row, as that is being drawn."""
+        """Appends a label to the row, and makes it clickable. Only for the top row."""
         start = width_of(row)
         row += label
         self._buttons.append((range(start, width_of(row)), action))
 
     def clicked(self, x: int, y: int) -> None:
-        """Anywhere but on a button."""
+        """Called for a click that is on no button."""
 
     def on_click(self, event: events.Click) -> None:
         actions = [action for cells, action in self._buttons if event.x in cells and not event.y]
@@ -71,4 +69,3 @@ class TextWidget(Widget):
             actions[0]()
         else:
             self.clicked(event.x, event.y)
-        self.desk.redraw()

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from zdbg.debugger.views.data import Path
 from zdbg.ui.workbench.value_drawing import draw_value
 from zdbg.ui.workbench.widgets.pane import Pane
 
-#: The sixteen bytes take this many columns.
+#: The width of the drawing of a zval's bytes. A pane no wider than this gets no margin.
 _NARROWEST = 39
 
 
 class ValuePane(Pane):
     NAME, TITLE = "value", "Value"
-    _pictured: object = None
+    _pictured: Path | None = None
 
     def prepare(self) -> None:
         picture = self.model.snapshot.picture

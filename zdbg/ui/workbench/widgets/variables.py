@@ -1,6 +1,8 @@
-"""The zval inspector."""
+"""The frame's variables and temporaries, as a tree of zvals."""
 
 from __future__ import annotations
+
+from collections.abc import Hashable
 
 from rich.cells import cell_len
 
@@ -21,7 +23,8 @@ _TYPES_FROM, _ADDRESS_FROM, _BOTH_FROM = 38, 70, 110
 
 class VariablesPane(Pane):
     NAME, TITLE, SHORT = "variables", "Variables", "Vars"
-    _followed: object = None
+    #: The place last scrolled to. Until it changes, the user's own scrolling is left alone.
+    _followed: Hashable = None
     _names = _types = 0
 
     @property
@@ -137,7 +140,7 @@ class VariablesPane(Pane):
 
 
 def _tags(row: Row) -> list[Line]:
-    """The fullest form first."""
+    """Labels for the zval's role in the opline and for who shares its value, longest first."""
     more = f" +{len(row.sharers) - 1}" if len(row.sharers) > 1 else ""
     roles = [f" ◂ {' '.join(row.roles[:count])}" * bool(row.roles) for count in (4, 1)]
     named, bare = (f" ≡ {row.sharers[0]}{more}", " ≡") if row.sharers else ("", "")
