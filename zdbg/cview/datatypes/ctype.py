@@ -263,7 +263,7 @@ class Types:
     def named(self, text: str) -> CType:
         """A type such as `zval`, `unsigned long` or `const zend_op *`."""
         if (type := self._named.get(text)) is None:
-            type = self._named[text] = self.of(_spec_of(text))
+            type = self._named[text] = self.of(spec_of(text))
         return type
 
 
@@ -275,12 +275,12 @@ def _is_plain_c(spec: Spec) -> bool:
     return spec[0] == "primitive" or spec == _ELLIPSIS
 
 
-def _spec_of(text: str) -> Spec:
+def spec_of(text: str) -> Spec:
     if text.endswith("*"):
-        return "pointer", _spec_of(text[:-1].rstrip())
+        return "pointer", spec_of(text[:-1].rstrip())
     first, _, rest = text.partition(" ")
     if first in _QUALIFIERS:
-        return first, _spec_of(rest)
+        return first, spec_of(rest)
     if first in ("struct", "union", "enum"):
         return first, rest
     return "primitive" if text in _PRIMITIVES else "typedef", text

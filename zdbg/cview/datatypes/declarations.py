@@ -12,7 +12,7 @@ all but a bit-field. An anonymous member's name is None. An enum's members are `
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from zdbg.cview.syntax.parser import Spec, classify, parse
@@ -20,23 +20,24 @@ from zdbg.cview.syntax.tokens import tokenize
 
 
 class Declarations(NamedTuple):
-    typedefs: dict[str, Spec]
+    typedefs: Mapping[str, Spec]
     #: By tag: "struct", "union" or "enum", and then the body.
-    tags: dict[str, Spec]
+    tags: Mapping[str, Spec]
 
 
 def parse_declarations(headers: Iterable[str]) -> Declarations:
     """Reads the part of C that c.lark has: no preprocessor, and no names of parameters."""
-    declared = Declarations({}, {})
+    typedefs: dict[str, Spec] = {}
+    tags: dict[str, Spec] = {}
     for text in headers:
         tokens = classify(tokenize(re.sub(r"/\*.*\*/", "", text)), _starts_declaration)
         for name, spec in parse([("_HEADER", "", ""), *tokens]):
             if spec[0] in ("struct", "union") and spec[1] and len(spec) == 3:
-                declared.tags[spec[1]] = spec[0], spec[2]
+                tags[spec[1]] = spec[0], spec[2]
                 spec = spec[:2]
             if name:
-                declared.typedefs[name] = spec
-    return declared
+                typedefs[name] = spec
+    return Declarations(typedefs, tags)
 
 
 def _starts_declaration(name: str, previous: str) -> bool:

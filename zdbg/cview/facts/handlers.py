@@ -1,4 +1,4 @@
-"""What the name of a handler says."""
+"""What the name of a handler says, and what its definition does."""
 
 from __future__ import annotations
 
@@ -19,3 +19,34 @@ def parse_handler(name: str) -> HandlerName | None:
     """None for the name of any other function, ZEND_NULL_HANDLER among them."""
     opcode, specialised, rest = name.partition("_SPEC_")
     return HandlerName(opcode, tuple(rest.split("_")[:-1])) if specialised else None
+
+
+class Operand(NamedTuple):
+    """A variable that a definition sets to one of the opline's operands."""
+
+    variable: str
+    #: "op1", "op2", "result", or "op_data" for op1 of the next opline.
+    place: str
+    #: How it is got: EX_VAR, RT_CONSTANT, or the end of a name such as GET_OP1_ZVAL_PTR_DEREF.
+    fetch: str
+
+
+class Definition(NamedTuple):
+    """What zend_vm_def.h says of the handlers whose names start alike."""
+
+    #: ZEND_ADD_LONG runs ZEND_ADD, where the optimiser knows the types.
+    opcodes: tuple[str, ...]
+    #: The kinds of operand, such as CONST, and what an unused one holds, such as JMP_ADDR.
+    op1: tuple[str, ...]
+    op2: tuple[str, ...]
+    extended_value: tuple[str, ...]
+    #: In the order of the code. Of several for one variable, the first that applies counts.
+    operands: tuple[Operand, ...]
+
+
+class Specialisation(NamedTuple):
+    """Where an opcode's handlers are in the table."""
+
+    first_slot: int
+    #: What chooses among them, such as OP1, OP2 and RETVAL.
+    rules: tuple[str, ...]

@@ -4,15 +4,41 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, TypeVar
 
+from zdbg.cview.datatypes.ctype import spec_of
 from zdbg.cview.datatypes.declarations import Declarations
-from zdbg.cview.facts.table import Decoding, Facts, Glossary
+from zdbg.cview.facts.handlers import Definition, Operand, Specialisation
+from zdbg.cview.facts.table import Decoding, Facts, Glossary, Signature
 from zdbg.cview.syntax.macros import Macro
+from zdbg.cview.syntax.parser import Spec
 
 FOLDER = os.path.dirname(__file__)
+_NULL_HANDLER = "ZEND_NULL_HANDLER"
+
+T = TypeVar("T")
+
+
+class _Decoded(Mapping[str, T]):
+    """A session uses few of a table's thousands of entries, so each is decoded when asked for."""
+
+    def __init__(self, table: dict[str, Any], decode: Callable[[Any], T]) -> None:
+        self._table = table
+        self._decode = decode
+
+    def __getitem__(self, name: str) -> T:
+        return self._decode(self._table[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._table
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._table)
+
+    def __len__(self) -> int:
+        return len(self._table)
 
 
 class RecordedFacts(Facts):
@@ -30,8 +56,23 @@ class RecordedFacts(Facts):
 
     @cached_property
     def declarations(self) -> Declarations:
-        tables = (self._data[part] for part in Declarations._fields)
-        return Declarations(*({name: _tuples(s) for name, s in table.items()} for table in tables))
+        return Declarations(*(_Decoded(self._data[p], _tuples) for p in Declarations._fields))
+
+    @cached_property
+    def variables(self) -> Mapping[str, Spec]:
+        return _Decoded(self._data["variables"], _spec)
+
+    @cached_property
+    def functions(self) -> Mapping[str, Signature]:
+        return _Decoded(self._data["functions"], _signature)
+
+    @cached_property
+    def definitions(self) -> Mapping[str, Definition]:
+        return _Decoded(self._data["definitions"], _definition)
+
+    @cached_property
+    def specs(self) -> Mapping[str, Specialisation]:
+        return _Decoded(self._data["specs"], lambda row: Specialisation(*_tuples(row)))
 
     @property
     def constants(self) -> dict[str, int]:
@@ -45,9 +86,10 @@ class RecordedFacts(Facts):
     def opcodes(self) -> dict[str, int]:
         return self._data["opcodes"]
 
-    @property
+    @cached_property
     def handlers(self) -> list[str]:
-        return self._data["handlers"]
+        names = {slot: name for name, slots in self._data["handlers"].items() for slot in slots}
+        return [names.get(slot, _NULL_HANDLER) for slot in range(self._data["slots"])]
 
     @cached_property
     def glossary(self) -> Glossary:
@@ -68,6 +110,32 @@ def _tuples(item: Any) -> Any:
     return tuple(map(_tuples, item)) if isinstance(item, list) else item
 
 
+def _spec(written: Any) -> Spec:
+    return spec_of(written) if isinstance(written, str) else _tuples(written)
+
+
+def _written(spec: Spec) -> Any:
+    """Most types are shorter as text, such as `const zval *`."""
+
+    def text(form: str, inner: Any = None, *_: Any) -> str:
+        if form in ("pointer", "const"):
+            return f"{text(*inner)} *" if form == "pointer" else f"const {text(*inner)}"
+        return str(inner) if form in ("primitive", "typedef") else f"{form} {inner}"
+
+    return text(*spec) if spec_of(text(*spec)) == spec else spec
+
+
+def _signature(row: list[Any]) -> Signature:
+    names, result, *parameters = row
+    type = ("function", _spec(result), tuple(map(_spec, parameters)))
+    return Signature(type, tuple(names.split(",")) if parameters else ())
+
+
+def _definition(row: list[Any]) -> Definition:
+    opcodes, op1, op2, extended_value, operands = _tuples(row)
+    return Definition(opcodes, op1, op2, extended_value, tuple(Operand(*o) for o in operands))
+
+
 @cache
 def _facts(version: str, folder: str) -> Facts:
     return RecordedFacts(version, folder)
@@ -83,11 +151,23 @@ def recorded_facts(version: str, folder: str = FOLDER) -> Facts | None:
 
 def as_json(facts: Facts) -> dict[str, Any]:
     """What a version's file holds."""
+    slots: dict[str, list[int]] = {}
+    for slot, name in enumerate(facts.handlers):
+        if name != _NULL_HANDLER:
+            slots.setdefault(name, []).append(slot)
     return {
-        **facts.declarations._asdict(),
+        **{part: dict(table) for part, table in facts.declarations._asdict().items()},
+        "variables": {name: _written(spec) for name, spec in facts.variables.items()},
+        "functions": {
+            name: [",".join(names), *map(_written, (result, *parameters))]
+            for name, ((_, result, parameters), names) in facts.functions.items()
+        },
         "constants": dict(facts.constants),
         "macros": {name: macro[1:] for name, macro in facts.macros.items()},
         "opcodes": dict(facts.opcodes),
-        "handlers": list(facts.handlers),
+        "definitions": dict(facts.definitions),
+        "specs": dict(facts.specs),
+        "slots": len(facts.handlers),
+        "handlers": slots,
         **facts.glossary._asdict(),
     }

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from zdbg.cview.datatypes.ctype import Types
 from zdbg.cview.datatypes.declarations import Declarations
+from zdbg.cview.facts.handlers import Definition, Specialisation
 from zdbg.cview.syntax.macros import Macro
+from zdbg.cview.syntax.parser import Spec
 
 
 class Decoding(NamedTuple):
@@ -35,6 +37,12 @@ class Glossary(NamedTuple):
     #: Members of a zval's u2 that only other versions have, each with the one that stands for it.
     u2_stand_ins: dict[str, str]
     superglobals: tuple[str, ...]
+
+
+class Signature(NamedTuple):
+    type: Spec
+    #: "" for one that the header leaves without a name.
+    parameters: tuple[str, ...]
 
 
 class Facts(ABC):
@@ -73,6 +81,26 @@ class Facts(ABC):
     @property
     @abstractmethod
     def glossary(self) -> Glossary: ...
+
+    # A real program's symbols have no types. The built-in engine's do, so it needs none of these.
+
+    @cached_property
+    def variables(self) -> Mapping[str, Spec]:
+        return {}
+
+    @cached_property
+    def functions(self) -> Mapping[str, Signature]:
+        return {}
+
+    @cached_property
+    def definitions(self) -> Mapping[str, Definition]:
+        """By what precedes `_SPEC` in a handler's name."""
+        return {}
+
+    @cached_property
+    def specs(self) -> Mapping[str, Specialisation]:
+        """By opcode."""
+        return {}
 
     @cached_property
     def opcode_names(self) -> dict[int, str]:

@@ -81,7 +81,7 @@ def _derive(base: Spec, steps: Steps) -> Spec:
     return base
 
 
-def _primitive(words: tuple[str, ...]) -> Spec:
+def primitive(words: tuple[str, ...]) -> Spec:
     """gdb's spelling: `long unsigned int` is `unsigned long`."""
     size = " ".join(word for word in words if word not in ("signed", "unsigned", "int")) or "int"
     sign = "unsigned" if "unsigned" in words else "signed" * ("signed" in words and size == "char")
@@ -97,7 +97,7 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "next": lambda items, item: (*items, item),
     "named": lambda name: ("typedef", name),
     "tagged": lambda form, tag: (form, tag),
-    "primitive": _primitive,
+    "primitive": primitive,
     "derived": _derive,
     "pointer_to": lambda rest=(): (("pointer",), *rest),
     "array_of": _array_of,

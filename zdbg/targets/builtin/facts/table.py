@@ -66,7 +66,7 @@ def _read(path: str) -> str:
 def _read_headers() -> tuple[dict[str, Spec], dict[str, Spec]]:
     typedefs, tags = parse_declarations(map(_read, _HEADERS))
     enumerators = tuple((name, kind) for kind, name in AST_KINDS.items())
-    return typedefs, {"_zend_ast_kind": ("enum", enumerators), **tags}
+    return dict(typedefs), {"_zend_ast_kind": ("enum", enumerators), **tags}
 
 
 def _numbers(module: ModuleType) -> dict[str, int]:

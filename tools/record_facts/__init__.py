@@ -1,0 +1,1 @@
+"""Records the table of one version of PHP from its installed headers, with the C compiler."""

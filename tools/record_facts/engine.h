@@ -1,0 +1,58 @@
+/* What is recorded: the engine's public headers, and the structs that it keeps in its C files. */
+
+#include "php.h"
+#include "SAPI.h"
+#include "php_main.h"
+#include "zend_closures.h"
+#include "zend_exceptions.h"
+#include "zend_extensions.h"
+#include "zend_generators.h"
+#include "zend_inheritance.h"
+#include "zend_ini.h"
+#include "zend_interfaces.h"
+#include "zend_smart_str.h"
+#include "zend_vm.h"
+#include "zend_weakrefs.h"
+#include "ext/standard/php_array.h"
+#include "ext/standard/php_string.h"
+#include "ext/standard/php_var.h"
+#if PHP_VERSION_ID >= 80000
+#include "zend_attributes.h"
+#endif
+#if PHP_VERSION_ID >= 80100
+#include "zend_enum.h"
+#include "zend_fibers.h"
+#endif
+
+/* No header vouches for these, so tests/native/test_c_view.py reads each in a running PHP. */
+
+typedef struct _zend_closure {
+    zend_object std;
+    zend_function func;
+    zval this_ptr;
+    zend_class_entry *called_scope;
+    zif_handler orig_internal_handler;
+} zend_closure;
+
+typedef struct _zend_weakref {
+    zend_object *referent;
+    zend_object std;
+} zend_weakref;
+
+#if PHP_VERSION_ID >= 80000
+typedef struct _zend_weakmap {
+    HashTable ht;
+    zend_object std;
+} zend_weakmap;
+#endif
+
+typedef struct _gc_root_buffer {
+    zend_refcounted *ref;
+} gc_root_buffer;
+
+#define GC_ADDRESS 0xfffff
+#define GC_COLOR 0x300000
+#define GC_BLACK 0
+#define GC_WHITE 0x100000
+#define GC_GREY 0x200000
+#define GC_PURPLE 0x300000

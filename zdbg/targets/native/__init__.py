@@ -1,0 +1,1 @@
+"""A real `php` as the target."""
