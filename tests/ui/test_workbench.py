@@ -163,3 +163,16 @@ async def test_a_new_future_that_would_write_again_asks_first(debugging, tmp_pat
         assert (tmp_path / "log").read_text() == "old"
         await user.enter("reverse-next", "php $a = 'new'", "y", "continue")
         assert (tmp_path / "log").read_text() == "oldnew"
+
+
+async def test_tabs_and_the_key_bar_can_be_clicked():
+    async with workbench(VAL) as user:
+        bar = user.screen.key_bar
+        await click(user, bar, bar.text.index("F6"), 0)
+        assert user.model.snapshot.status == "stopped"
+        await click(user, "value", user.sees("value").index("Heap"), 0)
+        assert "heap" in user.model.panes and "value" not in user.model.panes
+        await click(user, bar, bar.text.index("F1"), 0)
+        assert "help" in user.model.panes
+        await user.press("n", "enter")
+        assert "help" not in user.model.panes

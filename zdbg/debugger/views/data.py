@@ -34,7 +34,7 @@ class Source(NamedTuple):
     name: str
     #: How `break` is to name the file. Empty if it cannot be written on a line.
     location: str
-    #: None if the front end has them.
+    #: None if the front end has them. Empty for an engine's function that has no source.
     lines: list[str] | None
     #: The line that is running, or 0.
     line: int = 0
@@ -117,6 +117,8 @@ class Table(NamedTuple):
     buckets: list[Bucket]
     #: The first hash slots, each with its chain. None if the table is too large to work out.
     chains: list[tuple[int, list[int]]] | None
+    #: False where the elements are bare zvals, as in a packed array from PHP 8.2 on.
+    has_buckets: bool = True
 
 
 class Struct(NamedTuple):
@@ -142,9 +144,11 @@ class Picture(NamedTuple):
     address: int
     #: None for a byte that the model does not have.
     data: list[int | None]
-    #: value, type, flags and u2.
+    #: One for each of the parts.
     members: list[Member]
     structs: list[Struct]
+    #: The label and the size in bytes of each part of `data`.
+    parts: tuple[tuple[str, int], ...] = (("value", 8), ("type", 1), ("flags", 3), ("u2", 4))
 
 
 class Field(NamedTuple):

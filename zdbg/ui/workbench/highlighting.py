@@ -46,6 +46,8 @@ PYTHON = Language(
     rf"(?P<keyword>\b(?:{'|'.join(kwlist)})\b)|(?P<function>@?\b\w+(?=\())"
     rf"|(?P<number>{_NUMBER}|\b[A-Z][A-Z\d_]+\b)",
 )
+#: Its patterns never match.
+PLAIN = Language("(?!)", "(?!)")
 _VALUE = (
     r'(?P<string>"(?:[^"\\]|\\.)*"?)|(?P<variable>\$\w+)|(?P<muted>\bundefined\b)'
     r"|(?P<number>(?<![#\w])-?\d[\d.E+-]*|\b(?:true|false|null)\b)|(?P<function>[\w\\@]+#\d+)"

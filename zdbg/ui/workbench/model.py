@@ -58,6 +58,11 @@ class Model:
     def listing(self) -> ListingRows | None:
         return self.sources.listings.get(self.snapshot.listing)
 
+    @property
+    def has_engine_source(self) -> bool:
+        engine = self.snapshot.engine
+        return engine is not None and bool(self.sources.documents[engine.version].lines)
+
     # From the session
 
     def receive(self) -> list[Request | Quit]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import TypeVar
 
-from zdbg.debugger.views.data import Listing, Opline, Snapshot, Version
-from zdbg.ui.workbench.highlighting import PHP, PYTHON, Document
+from zdbg.debugger.views.data import Listing, Opline, Snapshot, Source, Version
+from zdbg.ui.workbench.highlighting import PHP, PLAIN, PYTHON, Document, Language
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -34,12 +34,14 @@ class SourceCache:
         self.listings: dict[Hashable, ListingRows] = {}
 
     def add_sources(self, snapshot: Snapshot) -> None:
-        for source, language in ((snapshot.php, PHP), (snapshot.engine, PYTHON)):
-            if source is not None:
-                known = self.documents.pop(source.version, None)
-                _keep(
-                    self.documents, source.version, known or Document(source.lines or [], language)
-                )
+        if snapshot.php:
+            self._add_source(snapshot.php, PHP)
+        if engine := snapshot.engine:
+            self._add_source(engine, PYTHON if engine.name.endswith(".py") else PLAIN)
+
+    def _add_source(self, source: Source, language: Language) -> None:
+        known = self.documents.pop(source.version, None)
+        _keep(self.documents, source.version, known or Document(source.lines or [], language))
 
     def add_listing(self, listing: Listing) -> None:
         _keep(self.listings, listing.key, ListingRows(listing))

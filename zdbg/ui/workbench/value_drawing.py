@@ -1,6 +1,8 @@
-"""Draws a zval's sixteen bytes, and the structs that it points to."""
+"""Draws a zval's bytes, and the structs that it points to."""
 
 from __future__ import annotations
+
+from itertools import cycle
 
 from rich.cells import cell_len
 
@@ -8,38 +10,34 @@ from zdbg.debugger.views.data import Bucket, Member, Picture, Struct, Table
 from zdbg.ui.workbench.highlighting import value_spans
 from zdbg.ui.workbench.styled_text import Line, clip, column, flow, prose, wrap
 
-#: The zval's fields: a label, a style, and the bytes.
-_FIELDS = (
-    ("value", "function", slice(0, 8)),
-    ("type", "number", slice(8, 9)),
-    ("flags", "keyword", slice(9, 12)),
-    ("u2", "note", slice(12, 16)),
-)
+_PART_STYLES = ("function", "number", "keyword", "note")
 _FULL_WIDTH, _WIDEST_KEY = 60, 16
 _ESCAPES = {0: "\\0", 9: "\\t", 10: "\\n", 13: "\\r"}
 
 
 def draw_value(picture: Picture, width: int) -> list[Line]:
-    members = zip(picture.members, _FIELDS, strict=True)
-    rows = _bytes(picture.data, width >= _FULL_WIDTH)
-    legend = flow([_member(member, style) for member, (_, style, _) in members], width)
+    members = zip(picture.members, cycle(_PART_STYLES))
+    rows = _bytes(picture, width >= _FULL_WIDTH)
+    legend = flow([_member(member, style) for member, style in members], width)
     rows += [part for row in legend for part in wrap(row, width)]
     for struct in picture.structs:
         rows += _struct(struct, width)
     return rows
 
 
-def _bytes(data: list[int | None], is_roomy: bool) -> list[Line]:
+def _bytes(picture: Picture, is_roomy: bool) -> list[Line]:
     top: Line = []
     middle: Line = []
     bottom: Line = []
-    gap = " " * is_roomy
-    for number, (label, style, part) in enumerate(_FIELDS):
-        digits = gap.join("··" if byte is None else f"{byte:02x}" for byte in data[part])
+    gap, start = " " * is_roomy, 0
+    for (label, size), style in zip(picture.parts, cycle(_PART_STYLES)):
+        part = picture.data[start : start + size]
+        digits = gap.join("··" if byte is None else f"{byte:02x}" for byte in part)
         digits = f"{gap}{digits}{gap}".center(len(label))
-        top += [("┬" if number else "┌", "muted"), (label.center(len(digits), "─"), style)]
+        top += [("┬" if start else "┌", "muted"), (label.center(len(digits), "─"), style)]
         middle += [("│", "muted"), (digits, f"bold {style}")]
-        bottom += [("┴" if number else "└", "muted"), ("─" * len(digits), style)]
+        bottom += [("┴" if start else "└", "muted"), ("─" * len(digits), style)]
+        start += size
     return [[*top, ("┐", "muted")], [*middle, ("│", "muted")], [*bottom, ("┘", "muted")]]
 
 
@@ -98,7 +96,8 @@ def _table(table: Table, width: int) -> list[Line]:
     keys = min(max((cell_len(bucket.key) for bucket in table.buckets), default=0), _WIDEST_KEY)
     keys = max(keys, 3)
     chain = "" if table.packed else "slot next "
-    rows = [*_slots(table, width), [(f"bucket {'key':<{keys}} {chain}val", "muted")]]
+    heading = f"bucket {'key':<{keys}} {chain}val" if table.has_buckets else " index zval"
+    rows = [*_slots(table, width), [(heading, "muted")]]
     rows += [_bucket(bucket, table, keys) for bucket in table.buckets]
     if table.used > len(table.buckets):
         rows.append([(f"     … {table.used - len(table.buckets):,} more in use", "muted")])
@@ -108,6 +107,8 @@ def _table(table: Table, width: int) -> list[Line]:
 
 
 def _slots(table: Table, width: int) -> list[Line]:
+    if not table.has_buckets:
+        return prose("Packed: a key is its zval's index, with no buckets and no hashing.", width)
     if table.packed:
         return prose("Packed: a key is its bucket's number, with no hashing.", width)
     if table.chains is None:
@@ -127,7 +128,8 @@ def _bucket(bucket: Bucket, table: Table, key_width: int) -> Line:
     line = [(f"{bucket.position:>6} ", "note")]
     if not bucket.key:
         return [*line, ("░░░ hole (IS_UNDEF)", "muted")]
-    line += column(bucket.key, "string" if bucket.key[0] == '"' else "number", key_width)
+    if table.has_buckets:
+        line += column(bucket.key, "string" if bucket.key[0] == '"' else "number", key_width)
     if not table.packed:
         following = (
             "?" if table.chains is None else "·" if bucket.next is None else f"→{bucket.next}"

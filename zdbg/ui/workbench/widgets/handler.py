@@ -1,4 +1,4 @@
-"""The engine's source: the handler, or the function that it has called, with its variables."""
+"""The handler or the function that it has called: its source, if any, and its variables."""
 
 from __future__ import annotations
 
@@ -17,9 +17,9 @@ class HandlerPane(CodePane):
     def prepare(self) -> None:
         snapshot = self.model.snapshot
         rows = flow([_local(member) for member in snapshot.locals], self.columns - 1)
+        most = self.room // 5 if self.model.has_engine_source else max(self.room - 2, 0)
         self.below = [
-            restyle(fit([(" ", ""), *row], self.columns), "related")
-            for row in rows[: self.room // 5]
+            restyle(fit([(" ", ""), *row], self.columns), "related") for row in rows[:most]
         ]
         self.follow(snapshot.engine)
 
@@ -41,6 +41,10 @@ class HandlerPane(CodePane):
             super().row(index) if index in self._body else restyle(super().row(index), over="muted")
         )
 
+    def toggle_line(self, line: int) -> None:
+        if self.model.has_engine_source:
+            super().toggle_line(line)
+
     def subtitle(self) -> str:
         if self.source is None:
             return ""
@@ -48,6 +52,8 @@ class HandlerPane(CodePane):
         return name if self.columns > 50 else name.removeprefix("ZEND_").removesuffix("_HANDLER")
 
     def placeholder(self) -> str:
+        if self.source or self.model.snapshot.opline:
+            return "There is no source for this part of the engine."
         return "Click an opline to read its handler. `break ZEND_ECHO` stops in those of an opcode."
 
 

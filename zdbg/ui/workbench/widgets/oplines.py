@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from zdbg.debugger.views.data import Opline, Stop
+from zdbg.debugger.views.data import Opline, Spot, Stop
 from zdbg.ui.workbench.highlighting import value_spans
 from zdbg.ui.workbench.styled_text import Line, skip
 from zdbg.ui.workbench.widgets.code_pane import breakpoint_mark, place_mark
@@ -21,6 +21,10 @@ def opline_spans(opline: Opline) -> Line:
         else:
             line += [(operand, "note")] if operand[0] in "TV" else value_spans(operand)
     return line + [(f" ({opline.meaning})", "muted")] * bool(opline.meaning)
+
+
+def _is_at(spot: Spot, opline: Opline) -> bool:
+    return spot.address == opline.address or spot.function == opline.handler != ""
 
 
 class OplinesPane(Pane):
@@ -48,11 +52,7 @@ class OplinesPane(Pane):
 
     def _stops_on(self, opline: Opline) -> list[Stop]:
         stops = self.model.snapshot.stops
-        return [
-            stop
-            for stop in stops
-            if any(s.address == opline.address or s.function == opline.handler for s in stop.spots)
-        ]
+        return [stop for stop in stops if any(_is_at(spot, opline) for spot in stop.spots)]
 
     def _is_current(self, opline: Opline) -> bool:
         return self._current is not None and self._current.address == opline.address

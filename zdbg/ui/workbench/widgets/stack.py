@@ -21,7 +21,7 @@ class StackPane(Pane):
         self._entries = []
         for level, title in _LEVELS.items():
             if frames := [frame for frame in snapshot.frames if frame.level == level]:
-                depth = snapshot.depths[level]
+                depth = snapshot.depths.get(level, 0)
                 part = f": {len(frames)} of {depth:,} frames" if depth > len(frames) else ""
                 self._entries += [title + part, *frames]
         self.rows = [self._line(entry) for entry in self._entries]

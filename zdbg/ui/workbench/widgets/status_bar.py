@@ -26,13 +26,23 @@ class StatusBar(TextWidget):
             ]
         is_past = snapshot.position.now < snapshot.position.end
         line = [(" PAST ", "alert") if is_past else (f" {_STATES[snapshot.status]} ", "badge")]
-        php, opline, engine = snapshot.php, snapshot.opline, snapshot.engine
+        php, opline = snapshot.php, snapshot.opline
         line.append((f" {visible(php.name)}" if php else " zdbg", "bold"))
         if php and php.line and opline:
             line += [(f":{php.line}", "bold"), _BETWEEN, *opline_spans(opline._replace(meaning=""))]
-            line += [_BETWEEN, (opline.handler, "function")]
-        if engine and engine.line and (not opline or engine.function != opline.handler):
-            line += [_BETWEEN, (engine.function, "bold function")]
+            line += [_BETWEEN, (opline.handler, "function")] * bool(opline.handler)
+        if (function := self._engine_function()) and not (opline and function == opline.handler):
+            line += [_BETWEEN, (function, "bold function")]
         if snapshot.status == "idle" and php:
             line += [("  type ", "muted"), ("start", "key"), (" to begin", "muted")]
         return line
+
+    def _engine_function(self) -> str:
+        """The function that the engine is stopped in, and not one that the user is only reading."""
+        model, engine = self.model, self.model.snapshot.engine
+        if engine is None:
+            return ""
+        if model.has_engine_source:
+            return engine.function if engine.line else ""
+        is_reading = model.snapshot.level != "engine" or model.chosen_opline is not None
+        return "" if is_reading else engine.function
