@@ -48,7 +48,7 @@ def _dispatch(options: Options) -> int:
 
 
 def _dump(options: Options) -> int:
-    from zdbg.vm.sapi.dump import dump
+    from zdbg.targets.builtin.dump import dump
 
     return dump(os.fsencode(options.php.script or ""), options.php.settings, options.json)
 
@@ -64,7 +64,7 @@ def _run(options: Options) -> int:
         except OSError as error:
             return _fail(f"{options.trace}: {error.strerror}.", 1)
     if options.recount:
-        from zdbg.vm.runtime.references.recount import start_recounting
+        from zdbg.targets.builtin.recount import start_recounting
 
         start_recounting()
     argv = options.php.argv()

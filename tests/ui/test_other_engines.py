@@ -2,7 +2,8 @@
 
 import pytest
 
-from zdbg.debugger.views.data import Bucket, Member, Picture, Source, Struct, Table
+from zdbg.debugger.views.data import Bucket, Picture, Source, Struct, Table
+from zdbg.php.structs import Member
 from zdbg.ui.workbench.layouts import LAYOUTS
 from zdbg.ui.workbench.styled_text import plain
 from zdbg.ui.workbench.value_drawing import draw_value

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import dropwhile, groupby, takewhile
 
+from zdbg.php.names import class_name, printable
+from zdbg.targets.builtin.php.oplines import jump_target
 from zdbg.vm import opcodes as o
-from zdbg.vm.compiler.listing import jump_target, printable
 from zdbg.vm.constants import IS_CONST, IS_INDIRECT, ZEND_ACC_GENERATOR
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.errors import INCLUDE_KEYWORDS
@@ -34,7 +35,7 @@ MAIN = "{main}"
 def function_name(function: Function) -> str:
     if function.function_name is None:
         return MAIN
-    scope = f"{printable(function.scope.name.val)}::" if function.scope else ""
+    scope = f"{class_name(function.scope)}::" if function.scope else ""
     return scope + printable(function.function_name.val)
 
 

@@ -16,7 +16,7 @@ from zdbg.debugger.php_code import (
 )
 from zdbg.debugger.sources import printable_text, split_lines
 from zdbg.errors import DebuggerError
-from zdbg.vm.compiler.listing import printable
+from zdbg.php.names import class_name, printable
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks
@@ -59,7 +59,7 @@ def outline(unit: list[OpArray]) -> list[Routine]:
     for ce in EG.class_table.values():
         for key, method in ce.function_table.items():
             if isinstance(method, OpArray):
-                name = f"{printable(ce.name.val)}::{printable(key)}"
+                name = f"{class_name(ce)}::{printable(key)}"
                 aliases.setdefault(method.opcodes_address, []).append(name)
     return [
         Routine(

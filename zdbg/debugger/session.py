@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from importlib import import_module
 from types import FrameType
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -24,7 +25,10 @@ from zdbg.debugger.scripts import Block, parse_script
 from zdbg.debugger.state import Order, Parcel, Settings, State
 from zdbg.debugger.timeline import Timeline
 from zdbg.errors import DebuggerError
+from zdbg.php.engine import Engine
+from zdbg.php.structs import Structs
 from zdbg.targets.builtin.c.target import c_target
+from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.vm.hooks import hooks
 from zdbg.vm.outside import outside
 from zdbg.vm.structures.frame import ExecuteData
@@ -34,6 +38,7 @@ if TYPE_CHECKING:
     from zdbg.debugger.control.inferior import Inferior
     from zdbg.debugger.control.motions import Motion
     from zdbg.debugger.stack import Frames, Stack
+    from zdbg.php.explain.tracing import HandlerTracer
 
 T = TypeVar("T")
 
@@ -174,6 +179,22 @@ class Session:
         self.console.flush()
 
     # Looking and changing
+
+    @cached_property
+    def engine(self) -> Engine:
+        return BuiltinEngine()
+
+    @cached_property
+    def structs(self) -> Structs:
+        from zdbg.targets.builtin.c.structs import BuiltinStructs
+
+        return BuiltinStructs()
+
+    @cached_property
+    def handler_tracer(self) -> HandlerTracer | None:
+        from zdbg.targets.builtin.explain.tracer import BuiltinHandlerTracer
+
+        return BuiltinHandlerTracer()
 
     @property
     def scope(self) -> Scope:

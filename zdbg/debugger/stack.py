@@ -13,17 +13,15 @@ from zdbg.debugger.breakpoints import Place
 from zdbg.debugger.php_code import call_chain, frame_name, included_path, path_of
 from zdbg.debugger.sources import engine_lines, printable_text
 from zdbg.php.text import php_text
+from zdbg.php.values import Zval
+from zdbg.php.variables import arguments_and_locals
 from zdbg.targets.builtin.c.frames import EngineFrame, c_frames
 from zdbg.targets.builtin.c.stop import scope_at
-from zdbg.vm.compiler.listing import printable
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
-from zdbg.vm.constants import IS_OBJECT, ZEND_ACC_CALL_VIA_TRAMPOLINE, ZEND_ACC_VARIADIC
+from zdbg.vm.constants import ZEND_ACC_CALL_VIA_TRAMPOLINE, ZEND_ACC_VARIADIC
 from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.runtime.core.unwinding import current_opline
-from zdbg.vm.runtime.request.auto_globals import PREDEFINED_VARIABLES
 from zdbg.vm.structures.frame import ExecuteData
-from zdbg.vm.values.string import ZendString
-from zdbg.vm.values.zval import Zval, new_zval
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -132,7 +130,7 @@ class PhpFrames(Frames):
         if path := included_path(frame):
             return [("", f'"{self._session.program.shown(path)}"')]
         count = _parameter_count(frame)
-        named = variables_of(frame)[:count] if count else []
+        named = _named(self._session, frame)[:count] if count else []
         cells = frame.arguments() if _has_source(frame) else frame.slots[: frame.num_args]
         variadic = _has_source(frame) and frame.func.fn_flags & ZEND_ACC_VARIADIC
         unnamed = [] if variadic else [("", cell) for cell in cells[count:][:32]]
@@ -140,7 +138,9 @@ class PhpFrames(Frames):
 
     def locals(self, index: int) -> list[tuple[str, str]]:
         frame = self.frames[index]
-        variables = variables_of(frame)[_parameter_count(frame) :] if _has_source(frame) else []
+        variables = (
+            _named(self._session, frame)[_parameter_count(frame) :] if _has_source(frame) else []
+        )
         return _php_texts(variables, _VARIABLE_WIDTH)
 
 
@@ -153,17 +153,8 @@ def _parameter_count(frame: ExecuteData) -> int:
     return len(frame.func.arg_info) if _has_source(frame) else 0
 
 
-def variables_of(frame: ExecuteData) -> list[tuple[str, Zval]]:
-    """The compiled variables in their order, then any that exist only by name."""
-    cells = {name.val: cell for name, cell in zip(frame.func.vars, frame.slots, strict=False)}
-    if frame.this is not None and b"this" not in cells:
-        cells[b"this"] = new_zval(IS_OBJECT, frame.this)
-    if frame.symbol_table is not None:
-        for key, cell in frame.symbol_table.items():
-            name = key.val if isinstance(key, ZendString) else b"%d" % key
-            if name in cells or name not in PREDEFINED_VARIABLES:
-                cells[name] = cell
-    return [(f"${printable(name)}", cell) for name, cell in cells.items()]
+def _named(session: Session, frame: ExecuteData) -> list[tuple[str, Zval]]:
+    return [(link.name, link.zval) for link in arguments_and_locals(session.engine, frame)]
 
 
 def _php_texts(variables: list[tuple[str, Zval]], width: int) -> list[tuple[str, str]]:

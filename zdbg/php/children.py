@@ -1,13 +1,22 @@
-"""What is inside a value. Everything here is lazy, since an array may be huge."""
+"""What is inside a value. `children` is lazy, since an array may be huge."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from zdbg.php.engine import Engine
-from zdbg.php.links import Link, link_to
+from zdbg.php.links import Kind, Link, link_to
 from zdbg.php.properties import properties
-from zdbg.php.values import IS_ARRAY, IS_OBJECT, IS_REFERENCE, Object, Zval, pointee
+from zdbg.php.values import (
+    IS_ARRAY,
+    IS_DOUBLE,
+    IS_OBJECT,
+    IS_REFERENCE,
+    Array,
+    Object,
+    Zval,
+    pointee,
+)
 from zdbg.php.variables import table_variables, variables
 
 
@@ -32,6 +41,15 @@ def child_zvals(engine: Engine, z: Zval) -> Iterator[Zval]:
     if z.type == IS_ARRAY and pointee(z):
         return (element for _, element in z.value.buckets() if element.type)
     return (link.zval for link in children(engine, z))
+
+
+def counted_elements(array: Array, kind: Kind, parent: Link) -> list[Link]:
+    """Those of `children` that have a count. Behind IS_INDIRECT, a slot has it."""
+    return [
+        Link(kind, key, z, z.value, array, parent)
+        for key, z in array.buckets()
+        if z.type > IS_DOUBLE and hasattr(z.value, "gc_type")
+    ]
 
 
 def _captured(engine: Engine, obj: Object) -> Iterator[Link]:

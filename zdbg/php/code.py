@@ -6,10 +6,10 @@ import os
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
-from zdbg.php.values import Array, Class, Object, String, Zval
+from zdbg.php.values import Array, Class, Object, String, View, Zval
 
 
-class Opline(Protocol):
+class Opline(View, Protocol):
     @property
     def name(self) -> str:
         """Its opcode's: ZEND_ECHO."""
@@ -38,7 +38,7 @@ class TryCatch(Protocol):
     def finally_end(self) -> int: ...
 
 
-class Function(Protocol):
+class Function(View, Protocol):
     @property
     def function_name(self) -> String | None: ...
 
@@ -95,7 +95,7 @@ class OpArray(Function, Protocol):
     def line_end(self) -> int: ...
 
 
-class Frame(Protocol):
+class Frame(View, Protocol):
     @property
     def address(self) -> int: ...
 
@@ -117,6 +117,9 @@ class Frame(Protocol):
 
     @property
     def this(self) -> Object | None: ...
+
+    @property
+    def num_args(self) -> int: ...
 
     @property
     def symbol_table(self) -> Array | None: ...

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Reversible, Sequence
 from typing import NamedTuple, Protocol
 
 from zdbg.php.code import Frame, OpArray, Operand, Opline
@@ -132,7 +132,7 @@ class Engine(Protocol):
     def objects(self) -> Iterable[Object]:
         """All that have not been freed, by handle."""
 
-    def root_buffer(self) -> Sequence[Counted]:
+    def root_buffer(self) -> Reversible[Counted]:
         """Where the cycle collector will start, oldest first."""
 
     def is_being_separated(self, value: Counted) -> bool:

@@ -40,10 +40,11 @@ Kind: TypeAlias = Literal[
     "hidden",
 ]
 
-_KEY_WIDTH = 30
+KEY_WIDTH, _PATH_KEY_WIDTH = 30, 1000
 #: Their words have an "of" in them, so that a step after them needs brackets.
 _PHRASES = ("argument", "call", "default", "literal", "name")
-_STEPS = ("element", "key", "property", "property table", "reference", "indirect")
+_KEYED = ("element", "key")
+_STEPS = (*_KEYED, "property", "property table", "reference", "indirect")
 _PREFIXES = {"key": "key of ", "reference": "reference behind ", "property table": "properties of "}
 
 
@@ -78,17 +79,28 @@ class Link:
     @property
     def name(self) -> str:
         """Without its place: `$a`, `[1]`, `->next`, or its words."""
-        if self.kind in ("element", "key"):
-            return f"[{key_text(self.key, _KEY_WIDTH)}]"
+        if self.kind in _KEYED:
+            return f"[{key_text(self.key, KEY_WIDTH)}]"
         if self.kind in ("property", "variable", "static property"):
             return ("->" if self.kind == "property" else "$") + self.bare_name
         return "state" if self.kind == "yielded" else self.key
 
     @property
+    def _whole_name(self) -> str:
+        """A long path is cut in the middle, so the end of a key counts too."""
+        return f"[{key_text(self.key, _PATH_KEY_WIDTH)}]" if self.kind in _KEYED else self.name
+
+    @property
     def bare_name(self) -> str:
         """A variable's or a property's, without `$` or `->`."""
-        name = self.key if isinstance(self.key, bytes) else unmangled(self.key)
-        return printable(name, LONGEST_NAME)
+        return printable(unmangled(self.key), LONGEST_NAME)
+
+    @property
+    def step(self) -> str:
+        """What it adds to the path of the value that it lies in: `[1]`, `->next`, `::$bound`."""
+        if self.kind in _STEPS:
+            return self.name
+        return f"::{self.key if self.kind == 'yielded' else self.name}"
 
     @property
     def path(self) -> str:
@@ -101,7 +113,7 @@ class Link:
         for link in reversed(chain):
             if link.kind not in _STEPS:
                 path, is_phrase = f"{link.place}{link.name} of {path}", True
-            elif step := link.name:
+            elif step := link._whole_name:
                 path, is_phrase = (f"({path})" if is_phrase else path) + step, False
         return _PREFIXES.get(self.kind, "") + path
 

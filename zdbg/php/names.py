@@ -36,9 +36,14 @@ def key_text(key: Key, limit: int) -> str:
     return str(key) if isinstance(key, int) else string_text(key, limit)
 
 
-def unmangled(key: Key) -> bytes:
+def name_of(key: Key) -> bytes:
+    """As much of a key as tells it from others."""
+    return b"%d" % key if isinstance(key, int) else key.read(0, 4096)
+
+
+def unmangled(key: Key | bytes) -> bytes:
     """A variable's or a property's name, without the class that a private one's key starts with."""
-    return b"%d" % key if isinstance(key, int) else key.read(0, 4096).rpartition(b"\0")[2]
+    return key if isinstance(key, bytes) else name_of(key).rpartition(b"\0")[2]
 
 
 def class_name(ce: Class) -> str:

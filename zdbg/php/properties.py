@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from zdbg.php.links import Link, link_to
-from zdbg.php.values import Object
+from zdbg.php.values import IS_DOUBLE, Object
 
 
 def properties(obj: Object) -> Iterator[Link]:
@@ -21,9 +21,10 @@ def properties(obj: Object) -> Iterator[Link]:
             yield link_to("property", key, declared, obj)
 
 
-def declared_properties(obj: Object) -> Iterator[Link]:
+def declared_properties(obj: Object, counted_only: bool = False) -> Iterator[Link]:
     for declaration, z in zip(obj.ce.slot_properties, obj.properties_table, strict=False):
-        yield link_to("property", declaration.name if declaration else b"?", z, obj)
+        if z.type > IS_DOUBLE or not counted_only:
+            yield link_to("property", declaration.name if declaration else b"?", z, obj)
 
 
 def uninitialised_type(obj: Object, z: object) -> str:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from zdbg.cview.stop import CFrame
-from zdbg.cview.value import Value
 from zdbg.php.links import Link
 from zdbg.php.values import Array, Counted, Zval
+
+if TYPE_CHECKING:  # the workbench imports Member, and needs none of the C level
+    from zdbg.cview.stop import CFrame
+    from zdbg.cview.value import Value
 
 
 class Member(NamedTuple):

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from zdbg.errors import DebuggerError
+from zdbg.php.engine import Engine
 from zdbg.php.names import class_name, key_text, printable, quoted, string_text
 from zdbg.php.properties import properties, uninitialised_type
 from zdbg.php.values import (
@@ -33,6 +34,7 @@ from zdbg.php.values import (
 _WORDS = ("undefined", "null", "false", "true")
 _UNSOUND = "<a value that does not match its type>"
 _DEEPEST, _KEY_WIDTH, _NOTE_WIDTH, _PART_WIDTH, _LONGEST_LITERAL = 8, 40, 120, 30, 40
+_LONGEST_MESSAGE = 200
 
 
 def php_text(z: Zval, limit: int = 200) -> str:
@@ -91,6 +93,11 @@ def literal_text(z: Zval) -> str:
     if z.type_name == "IS_CONSTANT_AST":
         return "(constant expression)"
     return "(deleted)" if not z.type else repr(z.value) if z.type == IS_DOUBLE else php_text(z)
+
+
+def exception_summary(engine: Engine, exception: Object) -> str:
+    message = printable(engine.exception_message(exception)[:_LONGEST_MESSAGE])
+    return ": ".join(filter(None, (class_name(exception.ce), message)))
 
 
 def refcount_text(z: Zval) -> str:

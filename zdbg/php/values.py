@@ -36,7 +36,11 @@ _KINDS = {
 Key: TypeAlias = "int | String"
 
 
-class Zval(Protocol):
+class View(Protocol):
+    def __hash__(self) -> int: ...
+
+
+class Zval(View, Protocol):
     @property
     def type(self) -> int: ...
 
@@ -53,7 +57,7 @@ class Zval(Protocol):
         """The zval that it points to, if it is IS_INDIRECT."""
 
 
-class Counted(Protocol):
+class Counted(View, Protocol):
     @property
     def address(self) -> int: ...
 
@@ -134,7 +138,7 @@ class Property(Protocol):
         """Empty if it is declared without a type."""
 
 
-class Class(Protocol):
+class Class(View, Protocol):
     @property
     def name(self) -> String: ...
 
@@ -157,6 +161,10 @@ class Class(Protocol):
 class Object(Counted, Protocol):
     @property
     def handle(self) -> int: ...
+
+    @property
+    def is_being_freed(self) -> bool:
+        """Whether it has begun to let go of what it holds."""
 
     @property
     def ce(self) -> Class: ...

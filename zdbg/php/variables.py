@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from zdbg.php.code import Frame, OpArray
+from zdbg.php.code import Frame, Function, OpArray
 from zdbg.php.engine import Engine
 from zdbg.php.links import Link, link_to
-from zdbg.php.names import class_name, function_label
-from zdbg.php.values import Array, Key, Pointer, Zval
+from zdbg.php.names import class_name, function_label, name_of
+from zdbg.php.values import Array, Pointer, Zval
 
 _MOST_ARGUMENTS = 32
 
@@ -32,6 +32,14 @@ def variables(engine: Engine, frame: Frame) -> Iterator[Link]:
                     yield link_to("variable", name, z, table)
                 elif target.type:
                     yield link_to("variable", name, target)
+
+
+def arguments_and_locals(engine: Engine, frame: Frame) -> list[Link]:
+    """The `variables`, with the parameters first: a `$this` that is no compiled one comes later."""
+    links = list(variables(engine, frame))
+    if links and isinstance(links[0].zval, Pointer):
+        links.insert(len(frame.op_array.vars), links.pop(0))
+    return links
 
 
 def compiled_variable(frame: Frame, slot: int) -> Link:
@@ -60,10 +68,6 @@ def find_variable(engine: Engine, frame: Frame | None, name: bytes) -> Zval | No
 def predefined_names(engine: Engine) -> frozenset[bytes]:
     """Of the global variables that PHP makes, rather than the script."""
     return engine.superglobals | {b"argc", b"argv"}
-
-
-def name_of(key: Key) -> bytes:
-    return b"%d" % key if isinstance(key, int) else key.read(0, 4096)
 
 
 def table_variables(table: Array, place: str = "") -> Iterator[Link]:
@@ -107,6 +111,7 @@ def _prefix(engine: Engine, op_array: OpArray, index: int, slot: int) -> str:
 
 class SentArgument(NamedTuple):
     call: Frame
+    function: Function
     #: From 1.
     number: int
     zval: Zval
@@ -115,5 +120,6 @@ class SentArgument(NamedTuple):
 def sent_arguments(engine: Engine, frame: Frame) -> Iterator[SentArgument]:
     """The first few of each call that the frame is preparing."""
     for call, sent in engine.pending_calls(frame):
+        assert call.func is not None
         for slot in range(min(sent, _MOST_ARGUMENTS)):
-            yield SentArgument(call, slot + 1, call.slots[slot])
+            yield SentArgument(call, call.func, slot + 1, call.slots[slot])

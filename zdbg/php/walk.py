@@ -28,6 +28,10 @@ class Walk(Generic[Step]):
         #: False once the budget has cut the walk short.
         self.is_complete = True
 
+    def finish(self, roots: Iterable[Step]) -> None:
+        """For a walk whose work is done by `inside`."""
+        deque(self.steps(roots), maxlen=0)
+
     def steps(self, roots: Iterable[Step]) -> Iterator[Step]:
         """The roots, and every step after them. Further roots may follow in another call."""
         leads_to, inside, entered = self._leads_to, self._inside, self.entered

@@ -107,8 +107,9 @@ def run_engine(folder, code, at_echo):
 import json, sys
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks, write_all
-from zdbg.vm.runtime.references.holders import all_holdings, holders_of
-from zdbg.vm.runtime.references.recount import start_recounting
+from zdbg.php.holders import Holders
+from zdbg.targets.builtin.engine import BuiltinEngine
+from zdbg.targets.builtin.recount import start_recounting
 from zdbg.vm.sapi.cli import main
 def write(descriptor, data):
     if descriptor == 2:
@@ -138,7 +139,8 @@ def test_holders_have_php_paths_and_add_up(tmp_path):
     """
     report = (
         "s = variables['s'].value; "
-        "print(json.dumps([s.refcount, [(h.path, h.is_garbage) for h in holders_of(s, True)]]))"
+        "links = Holders(BuiltinEngine(), True).by_value()[s]; "
+        "print(json.dumps([s.refcount, [(h.path, h.path.startswith('object(')) for h in links]]))"
     )
     count, holders = json.loads(run_engine(tmp_path, code, report).stdout)
     assert count == len(holders)

@@ -15,8 +15,8 @@ from zdbg.debugger.php_code import MAIN, function_name, path_of
 from zdbg.debugger.sources import printable_text
 from zdbg.debugger.stack import source_line, source_lines
 from zdbg.errors import DebuggerError
+from zdbg.php.disassembly import format_oplines, list_oplines
 from zdbg.targets.builtin.symbols.functions import VM_FOLDER, function_at, source_files
-from zdbg.vm.compiler.listing import format_oplines, list_oplines
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
 from zdbg.vm.runtime.core.unwinding import current_opline
 from zdbg.vm.structures.function import OpArray
@@ -152,7 +152,7 @@ def disassemble_command(session: Session, argument: str) -> None:
 def _oplines_text(session: Session, with_source: bool, code: OpArray) -> str:
     frame = session.php_frame
     current = current_opline(frame) if frame else None
-    heading, *rows = format_oplines(list_oplines(code))
+    heading, *rows = format_oplines(list_oplines(session.engine, code))
     lines = [f"Dump of assembler code for function {function_name(code)}:", " " * 22 + heading]
     place = Place("php", "", session.program.shown(path_of(code)), path_of(code), 0, 0)
     for opline, row in zip(code.opcodes, rows, strict=True):

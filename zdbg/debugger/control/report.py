@@ -8,7 +8,7 @@ from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.motions import SAME_FRAME, Cause
 from zdbg.debugger.scripts import Block
 from zdbg.debugger.stack import Frames, source_line
-from zdbg.vm.compiler.listing import list_opline
+from zdbg.php.disassembly import list_opline
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.frames import innermost_php_frame
 
@@ -45,9 +45,8 @@ def _announce(session: Session, cause: Cause, hits: list[Breakpoint]) -> None:
     show_line(session, frames)
     running = innermost_php_frame()
     if cause.shows_opline and running and running.opline is not EG.exception_op:
-        session.out(
-            f"=> opline {running.opline.index}  {list_opline(running.func, running.opline)}\n"
-        )
+        listed = list_opline(session.engine, running.func, running.opline)
+        session.out(f"=> opline {running.opline.index}  {listed}\n")
     if cause.result and (result := cause.result()):
         session.out(f"Value returned is {result}\n")
     for note in cause.notes:

@@ -2,44 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
-from zdbg.debugger.php_code import path_of
 from zdbg.debugger.sources import engine_lines
-from zdbg.debugger.views.data import Listing, Opline, Routine, Source, Version, Wishes
+from zdbg.debugger.views.data import Listing, Opline, Routine, SnapshotRequest, Source, Version
 from zdbg.errors import DebuggerError
+from zdbg.php import code as php
+from zdbg.php.code import OpArray, path_of
+from zdbg.php.disassembly import list_opline, op_array_title
+from zdbg.php.engine import Engine
 from zdbg.targets.builtin.symbols.functions import find_function
-from zdbg.vm.compiler.listing import list_opline, op_array_title
-from zdbg.vm.compiler.second_pass import OPLINE_SIZE
-from zdbg.vm.runtime.core.unwinding import current_opline
-from zdbg.vm.structures.function import OpArray
-from zdbg.vm.structures.opline import Op
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
 
 
-def php_source(session: Session, wishes: Wishes) -> Source | None:
+def php_source(session: Session, request: SnapshotRequest) -> Source | None:
     """The selected frame's file, unless `list` has gone on to another."""
     program, frame = session.program, session.php_frame
-    path, line = (path_of(frame.func), current_opline(frame).lineno) if frame else (program.path, 0)
+    path, line = (
+        (path_of(frame.op_array), session.engine.current_opline(frame).lineno)
+        if frame
+        else (program.path, 0)
+    )
     focus, listed = line or 1, session.state.extras.get("listed")
     if listed and listed.level == "php":
         line = line if listed.path == path else 0
         path, focus = listed.path, (listed.first + listed.last) // 2
     if not path:
         return None
-    version, lines = _versioned(path, program.lines(path), wishes)
-    function = op_array_title(frame.func) if frame and line else ""
+    version, lines = _versioned(path, program.lines(path), request)
+    function = op_array_title(frame.op_array) if frame and line else ""
     return Source(
         version, program.shown(path), _location(session, path), lines, line, focus, function
     )
 
 
-def _versioned(path: str, lines: list[str], wishes: Wishes) -> tuple[Version, list[str] | None]:
+def _versioned(
+    path: str, lines: list[str], request: SnapshotRequest
+) -> tuple[Version, list[str] | None]:
     version = path, hash(tuple(lines))
-    return version, None if version in wishes.known else lines
+    return version, None if version in request.known else lines
 
 
 def _location(session: Session, path: str) -> str:
@@ -48,11 +53,11 @@ def _location(session: Session, path: str) -> str:
     return name if name.isprintable() and not {*name} & {*" '\""} else ""
 
 
-def engine_source(session: Session, wishes: Wishes) -> Source | None:
+def engine_source(session: Session, request: SnapshotRequest) -> Source | None:
     stack, frame = session.stack, session.php_frame
-    name = wishes.handler
+    name = request.handler
     if name is None and stack and frame and stack.current is stack.php and stack.php.selected:
-        name = current_opline(frame).handler.__name__
+        name = session.engine.handler_name(session.engine.current_opline(frame))
     if name is not None:
         symbol, line = find_function(name), 0
     elif stack and stack.engine.frames:
@@ -63,28 +68,28 @@ def engine_source(session: Session, wishes: Wishes) -> Source | None:
         return None
     path, file, start = symbol.path, symbol.file, symbol.line
     focus, function, listed = line or start, symbol.name, session.state.extras.get("listed")
-    if listed and listed.level == "engine" and wishes.handler is None:
+    if listed and listed.level == "engine" and request.handler is None:
         focus = (listed.first + listed.last) // 2
         if listed.path != path:
             path, file, line, function, start = listed.path, listed.file, 0, "", 0
-    version, lines = _versioned(path, engine_lines(path), wishes)
+    version, lines = _versioned(path, engine_lines(path), request)
     return Source(version, file, file, lines, line, focus, function, start)
 
 
-def opline_view(code: OpArray, opline: Op) -> Opline:
-    return Opline(code.opcodes_address + OPLINE_SIZE * opline.index, *list_opline(code, opline))
+def opline_view(engine: Engine, code: OpArray, opline: php.Opline) -> Opline:
+    return Opline(engine.opline_address(code, opline.index), *list_opline(engine, code, opline))
 
 
-def _running_unit(session: Session, path: str) -> list[OpArray] | None:
+def _running_unit(session: Session, path: str) -> Sequence[OpArray] | None:
     """The op arrays that were compiled with the selected frame's, if that is in this file."""
     frame = session.php_frame
-    if frame is None or path_of(frame.func) != path:
+    if frame is None or path_of(frame.op_array) != path:
         return None
-    address = frame.func.opcodes_address
+    address = frame.op_array.opcodes_address
     for unit in reversed(session.program.units()):
         if any(code.opcodes_address == address for code in unit):
             return unit
-    return [frame.func]
+    return [frame.op_array]
 
 
 def listing_key(session: Session, version: Version) -> Hashable:
@@ -95,18 +100,21 @@ def listing_key(session: Session, version: Version) -> Hashable:
 def listing(session: Session, version: Version) -> Listing:
     """A query of its own, since it may have to compile the file."""
     key, unit = listing_key(session, version), _running_unit(session, version[0])
+    routines = partial(_routines, session.engine)
     try:
         if unit is None and not session.program.lines(version[0]):
             return Listing(key, [])
         return Listing(
-            key, _routines(unit) if unit else session.program.with_unit(version[0], _routines)
+            key, routines(unit) if unit else session.program.with_unit(version[0], routines)
         )
     except DebuggerError as error:
         return Listing(key, [], error.message)
 
 
-def _routines(unit: list[OpArray]) -> list[Routine]:
+def _routines(engine: Engine, unit: Sequence[OpArray]) -> list[Routine]:
     return [
-        Routine(op_array_title(code), [opline_view(code, opline) for opline in code.opcodes])
+        Routine(
+            op_array_title(code), [opline_view(engine, code, opline) for opline in code.opcodes]
+        )
         for code in (unit[-1], *sorted(unit[:-1], key=lambda code: code.line_start))
     ]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
+from zdbg.php.structs import Member
+
 #: A variable's name, and then the keys that lead into its value.
 Path = tuple[Hashable, ...]
 #: A file's path, and what tells this version of it from others.
@@ -14,7 +16,7 @@ Version = tuple[str, int]
 PAGE = 100
 
 
-class Wishes(NamedTuple):
+class SnapshotRequest(NamedTuple):
     #: The panes in view. Nothing costly is worked out for the others.
     panes: frozenset[str] = frozenset()
     #: The sources that need not be sent again.
@@ -91,12 +93,6 @@ class Row(NamedTuple):
     sharers: tuple[str, ...] = ()
     #: What the opline and its handler call this zval: op1, z.
     roles: tuple[str, ...] = ()
-
-
-class Member(NamedTuple):
-    name: str
-    text: str
-    note: str = ""
 
 
 class Bucket(NamedTuple):

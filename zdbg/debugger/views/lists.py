@@ -9,14 +9,16 @@ from typing import TYPE_CHECKING
 from zdbg.cview.examine import examine
 from zdbg.cview.formatting.notes import notes_for
 from zdbg.cview.formatting.values import format_value, variable_text
+from zdbg.cview.stop import REGISTERS
 from zdbg.debugger.breakpoints import Breakpoint
-from zdbg.debugger.php_code import function_name
 from zdbg.debugger.stack import Frames, Stack
-from zdbg.debugger.views.cells import value_text
 from zdbg.debugger.views.changes import Changes
-from zdbg.debugger.views.data import Frame, Member, Shown, Spot, Stop
+from zdbg.debugger.views.data import Frame, Shown, Spot, Stop
 from zdbg.errors import DebuggerError
-from zdbg.vm.values.zval import Zval
+from zdbg.php.names import function_name
+from zdbg.php.structs import Member
+from zdbg.php.text import php_text
+from zdbg.php.values import Zval
 
 if TYPE_CHECKING:
     from zdbg.debugger.commands.displays import Display
@@ -50,11 +52,11 @@ def _frame(stack: Stack, level: Frames, number: int) -> Frame:
 def engine_locals(session: Session, stack: Stack, names: dict[Zval, str]) -> list[Member]:
     """Those that have been assigned. A pointer to a zval is told by the zval's name and value."""
     frame, members = stack.engine_frame, []
-    held = frame.python_frame.f_locals
+    zvals = session.structs.zval_locals(frame)
     for name in frame.names():
-        if isinstance(z := held.get(name), Zval):
-            members.append(Member(name, value_text(z, _SHORT_TEXT), names.get(z, "zval")))
-        elif name in held and name not in ("execute_data", "opline"):
+        if (z := zvals.get(name)) is not None:
+            members.append(Member(name, php_text(z, _SHORT_TEXT), names.get(z, "zval")))
+        elif name not in REGISTERS:
             text = variable_text(frame.variable(name), session.value_history)
             if not text.startswith("<"):
                 members.append(Member(name, text[: 2 * _SHORT_TEXT]))

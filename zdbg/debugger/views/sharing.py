@@ -2,38 +2,38 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
 
-from zdbg.debugger.views.cells import Cell, inside, pointee
-from zdbg.vm.constants import IS_STRING
-from zdbg.vm.values.zval import Zval
+from zdbg.php.children import children
+from zdbg.php.engine import Engine
+from zdbg.php.values import IS_DOUBLE, IS_STRING, Counted, Zval, pointee
+from zdbg.php.walk import Walk
 
 #: The `holders` command walks the whole heap. A step has time for only so many zvals.
-_BUDGET, _EACH = 600, 64
+_BUDGET, _EACH, _MOST_NAMED = 640, 64, 8
 
 
 class Sharing:
-    def __init__(self, roots: Iterable[tuple[str, Cell]]) -> None:
+    def __init__(self, engine: Engine, roots: Iterable[tuple[str, Zval]]) -> None:
         """Each root comes with its name."""
-        self._holders: dict[Any, dict[Zval, str]] = {}
-        queue = deque((name, cell.zval) for name, cell in roots)
-        budget = _BUDGET
-        while queue:
-            name, z = queue.popleft()
-            if (value := pointee(z)) is None:
-                continue
-            if value not in self._holders and z.type != IS_STRING and budget > 0:
-                cells = list(islice(inside(z), _EACH))
-                queue += [(name + cell.label, cell.zval) for cell in cells]
-                budget -= len(cells)
-            self._holders.setdefault(value, {}).setdefault(z, name)
 
-    def holders(self, value: object) -> list[str]:
+        def inside(step: tuple[str, Zval]) -> Iterator[tuple[str, Zval]]:
+            for link in islice(children(engine, step[1]), _EACH):
+                yield step[0] + link.step if link.zval.type > IS_DOUBLE else "", link.zval
+
+        self._holders: dict[Counted, dict[Zval, str]] = {}
+        for name, z in Walk(_enterable, inside, _BUDGET).steps(roots):
+            if (value := pointee(z)) is not None:
+                self._holders.setdefault(value, {}).setdefault(z, name)
+
+    def holders(self, value: Counted) -> list[str]:
         return list(self._holders.get(value, {}).values())
 
     def others(self, z: Zval) -> tuple[str, ...]:
         holders = self._holders.get(pointee(z), {})
-        return tuple(islice((name for cell, name in holders.items() if cell is not z), 8))
+        return tuple(islice((name for other, name in holders.items() if other != z), _MOST_NAMED))
+
+
+def _enterable(step: tuple[str, Zval]) -> Counted | None:
+    return pointee(step[1]) if step[1].type > IS_STRING else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Reversible
 from typing import Any
 
 from zdbg.php.code import Operand
@@ -141,5 +141,5 @@ class BuiltinEngine:
     def objects(self) -> Iterator[ZendObject]:
         return filter(None, objects_store.object_buckets)
 
-    def root_buffer(self) -> list[Refcounted]:
-        return list(GC_G.roots.values())
+    def root_buffer(self) -> Reversible[Refcounted]:
+        return GC_G.roots.values()

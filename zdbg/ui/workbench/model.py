@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from zdbg.debugger.events import Output, OutputCut, Progress, Prompt, Quit, Reply, Request, Text
-from zdbg.debugger.views.data import PAGE, Listing, Opline, Path, Snapshot, Stop, Wishes
+from zdbg.debugger.views.data import PAGE, Listing, Opline, Path, Snapshot, SnapshotRequest, Stop
 from zdbg.ui.connection import Connection
 from zdbg.ui.workbench.scrollback import ScriptOutput, Transcript
 from zdbg.ui.workbench.source_cache import ListingRows, SourceCache
@@ -128,8 +128,10 @@ class Model:
         if self.prompt is not None and self.prompt.kind == "command":
             handler = self.chosen_opline.handler if self.chosen_opline else None
             known, memory = frozenset(self.sources.documents), self.snapshot.memory
-            wishes = Wishes(self.panes, known, dict(self.expanded), self.selected, handler, memory)
-            self.ask("views.snapshot.take", self._show, wishes)
+            wanted = SnapshotRequest(
+                self.panes, known, dict(self.expanded), self.selected, handler, memory
+            )
+            self.ask("views.snapshot.take", self._show, wanted)
 
     def submit(self, line: str | None, typed: bool = True) -> None:
         self.queued.append(Queued(line, typed))

@@ -6,7 +6,8 @@ from itertools import cycle
 
 from rich.cells import cell_len
 
-from zdbg.debugger.views.data import Bucket, Member, Picture, Struct, Table
+from zdbg.debugger.views.data import Bucket, Picture, Struct, Table
+from zdbg.php.structs import Member
 from zdbg.ui.workbench.highlighting import value_spans
 from zdbg.ui.workbench.styled_text import Line, clip, column, flow, prose, wrap
 

@@ -36,6 +36,10 @@ class ZendObject(Collectable):
     #: The size of the C struct without declared properties.
     struct_size = 40
 
+    @property
+    def is_being_freed(self) -> bool:
+        return bool(self.flags & IS_OBJ_FREE_CALLED)
+
 
 class ObjectsStore:
     def __init__(self) -> None:

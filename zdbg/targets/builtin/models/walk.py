@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import sys
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from types import FrameType
 from typing import Any
 
+from zdbg.php.walk import Walk
 from zdbg.targets.builtin.memory.space import ByClass
 from zdbg.targets.builtin.models.stack import live_frames
 from zdbg.targets.builtin.symbols.functions import VM_FOLDER
@@ -86,6 +86,7 @@ _INSIDE: ByClass[Callable[[Any], Iterable[Any]] | None] = ByClass(
         AstZval: lambda node: _held([node.val]),
         Ast: lambda node: node.child,
         Zval: lambda cell: _held([cell]),
+        ZendString: None,
         Refcounted: lambda _: (),
     }
 )
@@ -105,24 +106,25 @@ def _roots() -> Iterator[Any]:
 
 def everything(strings: bool = False) -> Iterator[Any]:
     """Each frame, function, class, constant, node and counted value, once."""
-    seen: set[int] = set()
-    waiting: deque[Iterable[Any]] = deque([_roots()])
-    while waiting:
-        for thing in waiting.popleft():
-            if isinstance(thing, ZendString):
-                if strings:
-                    yield thing
-            elif (inside := _INSIDE[type(thing)]) and id(thing) not in seen:
-                seen.add(id(thing))
+    walk = Walk(_enterable, _inside)
+    for thing in walk.steps(_roots()):
+        if isinstance(thing, ZendString):
+            if strings:
                 yield thing
-                waiting.append(_later(inside, thing))
+        elif _INSIDE[type(thing)] and thing not in walk.entered:
+            yield thing
     if strings:
         yield from interned_strings.values()
 
 
-def _later(inside: Callable[[Any], Iterable[Any]], thing: Any) -> Iterator[Any]:
+def _enterable(thing: Any) -> Any:
+    return thing if _INSIDE[type(thing)] else None
+
+
+def _inside(thing: Any) -> Iterator[Any]:
     """A value that the engine is still building may lack some attributes."""
     try:
-        yield from inside(thing)
+        if inside := _INSIDE[type(thing)]:
+            yield from inside(thing)
     except AttributeError:
         return

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from zdbg.debugger.views.data import Member, Source
+from zdbg.debugger.views.data import Source
+from zdbg.php.structs import Member
 from zdbg.ui.workbench.highlighting import value_spans
 from zdbg.ui.workbench.styled_text import Line, fit, flow, restyle
 from zdbg.ui.workbench.widgets.code_pane import CodePane

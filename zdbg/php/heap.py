@@ -2,60 +2,50 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from copy import copy
 
-from zdbg.debugger.insight.census import is_buffered, zval_for
-from zdbg.debugger.insight.differences import kind_of
-from zdbg.debugger.insight.ownership import (
-    account_for,
-    holdings_by_value,
-    is_being_separated,
-    is_interned,
-    path_text,
-)
+from zdbg.php.engine import Engine
+from zdbg.php.holders import Holders, garbage_root
+from zdbg.php.links import Link
+from zdbg.php.names import name_of
+from zdbg.php.refcounts import account_for, is_explained, path_text
 from zdbg.php.text import php_text
-from zdbg.vm.runtime.references.holders import describe_value
-from zdbg.vm.runtime.references.holding import Holding
-from zdbg.vm.runtime.request.auto_globals import PREDEFINED_VARIABLES
-from zdbg.vm.values.counted import Refcounted
-from zdbg.vm.values.object import ZendObject
+from zdbg.php.values import IS_OBJECT, Counted, Pointer, kind_of
+from zdbg.php.variables import predefined_names
 
 _MOST_ROWS, _VALUE_WIDTH, _PATH_WIDTH = 40, 28, 36
 #: What PHP makes for every script, and what belongs to the compiled code.
-_PREDEFINED = {f"${name.decode()}" for name in PREDEFINED_VARIABLES}
-_IS_C_GLOBAL = re.compile(r"[A-Z]+G\(\w+\)").fullmatch
-_FIXTURES = ("literal", "name", "default")
+_FIXTURES = ("fixture", "literal", "name", "default")
 
-Edges = dict[Refcounted, list[Refcounted]]
+Edges = dict[Counted, list[Counted]]
 
 
-class Survey:
-    def __init__(self, in_opline: bool) -> None:
-        found = holdings_by_value(in_opline)
+class Heap:
+    def __init__(self, engine: Engine, in_opline: bool) -> None:
+        self._engine = engine
+        found = Holders(engine, in_opline).by_value()
         self._accounts = {
-            value: account_for(value, holdings)
-            for value, holdings in found.items()
-            if not is_interned(value)
+            value: account_for(value, links) for value, links in found.items() if value.is_counted
         }
         self._holds: Edges = {}
         self._held_by: Edges = {}
         for value, account in self._accounts.items():
-            for holding in account.holders:
-                if holding.owner is not None:
-                    self._holds.setdefault(holding.owner.value, []).append(value)
-                    self._held_by.setdefault(value, []).append(holding.owner.value)
-        self._scripts = self._reached(lambda it: not _is_fixture(it))
+            for link in account.holders:
+                if link.parent is not None:
+                    self._holds.setdefault(link.parent.value, []).append(value)
+                    self._held_by.setdefault(value, []).append(link.parent.value)
+        self._scripts = self._reached(lambda it: not _is_fixture(engine, it))
         self._alive = self._reached(lambda it: True)
         self._cyclic = in_cycles(self._holds, self._held_by)
 
-    def _reached(self, counts: Callable[[Holding], bool]) -> set[Refcounted]:
+    def _reached(self, counts: Callable[[Link], bool]) -> set[Counted]:
         """What the roots that count lead to. A count that no holder explains is a root too."""
         starts = [
             value
             for value, (holders, rest) in self._accounts.items()
-            if rest > 0 or any(it.owner is None and counts(it) for it in holders)
+            if rest > 0 or any(it.parent is None and counts(it) for it in holders)
         ]
         return set(_spread(starts, self._holds, set()))
 
@@ -72,11 +62,11 @@ class Survey:
         else:
             lines.append("No garbage.")
         rests = [(value, rest) for value, (_, rest) in self._accounts.items() if rest]
-        if wrong := sum(not is_being_separated(*pair) for pair in rests):
+        if wrong := sum(not is_explained(self._engine, *pair) for pair in rests):
             lines.append(f"Refcounts that the holders do not add up to: {wrong}.")
         return "".join(f"{line}\n" for line in lines)
 
-    def _table(self, values: list[Refcounted]) -> list[str]:
+    def _table(self, values: list[Counted]) -> list[str]:
         if not values:
             return []
         rows = [
@@ -87,39 +77,38 @@ class Survey:
         lines = [f"  {'  '.join(map(str.ljust, row, widths))}".rstrip() for row in rows]
         return lines + [f"  ... and {len(values) - _MOST_ROWS} more"] * (len(values) > _MOST_ROWS)
 
-    def _row(self, value: Refcounted) -> tuple[str, str, str, str, str]:
+    def _row(self, value: Counted) -> tuple[str, str, str, str, str]:
         holders, rest = self._accounts[value]
         named = holders[:2] if value in self._alive else map(_from_its_object, holders[:2])
-        paths = [path_text(holding, _PATH_WIDTH) for holding in named]
+        paths = [path_text(link, _PATH_WIDTH) for link in named]
         paths += ["..."] * (len(holders) > 2) + ["C code"] * (rest > 0)
-        marks = ["cycle"] * (value in self._cyclic) + ["root buffer"] * is_buffered(value)
-        text = php_text(zval_for(value), _VALUE_WIDTH // 2)
+        marks = ["cycle"] * (value in self._cyclic) + ["root buffer"] * value.in_root_buffer
+        text = php_text(Pointer(value), _VALUE_WIDTH // 2)
         text = text if len(text) <= _VALUE_WIDTH else f"{text[: _VALUE_WIDTH - 3]}..."
         marked = f"[{', '.join(marks)}]" if marks else ""
         return f"{value.address:#x}", str(value.refcount), text, ", ".join(paths), marked
 
 
-def _is_fixture(root: Holding) -> bool:
-    path = root.path.removeprefix("global ")
-    return root.kind in _FIXTURES or path in _PREDEFINED or bool(_IS_C_GLOBAL(path))
+def _is_fixture(engine: Engine, root: Link) -> bool:
+    is_global = root.kind == "variable" and root.container == engine.globals
+    return root.kind in _FIXTURES or (is_global and name_of(root.key) in predefined_names(engine))
 
 
-def _from_its_object(holding: Holding) -> Holding:
+def _from_its_object(link: Link) -> Link:
     """No variable leads to garbage, so its path may as well start at the nearest object."""
-    owner = holding.owner
-    if owner is None or not isinstance(owner.value, ZendObject):
-        return holding
-    near = Holding(holding.value, holding.kind, holding.name)
-    near.owner = Holding(owner.value, "garbage", describe_value(owner.value))
+    if link.parent is None or link.parent.value.gc_type != IS_OBJECT:
+        return link
+    near = copy(link)
+    near.parent = garbage_root(link.parent.value)
     return near
 
 
-def _tally(values: list[Refcounted]) -> str:
+def _tally(values: list[Counted]) -> str:
     kinds = Counter(map(kind_of, values))
     return ", ".join(f"{n} {kind}{'s' * (n > 1)}" for kind, n in sorted(kinds.items())) or "nothing"
 
 
-def _spread(starts: list[Refcounted], edges: Edges, seen: set[Refcounted]) -> list[Refcounted]:
+def _spread(starts: list[Counted], edges: Edges, seen: set[Counted]) -> list[Counted]:
     """The starts and all that they lead to, apart from what has been seen."""
     found = [value for value in starts if value not in seen]
     seen.update(found)
@@ -131,10 +120,10 @@ def _spread(starts: list[Refcounted], edges: Edges, seen: set[Refcounted]) -> li
     return found
 
 
-def in_cycles(holds: Edges, held_by: Edges) -> set[Refcounted]:
+def in_cycles(holds: Edges, held_by: Edges) -> set[Counted]:
     """The values that lead back to themselves, by Kosaraju's two walks."""
-    cyclic: set[Refcounted] = set()
-    seen: set[Refcounted] = set()
+    cyclic: set[Counted] = set()
+    seen: set[Counted] = set()
     for value in reversed(_finishing_order(holds)):
         group = _spread([value], held_by, seen)
         if len(group) > 1 or (group and value in holds.get(value, ())):
@@ -142,10 +131,10 @@ def in_cycles(holds: Edges, held_by: Edges) -> set[Refcounted]:
     return cyclic
 
 
-def _finishing_order(edges: Edges) -> list[Refcounted]:
-    order: list[Refcounted] = []
-    seen: set[Refcounted] = set()
-    path: list[tuple[Refcounted | None, Iterator[Refcounted]]] = [(None, iter(edges))]
+def _finishing_order(edges: Edges) -> list[Counted]:
+    order: list[Counted] = []
+    seen: set[Counted] = set()
+    path: list[tuple[Counted | None, Iterator[Counted]]] = [(None, iter(edges))]
     while path:
         value = next((it for it in path[-1][1] if it in edges and it not in seen), None)
         if value is not None:

@@ -1,4 +1,4 @@
-"""How `instanceof` decides."""
+"""`subtype`: how `instanceof` decides."""
 
 from __future__ import annotations
 
@@ -7,25 +7,21 @@ import re
 from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import command
-from zdbg.debugger.insight.paths import zval_named
-from zdbg.debugger.insight.subtypes import side_by_side
+from zdbg.debugger.commands.zvals import zval_named
 from zdbg.debugger.scripts import split_arguments
 from zdbg.debugger.sources import printable_text
 from zdbg.errors import DebuggerError
 from zdbg.php.names import class_name
-from zdbg.php.values import plain, pointee
-from zdbg.vm.globals import EG
-from zdbg.vm.runtime.execution.class_lookup import class_key
+from zdbg.php.subtypes import side_by_side
+from zdbg.php.values import IS_OBJECT, Class, plain, pointee
 from zdbg.vm.sapi.startup import php_module_startup
-from zdbg.vm.structures.class_entry import ClassEntry
-from zdbg.vm.values.object import ZendObject
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
 
 
 def _class_names(session: Session, _: str) -> list[str]:
-    return [class_name(ce) for key, ce in EG.class_table.items() if not key.startswith(b"\0")]
+    return [class_name(ce) for ce in session.engine.classes() if b"\0" not in ce.name.val]
 
 
 @command("subtype", usage="subtype A B", complete=_class_names)
@@ -43,7 +39,7 @@ def subtype_command(session: Session, argument: str) -> None:
     def compare(*_: object) -> str:
         if session.inferior is None:
             php_module_startup([os.fsencode(setting) for setting in session.options.settings])
-        return side_by_side(*(_class_named(session, word) for word in words))
+        return side_by_side(session.engine, *(_class_named(session, word) for word in words))
 
     path = session.program.path
     if session.inferior is None and path and session.program.routines(path):
@@ -52,10 +48,10 @@ def subtype_command(session: Session, argument: str) -> None:
         session.out(session.look_ahead(compare))
 
 
-def _class_named(session: Session, word: str) -> ClassEntry:
+def _class_named(session: Session, word: str) -> Class:
     shown = printable_text(word)
     if re.fullmatch(r"[\w\\]+", word) and not word[0].isdigit():
-        if ce := EG.class_table.find(class_key(os.fsencode(word))):
+        if ce := session.engine.find_class(os.fsencode(word)):
             return ce
         if session.stack is None or word not in session.stack.engine_frame.names():
             raise DebuggerError(
@@ -64,6 +60,6 @@ def _class_named(session: Session, word: str) -> ClassEntry:
                 "when the script comes to it",
             )
     obj = pointee(plain(zval_named(session, word)))
-    if not isinstance(obj, ZendObject):
+    if obj is None or obj.gc_type != IS_OBJECT:
         raise DebuggerError(f"{shown} is not an object.")
     return obj.ce

@@ -2,19 +2,11 @@
 
 from __future__ import annotations
 
-import sys
-from contextlib import suppress
 from itertools import zip_longest
-from types import FrameType
 
+from zdbg.php.engine import Engine
 from zdbg.php.names import class_name
-from zdbg.vm.constants import ZEND_ACC_INTERFACE
-from zdbg.vm.runtime.core.instanceof import (
-    instanceof_class,
-    instanceof_function,
-    instanceof_interface,
-)
-from zdbg.vm.structures.class_entry import ClassEntry
+from zdbg.php.values import Class
 
 _MOST_LINES = 40
 #: Zend's walk doubles with each interface that extends another.
@@ -32,11 +24,11 @@ class Check:
         if len(self.lines) <= _MOST_LINES:
             self.lines.append("  " * depth + (text if len(self.lines) < _MOST_LINES else "..."))
 
-    def compare(self, depth: int, ce: ClassEntry, wanted: ClassEntry, where: str = "") -> bool:
+    def compare(self, depth: int, ce: Class, wanted: Class, where: str = "") -> bool:
         self.comparisons += 1
-        verdict = "yes" if ce is wanted else "no"
+        verdict = "yes" if ce == wanted else "no"
         self.say(depth, f"{where}{class_name(ce)} == {class_name(wanted)}?  {verdict}")
-        return ce is wanted
+        return ce == wanted
 
     @property
     def verdict(self) -> str:
@@ -44,40 +36,22 @@ class Check:
         return f"{answer}, after {self.comparisons:,} comparison{'s' * (self.comparisons != 1)}"
 
 
-class _TooLong(Exception):
-    pass
-
-
-def zend_check(ce: ClassEntry, wanted: ClassEntry) -> Check:
-    """Watches the engine's own instanceof_function. For a process that will be thrown away."""
-    check, depth = Check("Zend: a walk over interfaces and parents"), 0
-    watched = [f.__code__ for f in (instanceof_function, instanceof_interface, instanceof_class)]
-
-    def watch(frame: FrameType, event: str, _: object) -> None:
-        nonlocal depth
-        if frame.f_code not in watched or event not in ("call", "return"):
-            return
-        depth += 1 if event == "call" else -1
-        if event == "call":
-            subject = frame.f_locals["instance_ce"]
-            check.say(depth, f"{frame.f_code.co_name} ({class_name(subject)})")
-            if frame.f_code is instanceof_class.__code__:
-                any(check.compare(depth + 1, it, wanted) for it in reversed(_lineage(subject)))
-            if check.comparisons > _MOST_COMPARISONS:
-                raise _TooLong
-
-    sys.setprofile(watch)
-    with suppress(_TooLong):
-        check.answer = instanceof_function(ce, wanted)
-    sys.setprofile(None)
+def zend_check(engine: Engine, ce: Class, wanted: Class) -> Check:
+    check, is_found = Check("Zend: a walk over interfaces and parents"), False
+    for depth, subject, function in engine.instanceof_steps(ce, wanted, _MOST_COMPARISONS):
+        if function:
+            check.say(depth, f"{function} ({class_name(subject)})")
+        else:
+            is_found = check.compare(depth, subject, wanted)
+    check.answer = is_found if check.comparisons <= _MOST_COMPARISONS else None
     return check
 
 
-def table_check(ce: ClassEntry, wanted: ClassEntry) -> Check:
+def table_check(ce: Class, wanted: Class) -> Check:
     """A JVM makes the table and the list once, as it loads the class."""
     check, name = Check("HotSpot: a table of supertypes by depth"), class_name(ce)
-    table = [] if _is_interface(ce) else _lineage(ce)
-    if _is_interface(wanted):
+    table = [] if ce.kind == "interface" else _lineage(ce)
+    if wanted.kind == "interface":
         interfaces = _interfaces(ce)
         check.say(1, "an interface has no one depth, so")
         check.say(1, "a flat list is searched instead")
@@ -95,8 +69,8 @@ def table_check(ce: ClassEntry, wanted: ClassEntry) -> Check:
     return check
 
 
-def side_by_side(ce: ClassEntry, wanted: ClassEntry) -> str:
-    walk, lookup = zend_check(ce, wanted), table_check(ce, wanted)
+def side_by_side(engine: Engine, ce: Class, wanted: Class) -> str:
+    walk, lookup = zend_check(engine, ce, wanted), table_check(ce, wanted)
     rows = [*zip_longest(walk.lines, lookup.lines, fillvalue=""), (walk.verdict, lookup.verdict)]
     width = max(len(left) for left, _ in rows)
     lines = [f"{left:<{width}}  |  {right}".rstrip() for left, right in rows]
@@ -106,11 +80,7 @@ def side_by_side(ce: ClassEntry, wanted: ClassEntry) -> str:
     return "".join(f"{line}\n" for line in [heading, *lines])
 
 
-def _is_interface(ce: ClassEntry) -> bool:
-    return bool(ce.ce_flags & ZEND_ACC_INTERFACE)
-
-
-def _lineage(ce: ClassEntry) -> list[ClassEntry]:
+def _lineage(ce: Class) -> list[Class]:
     """From the topmost parent, at depth 0, down to the class."""
     lineage = [ce]
     while (parent := lineage[-1].parent) is not None:
@@ -118,11 +88,11 @@ def _lineage(ce: ClassEntry) -> list[ClassEntry]:
     return lineage[::-1]
 
 
-def _interfaces(ce: ClassEntry) -> list[ClassEntry]:
+def _interfaces(ce: Class) -> list[Class]:
     """A class entry lists the inherited ones too."""
-    return [ce, *ce.interfaces] if _is_interface(ce) else ce.interfaces
+    return [ce, *ce.interfaces] if ce.kind == "interface" else [*ce.interfaces]
 
 
-def _names(classes: list[ClassEntry]) -> str:
+def _names(classes: list[Class]) -> str:
     names = [*map(class_name, classes)]
     return f"[{', '.join(names if len(names) <= 8 else [*names[:6], '...', names[-1]])}]"

@@ -1,26 +1,21 @@
-"""The rows of the inspector: variables, temporaries, and the insides of those that are open."""
+"""The Variables pane: variables, temporaries, and the insides of those that are open."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable
 from itertools import islice
 
-from zdbg.debugger.views.cells import (
-    Cell,
-    digest,
-    inside,
-    pointee,
-    refcount_text,
-    temporary_text,
-    type_text,
-    value_text,
-)
+from zdbg.debugger.views.cells import TEXT_WIDTH, Cell, cells_in, type_text
 from zdbg.debugger.views.data import Path, Row
-from zdbg.debugger.views.scene import Scene
-from zdbg.vm.constants import IS_ARRAY, IS_INDIRECT, IS_UNDEF
+from zdbg.debugger.views.frames import Scene
+from zdbg.php.children import children
+from zdbg.php.digest import digest
+from zdbg.php.links import link_to
+from zdbg.php.text import php_text, refcount_text, temporary_text
+from zdbg.php.values import IS_ARRAY, IS_STRING, IS_UNDEF, Zval, pointee
 
 
-class Inspector:
+class Variables:
     def __init__(self, scene: Scene, expanded: dict[Path, int], function: str) -> None:
         """`function` is the engine's, whose own zvals come last."""
         self._scene, self._expanded = scene, expanded
@@ -45,7 +40,7 @@ class Inspector:
         if unshown:
             self.rows.append(Row("heading", (), function))
         for name, z in unshown:
-            self._add(Cell(name, f"*{name}", z), (), "", False)
+            self._add(Cell(name, f"*{name}", link_to("engine", name, z)), (), "", False)
 
     def _add(
         self, cell: Cell, parent: Path, prefix: str, may_be_new: bool, is_temporary: bool = False
@@ -53,16 +48,21 @@ class Inspector:
         scene, z, path = self._scene, cell.zval, (*parent, cell.key)
         changed, old_refcount = self._compare(scene.selected.identity, path, cell, may_be_new)
         value = pointee(z)
-        has_inside = value.count if value and z.type == IS_ARRAY else any(inside(z))
-        self.cells[path] = cell._replace(label=prefix + cell.label)
+        has_inside = (
+            value.count
+            if value and z.type == IS_ARRAY
+            else z.type > IS_STRING and any(children(scene.engine, z))
+        )
+        name = prefix + cell.link.step if parent else cell.label
+        self.cells[path] = cell._replace(label=name)
         row = Row(
             "zval",
             path,
-            cell.label.removeprefix("::") or str(cell.key),
+            cell.label,
             type_text(z),
-            temporary_text(z) if is_temporary else value_text(z),
+            temporary_text(z, TEXT_WIDTH) if is_temporary else php_text(z, TEXT_WIDTH),
             refcount_text(z),
-            cell.address,
+            scene.structs.address_of(cell.link),
             value.address if value is not None else 0,
             path in self._expanded if has_inside else None,
             changed,
@@ -72,12 +72,12 @@ class Inspector:
         )
         self.rows.append(row)
         if row.expanded:
-            self._add_inside(cell, path, prefix + cell.label, changed)
+            self._add_inside(cell, path, name, changed)
 
     def _add_inside(self, cell: Cell, path: Path, name: str, changed: bool) -> None:
         count, z = self._expanded[path], cell.zval
         was_open = self._scene.changes.swap((self._scene.selected.identity, path, "open"), count)
-        cells = list(islice(inside(z), count + 1))
+        cells = list(islice(cells_in(self._scene.engine, z), count + 1))
         for inner in cells[:count]:
             self._add(inner, path, name, changed and was_open == count)
         if len(cells) > count:
@@ -89,22 +89,30 @@ class Inspector:
     ) -> tuple[bool, str]:
         """Whether the value has changed, and the refcount that it had if that is another now."""
         z, value = cell.zval, pointee(cell.zval)
-        state = digest(z), value and value.address, refcount_text(z)
+        state = digest(self._scene.engine, z), value and value.address, refcount_text(z)
         old = self._scene.changes.swap((frame, path), state)
         if old is None:
             return may_be_new and z.type != IS_UNDEF, ""
         return old[0] != state[0], old[2] if old[1] == state[1] and old[2] != state[2] else ""
 
+    def names(self) -> dict[Zval, str]:
+        """The PHP path of each zval that has one."""
+        cells = self.cells.items()
+        return {
+            cell.zval: cell.label
+            for path, cell in cells
+            if self.cells[path[:1]].link.kind != "engine"
+        }
+
     def most_telling(self) -> Path | None:
         """What changed, or else what the opline works on, or else what was pictured before."""
         rows = [row for row in self.rows if row.kind == "zval" and len(row.path) == 1]
-        rows = [
-            row for row in rows if self.cells[row.path].zval.type not in (IS_UNDEF, IS_INDIRECT)
-        ]
+        zvals = {row.path: self.cells[row.path].zval for row in rows}
+        rows = [row for row in rows if zvals[row.path].type_name not in ("IS_UNDEF", "IS_INDIRECT")]
         last = self._scene.changes.pictured
 
         def rank(row: Row) -> tuple[bool, ...]:
-            is_variable = row.label.startswith("$")
+            is_variable = self.cells[row.path].link.kind == "variable"
             return row.changed and is_variable, row.changed, bool(row.roles), row.path == last
 
         return max(rows, key=rank).path if rows else next(iter(self.cells), None)

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from inspect import CO_GENERATOR
 from types import FrameType
 from typing import Any, ClassVar
 
-from zdbg.debugger.insight.census import State, routine_label, state_of, zval_for
-from zdbg.debugger.php_code import function_name
-from zdbg.php.names import class_name, quoted
+from zdbg.php.explain.state import Content, content_of
+from zdbg.php.explain.tracing import Call, Trace
+from zdbg.php.names import class_name, function_label, function_name, quoted
 from zdbg.php.text import php_text
+from zdbg.php.values import Pointer
 from zdbg.targets.builtin.c.frames import is_visible
 from zdbg.targets.builtin.symbols.functions import find_function, function_of
 from zdbg.vm import constants as c
@@ -22,7 +22,6 @@ from zdbg.vm.runtime.execution.calls import Callback
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import Function
-from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.zval import Zval
 
@@ -54,17 +53,6 @@ _CONSTANTS = {
 Tracer = Callable[[FrameType, str, Any], Any]
 
 
-class Call:
-    """Plain data."""
-
-    def __init__(self, name: str, arguments: str, purpose: str) -> None:
-        self.name, self.arguments, self.purpose = name, arguments, purpose
-        #: The result and the out-parameters; None if it never returned.
-        self.results: list[str] | None = None
-        self.inner: list[Call] = []
-        self.left_out = 0
-
-
 class _WatchedOut(Out[Any]):
     __slots__ = ()
     written: ClassVar[list[Out[Any]]] = []
@@ -78,14 +66,9 @@ class _WatchedOut(Out[Any]):
 class CallTracer:
     """A trace function, for a process that will be thrown away."""
 
-    def __init__(self, names: dict[Zval, str], result_cell: Zval | None) -> None:
-        self._names, self._result_cell = names, result_cell
-        self.handler = Call("", "", "")
-        #: The source of each array that has been duplicated.
-        self.copies: dict[ZendArray, ZendArray] = {}
-        #: How often the handler has had each function of the script run.
-        self.callbacks: Counter[str] = Counter()
-        self._open = [self.handler]
+    def __init__(self, trace: Trace, names: dict[Any, str], result_cell: object) -> None:
+        self._trace, self._names, self._result_cell = trace, names, result_cell
+        self._open = [trace.handler]
         self._room = _MOST_CALLS
         self._closed = self._in_php = False
 
@@ -120,7 +103,7 @@ class CallTracer:
             self._in_php = event != "return"
             return trace
 
-        self.callbacks[routine_label(frame.f_locals["ex"].func)] += 1
+        self._trace.callbacks[function_label(frame.f_locals["ex"].func)] += 1
         inner = None if self._closed or self._is_full else self._begin(frame)
         self._in_php = True
         return trace
@@ -146,7 +129,7 @@ class CallTracer:
         call = Call(
             code.co_name, ", ".join(it for it in texts if not it.endswith(f"={_NO_C}")), purpose
         )
-        states = {name: state_of(it) for name, it in arguments.items() if isinstance(it, Zval)}
+        states = {name: content_of(it) for name, it in arguments.items() if isinstance(it, Zval)}
         writes, unwound = len(_WatchedOut.written), False
         self._open[-1].inner.append(call)
         self._open.append(call)
@@ -184,7 +167,7 @@ class CallTracer:
 
     def _result(self, function: str, result: Any, arguments: dict[str, Any]) -> Iterator[str]:
         if function == "zend_array_dup":
-            self.copies[result] = arguments["source"]
+            self._trace.copies[result] = arguments["source"]
         if function.endswith("is_numeric_string_ex"):
             yield f"returns {_constant(result, ('IS_LONG', 'IS_DOUBLE'))}"
         elif type(result) is int and function.endswith("_function"):
@@ -217,7 +200,7 @@ def _returns_pointer(function: str) -> bool:
 
 
 def _stored(
-    arguments: dict[str, Any], states: dict[str, State], written: list[Out[Any]]
+    arguments: dict[str, Any], states: dict[str, Content], written: list[Out[Any]]
 ) -> Iterator[str]:
     """What a function has left in its out-parameters."""
     seen = set()
@@ -226,7 +209,7 @@ def _stored(
             yield f"*{name} = {_text(thing.value)}"
         elif name in states and thing not in seen:
             seen.add(thing)
-            state = state_of(thing)
+            state = content_of(thing)
             if state != states[name] or (name in _RESULTS[:3] and state[0]):
                 yield f"*{name} = {_text(thing)}"
 
@@ -263,11 +246,11 @@ def _described(thing: Any) -> str:
     if isinstance(thing, ClassEntry):
         return class_name(thing)
     if isinstance(thing, Function):
-        return routine_label(thing)
+        return function_label(thing)
     if isinstance(thing, ExecuteData):
         return _frame_text(thing)
     if isinstance(thing, Callback):
-        return routine_label(thing.function)
+        return function_label(thing.function)
     if isinstance(thing, list | tuple):
         return f"{{{', '.join([*map(_described, thing[:4]), *['...'][: len(thing) > 4]])}}}"
     symbol = function_of(thing) if callable(thing) else None
@@ -278,12 +261,12 @@ def _counted_text(value: Refcounted) -> str:
     """A value that is about to be freed is still whole, though its count is zero."""
     value.refcount += 1
     try:
-        return php_text(zval_for(value), _WIDTH)
+        return php_text(Pointer(value), _WIDTH)
     finally:
         value.refcount -= 1
 
 
 def _frame_text(frame: ExecuteData) -> str:
     if frame.runs_php:
-        return f"<frame of {routine_label(frame.func)}>"
+        return f"<frame of {function_label(frame.func)}>"
     return f"<frame of {function_name(frame.func)}({_described(frame.arguments())[1:-1]})>"

@@ -1,21 +1,18 @@
-"""Who holds a value, and what is alive."""
+"""`holders`: a refcount, one by one."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import NOT_RUNNING, command
-from zdbg.debugger.insight.ownership import holders_text, holdings_by_value
-from zdbg.debugger.insight.paths import zval_named
-from zdbg.debugger.insight.survey import Survey
+from zdbg.debugger.commands.zvals import in_opline, zval_named
 from zdbg.debugger.sources import printable_text
-from zdbg.debugger.stack import variables_of
-from zdbg.debugger.timeline import BEFORE
 from zdbg.errors import DebuggerError
+from zdbg.php.holders import Holders
+from zdbg.php.refcounts import holders_text
 from zdbg.php.text import php_text
-from zdbg.php.values import Zval, plain, pointee
-from zdbg.vm.constants import IS_DOUBLE, IS_INDIRECT, IS_NULL
-from zdbg.vm.values.counted import Refcounted
+from zdbg.php.values import IS_DOUBLE, IS_NULL, Counted, Zval, plain, pointee
+from zdbg.php.variables import arguments_and_locals
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -35,34 +32,17 @@ def holders_command(session: Session, argument: str) -> None:
       holders z->value.str
     """
     values = _values_named(session, argument) if argument else _values_of_frame(session)
-    holdings = holdings_by_value(_in_opline(session))
+    holders = Holders(session.engine, in_opline(session))
+    links = holders.by_value()
     for value in values:
-        session.out(holders_text(value, holdings.get(value, [])))
+        session.out(holders_text(session.engine, value, links.get(value, []), holders.opaque))
 
 
-@command("info heap", usage="info heap [all]", complete="all", needs=NOT_RUNNING)
-def info_heap(session: Session, argument: str) -> None:
-    """List the strings, arrays, objects and references that are alive, and the garbage.
-
-    A value that leads back to itself is marked "cycle". Garbage is what no variable leads to any
-    more: its refcounts never reach zero, so only the cycle collector can free it. "root buffer"
-    marks where the collector will start looking. With `all`, literal arrays and PHP's own variables
-    are listed too. Interned strings never are, since they are not counted.
-    """
-    if argument not in ("", "all"):
-        raise DebuggerError('"all" or nothing expected.')
-    session.out(Survey(_in_opline(session)).text(everything=bool(argument)))
-
-
-def _in_opline(session: Session) -> bool:
-    assert session.inferior is not None
-    return session.inferior.moment.phase > BEFORE
-
-
-def _values_of_frame(session: Session) -> list[Refcounted]:
+def _values_of_frame(session: Session) -> list[Counted]:
     if session.php_frame is None:
         raise DebuggerError("No PHP code is running.", "name a value: `holders EXPR`")
-    values = list({it: None for _, z in variables_of(session.php_frame) for it in _counted(z)})
+    links = arguments_and_locals(session.engine, session.php_frame)
+    values = list({it: None for link in links for it in _counted(link.zval)})
     if not values:
         session.out("No variable holds a string, an array, an object or a reference.\n")
     if len(values) > _MOST_VARIABLES:
@@ -70,7 +50,7 @@ def _values_of_frame(session: Session) -> list[Refcounted]:
     return values[:_MOST_VARIABLES]
 
 
-def _values_named(session: Session, text: str) -> list[Refcounted]:
+def _values_named(session: Session, text: str) -> list[Counted]:
     z = zval_named(session, text)
     if values := _counted(z):
         return values
@@ -82,7 +62,7 @@ def _values_named(session: Session, text: str) -> list[Refcounted]:
     )
 
 
-def _counted(z: Zval) -> list[Refcounted]:
+def _counted(z: Zval) -> list[Counted]:
     """What a zval points to, and what is inside that if it is a reference."""
-    z = z.value if z.type == IS_INDIRECT and z.value else z
+    z = z.indirect or z
     return list(dict.fromkeys(filter(None, (pointee(z), pointee(plain(z))))))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import json
 
+from zdbg.php.disassembly import format_op_array
+from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.vm.compiler.files import compile_source
-from zdbg.vm.compiler.listing import format_op_array
 from zdbg.vm.constants import E_ERROR, IS_CONSTANT, IS_LONG, IS_STRING
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks
@@ -40,7 +41,7 @@ def _print(op_arrays: list[OpArray], as_json: bool) -> None:
     if as_json:
         text = "\n".join(json.dumps(_op_array_fields(op_array)) for op_array in op_arrays)
     else:
-        text = "\n\n".join(map(format_op_array, op_arrays))
+        text = "\n\n".join(format_op_array(BuiltinEngine(), op_array) for op_array in op_arrays)
     hooks.write(1, f"{text}\n".encode())
 
 

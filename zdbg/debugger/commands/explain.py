@@ -1,15 +1,18 @@
-"""Saying what an opline does, by trying it."""
+"""`explain`: what an opline does, found by trying it."""
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import NOT_RUNNING, command
-from zdbg.debugger.insight.explanation import Explanation, explain, identity_of
+from zdbg.debugger.processes.forks import in_throwaway_fork
 from zdbg.debugger.timeline import AFTER, BEFORE, DISPATCH, INSIDE
 from zdbg.debugger.travel.rewind import look_before
 from zdbg.errors import DebuggerError
-from zdbg.vm.runtime.core.frames import innermost_php_frame
+from zdbg.php.engine import innermost_php_frame
+from zdbg.php.explain.report import Explanation, explain, identity_of
+from zdbg.php.explain.tracing import HandlerTracer
 
 if TYPE_CHECKING:
     from zdbg.debugger.session import Session
@@ -27,26 +30,30 @@ def explain_command(session: Session, argument: str) -> None:
     """
     if argument:
         raise DebuggerError("explain takes no argument.", "it explains the current opline")
-    inferior, frame = session.inferior, innermost_php_frame()
+    if (tracer := session.handler_tracer) is None:
+        raise DebuggerError("This target cannot explain an opline.", "`target builtin` can")
+    inferior, frame = session.inferior, innermost_php_frame(session.engine)
     assert inferior is not None
     if inferior.moment.phase == BEFORE and frame is not None:
-        explanation = explain(frame, session.look_ahead)
+        explanation = explain(session.engine, tracer, frame, session.look_ahead)
     else:
-        explanation = _explain_from_its_start(session)
+        explanation = _explain_from_its_start(session, tracer)
     session.out(explanation.text)
     for caution in explanation.cautions:
         session.note(caution)
 
 
-def _explain_from_its_start(session: Session) -> Explanation:
+def _explain_from_its_start(session: Session, tracer: HandlerTracer) -> Explanation:
     assert session.inferior is not None and session.stack is not None
     handlers = (frame for frame in session.stack.engine.frames if frame.symbol.kind == "handler")
     handler, phase = next(handlers, None), session.inferior.moment.phase
     if phase != DISPATCH and handler is None and phase != AFTER:
         raise DebuggerError("No opline is running.", "`stepi` goes to the next one")
-    explanation = look_before(session, explain)
+    explanation = look_before(
+        session, partial(explain, session.engine, tracer, in_a_copy=in_throwaway_fork)
+    )
     running = handler.python_frame.f_locals.get("opline") if handler and phase == INSIDE else None
-    if running is not None and identity_of(running) != explanation.opline:
+    if running is not None and identity_of(session.engine, running) != explanation.opline:
         raise DebuggerError(
             "This opline has run others since it began.",
             "go back to its start with `reverse-nexti` or `reverse-finish`, or on with `stepi`",

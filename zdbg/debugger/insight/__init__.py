@@ -1,1 +1,0 @@
-"""What gdb cannot say: why an opline does what it does, and who holds a value."""

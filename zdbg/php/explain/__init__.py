@@ -1,0 +1,1 @@
+"""What an opline is about to do: found by comparing the engine before and after it."""

@@ -1,0 +1,62 @@
+"""What `explain` needs of a target: to run one handler and tell what it did."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from zdbg.php.code import Frame, Opline
+from zdbg.php.values import Counted, Zval
+
+MOST_OUTPUT = 400
+
+
+@dataclass
+class Call:
+    """Of one of the engine's functions."""
+
+    name: str = ""
+    arguments: str = ""
+    purpose: str = ""
+    #: The result and the out-parameters; None if it never returned.
+    results: list[str] | None = None
+    inner: list[Call] = field(default_factory=list)
+    left_out: int = 0
+
+
+@dataclass
+class Trace:
+    handler: Call = field(default_factory=Call)
+    #: Errors, exceptions and declarations, in words.
+    events: list[str] = field(default_factory=list)
+    #: How often the handler has had each function of the script run.
+    callbacks: Counter[str] = field(default_factory=Counter)
+    #: By file descriptor. No more than MOST_OUTPUT bytes and one are needed.
+    output: dict[int, bytearray] = field(default_factory=dict)
+    #: The source of each array that has been duplicated.
+    copies: dict[Counted, Counted] = field(default_factory=dict)
+    #: Why the real run may differ.
+    cautions: list[str] = field(default_factory=list)
+    #: The frame that runs next. None if execute_ex returns.
+    next_frame: Frame | None = None
+    #: If the handler did not come to its end: the script's, or what the target gave up after.
+    exit_status: int | None = None
+    given_up_after: str = ""
+
+
+class HandlerTracer(Protocol):
+    def purpose(self, opline: Opline) -> str:
+        """What its opcode does, in a sentence or two."""
+
+    def choice(self, opline: Opline) -> list[str]:
+        """Lines that say which handler it has, and why."""
+
+    def trace(self, frame: Frame, names: dict[Zval, str], result: Zval | None) -> Trace:
+        """Runs the frame's handler, in a copy of the engine that will be thrown away.
+
+        `names` are for arguments that are zvals. `result` is stale until it is written.
+        """
+
+    def is_new(self, value: Counted) -> bool:
+        """Whether the handler that was traced last has made it."""

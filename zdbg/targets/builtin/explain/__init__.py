@@ -1,0 +1,1 @@
+"""Runs one handler for `explain`, and follows its calls."""

@@ -1,1 +1,0 @@
-"""Finds everything that holds a value, which must add up to its refcount."""
