@@ -1,10 +1,10 @@
-"""Reads the `.phpt` files under tests/php, whose expectations are what PHP 7.0.12 prints."""
+"""Reads the `.phpt` files under tests/vm/phpt, whose expectations are what PHP 7.0.12 prints."""
 
 import re
 from pathlib import Path
 from typing import NamedTuple
 
-FOLDER = Path(__file__).parent / "php"
+FOLDER = Path(__file__).parent / "vm" / "phpt"
 
 
 class Phpt(NamedTuple):

@@ -118,7 +118,7 @@ def php_scalar(z: Zval, containers: bool = False) -> int | float | bytes | None:
     if not _is_counted_type(z):
         raise DebuggerError("The zval's value does not match its type.")
     if z.type == IS_STRING:
-        return 0 if containers and z.value.val == b"0" else z.value.val
+        return int(z.value.read(0, 2) not in (b"", b"0")) if containers else z.value.val
     if not containers:
         raise DebuggerError("Argument to arithmetic operation not a number or boolean.")
     return z.value.count if z.type == IS_ARRAY else 1

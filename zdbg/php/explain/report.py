@@ -66,7 +66,7 @@ def explain(
 ) -> Explanation:
     """The frame's handler has done nothing yet. `in_a_copy` undoes all that its function does."""
     opline = frame.opline
-    before = State(engine, frame, frame.op_array.function_name is not None)
+    before = State(engine, frame)
     operands = list(_operands(engine, frame))
     outcome = in_a_copy(lambda: _try(tracer, frame, before, [it.zval for it in operands]))
     changes = outcome.changes
@@ -109,7 +109,7 @@ def _try(tracer: HandlerTracer, frame: Frame, before: State, operands: list[Zval
         sequel = f"not known: the handler had not finished after {trace.given_up_after}"
     else:
         sequel = _sequel(engine, frame, opline, trace.next_frame)
-        after = State(engine, frame, frame.op_array.function_name is not None)
+        after = State(engine, frame)
         changes = Comparison(before, after, trace.copies, tracer.is_new).changes(operands)
     return Outcome(trace.handler, changes, list(_effects(trace)), sequel, trace.cautions)
 

@@ -91,10 +91,10 @@ def _is_this(link: Link) -> bool:
 
 
 class State:
-    def __init__(self, engine: Engine, home: Frame, in_function: bool) -> None:
+    def __init__(self, engine: Engine, home: Frame) -> None:
         """The variables of `home` go by their plain names."""
         self.engine, self._home = engine, home
-        self._global_place = " (global)" if in_function else ""
+        self._global_place = " (global)" if home.op_array.function_name else ""
         self.roots: dict[Hashable, Root] = {}
         for key, root in self._all_roots():
             self.roots.setdefault(key, root)

@@ -13,6 +13,7 @@ from zdbg.targets.builtin.models.stack import live_frames
 from zdbg.targets.builtin.symbols.functions import VM_FOLDER
 from zdbg.vm.constants import IS_DOUBLE
 from zdbg.vm.globals import CG, EG
+from zdbg.vm.runtime.objects.handlers import zend_std_get_gc
 from zdbg.vm.specialiser.routing import router
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.constant import Constant
@@ -56,7 +57,8 @@ def _in_array(ht: ZendArray) -> list[Any]:
 
 def _in_object(obj: ZendObject) -> list[Any]:
     extras = [getattr(obj, name, None) for name in ("func", "execute_data")]
-    held = _held(obj.handlers.get_gc(obj)) if obj.refcount else []
+    has_state = obj.refcount and obj.handlers.get_gc is not zend_std_get_gc
+    held = _held(obj.handlers.get_gc(obj)) if has_state else []
     return [obj.ce, obj.properties, *extras, *_held(obj.properties_table), *held]
 
 
