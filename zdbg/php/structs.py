@@ -31,6 +31,10 @@ class Hashing(NamedTuple):
 
 
 class Structs(Protocol):
+    @property
+    def packs_zvals(self) -> bool:
+        """Whether a packed array holds bare zvals rather than buckets, as from PHP 8.2 on."""
+
     def address_of(self, link: Link) -> int:
         """Of a link's zval. That of `$this`, a Pointer, is the address of its frame's `This`."""
 

@@ -118,4 +118,5 @@ def _table(structs: Structs, array: Array) -> Table:
         else Bucket(position, "")
         for position, (key, z) in enumerate(islice(array.buckets(), _SHOWN_CELLS))
     ]
-    return Table(is_packed, array.used, array.size, buckets, hashing.chains)
+    has_buckets = not (is_packed and structs.packs_zvals)
+    return Table(is_packed, array.used, array.size, buckets, hashing.chains, has_buckets)

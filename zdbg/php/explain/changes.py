@@ -95,9 +95,8 @@ class Comparison:
             return bool(value.refcount)
         if record.cells is None:
             return False
-        return list(record.cells.items()) != [
-            (z, content_of(z)) for z in zvals_in(self._before.engine, value)
-        ]
+        now = [(z, content_of(z)) for z in zvals_in(self._before.engine, value)]
+        return list(record.cells.items()) != now
 
     # Zvals
 

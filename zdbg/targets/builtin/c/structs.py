@@ -35,6 +35,8 @@ _HASHED_BYTES, _HASHED_KEY, _CHAINED_BUCKETS = 1 << 14, 256, 1024
 
 
 class BuiltinStructs:
+    packs_zvals = False
+
     def address_of(self, link: Link) -> int:
         z, container = link.zval, link.container
         if isinstance(z, Pointer):
