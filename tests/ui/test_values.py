@@ -50,6 +50,15 @@ async def test_sharing_and_separation(debugging):
         assert all(word in user.sees("heap") for word in ("GC buffer", "stdClass#1 rc 1", "◀"))
 
 
+async def test_an_element_of_a_copy_lies_in_its_bucket(debugging):
+    code = '<?php\n$a = ["k" => 1, 7 => 2];\n$b = $a;\n$b[3] = 3;\necho 1;'
+    async with debugging(code) as user:
+        await user.enter("b 5", "r")
+        user.model.expanded[row(user, "$b").path] = 10
+        await user.enter("p $b.value.arr->arData + 1")
+        assert f"{row(user, '[7]').address:#x}" in user.sees("cmd")
+
+
 async def test_statics_are_roots(debugging):
     code = """<?php
 class Registry { public static $items = []; }

@@ -44,7 +44,7 @@ class BuiltinStructs:
         if isinstance(container, ExecuteData):
             return container.slot_address(container.slots.index(z))
         if isinstance(container, ZendArray):
-            return container.data_address + 32 * (link.key if container.keys is None else z.u2)
+            return container.data_address + 32 * _position(container, link)
         if isinstance(container, ZendObject):
             return container.address + HEADER_SIZE + 16 * container.properties_table.index(z)
         if isinstance(container, Reference):
@@ -91,6 +91,13 @@ class BuiltinStructs:
     def zval_locals(self, frame: Any) -> dict[str, Any]:
         held = frame.python_frame.f_locals
         return {name: held[name] for name in frame.names() if isinstance(held.get(name), Zval)}
+
+
+def _position(ht: ZendArray, link: Link) -> int:
+    """Only a cell with a string key is sure to know its bucket."""
+    if ht.keys is None:
+        return int(link.key)
+    return link.zval.u2 if isinstance(link.key, ZendString) else ht.data.index(link.zval)
 
 
 def _flag_names(bits: int, names: dict[int, str], prefix: str) -> str:
