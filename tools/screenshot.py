@@ -6,7 +6,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from zdbg.ui.workbench.headless import workbench
+from zdbg.headless import workbench
 
 PICTURE = Path(__file__).resolve().parent.parent / "docs" / "images" / "workbench.svg"
 SCRIPT = """\

@@ -7,11 +7,14 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from zdbg.debugger.faults import describe_fault
 from zdbg.debugger.options import TITLE, USAGE, Options
-from zdbg.vm.sapi.command_line import UsageError
+from zdbg.errors import describe_fault
+from zdbg.system.command_line import UsageError
+
+if TYPE_CHECKING:
+    from zdbg.targets.target import Target, User
 
 
 def main() -> NoReturn:
@@ -71,11 +74,19 @@ def _run(options: Options) -> int:
     return cli.main(len(argv), argv)
 
 
+def open_target(user: User) -> Target:
+    from zdbg.targets.builtin.target import BuiltinTarget
+
+    return BuiltinTarget(user)
+
+
 def _debug(options: Options) -> int:
+    from zdbg.targets.builtin.options import check_options
     from zdbg.ui.connection import Connection
 
+    check_options(options.php)
     options.terminal = not options.batch and os.isatty(0) and os.isatty(1)
-    with Connection(options) as connection:
+    with Connection(options, open_target) as connection:
         front_end = import_module(f"zdbg.ui.{_front_end(options)}")
         gc.enable()
         return front_end.run(connection, options)

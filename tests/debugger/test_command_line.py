@@ -6,7 +6,7 @@ import random
 import pytest
 from support import debug, text, write_script, zdbg
 
-from zdbg.vm.sapi.command_line import CommandLine, parse_command_line
+from zdbg.system.command_line import CommandLine, parse_command_line
 
 SHOW = "echo json_encode(array_merge([ini_get('precision')], $argv)), PHP_EOL;"
 

@@ -84,7 +84,7 @@ def test_a_new_future_has_the_files_that_the_old_one_closed(tmp_path, others, me
 def test_a_new_future_is_refused_if_an_open_file_cannot_be_had_again(tmp_path):
     (tmp_path / "data").write_text("old")
     shown = debug(tmp_path, READ_AND_CLOSE % 100, "run", REPLACE, "tbreak 3", "rc", CHANGE)
-    assert shown[-1].startswith("Cannot change the run here: the script has data open")
+    assert "Cannot change the run here: the script has data open" in shown[-1]
 
 
 def test_checkpoints_do_not_keep_a_pipe_from_ending(client, tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from zdbg.ui.workbench.headless import workbench
+from zdbg.headless import workbench
 
 
 @pytest.fixture(autouse=True)

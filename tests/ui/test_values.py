@@ -6,7 +6,7 @@ import re
 from support import SAMPLES
 
 from zdbg.debugger.views.data import Box, Field
-from zdbg.ui.workbench.headless import workbench
+from zdbg.headless import workbench
 from zdbg.ui.workbench.heap_drawing import draw_heap
 from zdbg.ui.workbench.styled_text import plain, width_of, wrap
 

@@ -4,7 +4,7 @@ import pytest
 from rich.cells import cell_len
 from support import SAMPLES
 
-from zdbg.ui.workbench.headless import workbench
+from zdbg.headless import workbench
 from zdbg.ui.workbench.layouts import LAYOUTS
 
 VAL = str(SAMPLES / "val.php")

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 import re
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
+from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
 from zdbg.errors import DebuggerError
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
 
 
 def count_argument(session: Session, argument: str) -> int:

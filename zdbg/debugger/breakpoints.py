@@ -1,27 +1,15 @@
-"""Breakpoints of every kind, as data. A process that runs a script plants them from this."""
+"""Breakpoints of every kind, as data. A process that runs a script inserts them from this."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from zdbg.debugger.php_code import MAIN
-from zdbg.debugger.program import Program, Routine, names_file
+from zdbg.debugger.routines import Routine
 from zdbg.debugger.scripts import Statement
-from zdbg.targets.builtin.symbols.functions import EngineFunction
-from zdbg.vm.specialiser.probes import code_lines
-
-
-class Place(NamedTuple):
-    """A line of source with code on it, at the "engine" or the "php" level."""
-
-    level: str
-    function: str
-    #: As shown.
-    file: str
-    path: str
-    line: int
-    address: int
+from zdbg.php.code import FrameKey
+from zdbg.php.names import MAIN
+from zdbg.targets.source import Level, Place, names_file
 
 
 class PhpSpec(NamedTuple):
@@ -32,9 +20,12 @@ class PhpSpec(NamedTuple):
     function: str = ""
     address: int = 0
 
+    def may_lie_in(self, path: str) -> bool:
+        return not self.file or names_file(self.file, path)
+
     def find(self, routines: list[Routine]) -> list[tuple[int, int]]:
         """In one file's routines, each one that is meant and the opline, by their numbers."""
-        if not routines or (self.file and not names_file(self.file, routines[0].path)):
+        if not routines or not self.may_lie_in(routines[0].path):
             return []
         if self.line:
             line = min((n for code in routines for n in code.lines if n >= self.line), default=-1)
@@ -56,17 +47,6 @@ class PhpSpec(NamedTuple):
         )
 
 
-def php_place(program: Program, routine: Routine, index: int) -> Place:
-    line, address = routine.lines[index] or routine.first_line, routine.address_of(index)
-    return Place("php", routine.name, program.shown(routine.path), routine.path, line, address)
-
-
-def engine_place(function: EngineFunction, line: int = 0) -> Place:
-    """With no line, the function's first that has code."""
-    line = line or min(code_lines(function.function), default=function.line)
-    return Place("engine", function.name, function.file, function.path, line, function.pc(line))
-
-
 class Location(NamedTuple):
     """Where a breakpoint goes. A PHP one may find more places as files are loaded."""
 
@@ -81,8 +61,8 @@ class WatchSpec(NamedTuple):
     variable: bytes | None = None
     #: The same memory by its address, which needs no frame.
     pinned: str | None = None
-    #: The PHP frame that the text depends on, by its address and that of its oplines.
-    frame: tuple[int, int] | None = None
+    #: The PHP frame that the text depends on.
+    frame: FrameKey | None = None
     #: The opline at which it was set.
     since: int = 0
 
@@ -124,11 +104,14 @@ class Breakpoint:
         return bool(self.commands) and self.commands[0].line == "silent"
 
     @property
-    def level(self) -> str | None:
+    def level(self) -> Level | None:
         """The level of its stops. None leaves the level as it is."""
         if self.watch:
             return "php" if self.watch.variable else None
         return "php" if self.php or self.kind == "catchpoint" else "engine"
+
+    def enabled_places(self) -> list[Place]:
+        return [it for n, it in enumerate(self.places, 1) if n not in self.disabled_places]
 
     def counts(self) -> bool:
         """Records a hit whose condition holds. False if it is to be ignored."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 
@@ -46,10 +47,21 @@ class Prompt(NamedTuple):
     failed: bool = False
 
 
+class Query(Enum):
+    """What a front end can ask while the session waits for a line."""
+
+    #: Takes a line, and gives where its last word starts and what could stand there.
+    COMPLETIONS = auto()
+    #: Takes what the workbench has open, and gives all that it shows of this moment.
+    SNAPSHOT = auto()
+    #: Takes a version of a file, and gives its oplines.
+    LISTING = auto()
+
+
 class Reply(NamedTuple):
     """The answer to a query. If it failed, `value` is None and `error` says why."""
 
-    name: str
+    query: Query
     value: Any
     error: str | None = None
 

@@ -3,43 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from zdbg.debugger.commands.registry import (
-    command_named,
-    split_command,
-    undefined_command,
-    words_after,
-)
-from zdbg.debugger.faults import describe_fault
-from zdbg.debugger.processes.signals import signals
+from zdbg.debugger.console import Console
 from zdbg.debugger.scripts import (
     Block,
     Statement,
     clean,
     parse_script,
     read_block,
-    split_arguments,
     substitute,
 )
-from zdbg.errors import DebuggerError
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
+from zdbg.debugger.state import State
+from zdbg.errors import DebuggerError, describe_fault
+from zdbg.system.signals import signals
 
 _MAX_CALL_DEPTH = 1024
 
 
 class Interpreter:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(
+        self,
+        state: State,
+        console: Console,
+        dispatch: Callable[[str], None],
+        holds: Callable[[str], bool],
+    ) -> None:
+        """`dispatch` runs one command, and `holds` tests the condition of a loop."""
+        self._state, self._console, self._dispatch, self._holds = state, console, dispatch, holds
         self._statement = Statement("")
-        #: Whether the statement under way was typed, rather than read from a block.
-        self.typed = False
 
     @property
     def _blocks(self) -> list[Block]:
-        return self._session.state.blocks
+        return self._state.blocks
 
     def step(self) -> None:
         """Executes the next statement, asking the front end for one if none is under way."""
@@ -49,7 +44,7 @@ class Interpreter:
         if self._blocks:
             signals.call(True, self._advance, self._blocks[-1])
         else:
-            self._take_line(self._session.read_line(self._session.settings.prompt, "command"))
+            self._take_line(self._console.read_line(self._state.settings.prompt, "command"))
 
     def attempt(self, action: Callable[[], None]) -> None:
         """Whatever goes wrong is reported, and ends the blocks under way."""
@@ -57,87 +52,49 @@ class Interpreter:
             action()
         except KeyboardInterrupt:
             self._blocks.clear()
-            self._session.fail(DebuggerError("Quit"))
+            self._console.fail(DebuggerError("Quit"))
         except DebuggerError as error:
             self._abandon(error)
         except Exception as fault:
             self._abandon(DebuggerError(f"zdbg: {describe_fault(fault)}"))
 
     def _take_line(self, text: str | None) -> None:
-        state = self._session.state
+        state = self._state
         state.failed = False
         line = "quit" if text is None else clean(text) or state.repeat
         if "\n" in line:
             self.push(Block("queued", parse_script(line)))
         elif line and not line.startswith("#"):
             state.repeat = ""
-            self.typed = True
+            self._console.typed = True
             signals.call(True, self._execute, Statement(line))
 
     def _advance(self, block: Block) -> None:
-        self.typed = False
+        self._console.typed = False
         if block.done < len(block.statements):
             statement = block.statements[block.done]
             block.done += 1
             if block.arguments is not None:
                 statement = statement._replace(line=substitute(statement.line, block.arguments))
             self._execute(statement)
-        elif block.kind == "while" and self.holds(block.subject):
+        elif block.kind == "while" and self._holds(block.subject):
             block.done = 0
         else:
             self._blocks.pop()
 
-    def holds(self, condition: str) -> bool:
-        return self._session.evaluate(condition).truth()
-
     def _execute(self, statement: Statement) -> None:
         self._statement = statement
-        if self._session.settings.trace_commands:
-            self._session.out(f"{'+' * (len(self._blocks) + 1)}{statement.line}\n")
-        self.execute_line(statement.line)
-
-    def execute_line(self, line: str) -> None:
-        """Runs a command now. What it starts, such as a loop or the script, goes on later."""
-        session = self._session
-        if self._call_user_command(line):
-            return
-        name, argument = ("shell", line[1:]) if line.startswith("!") else split_command(line)
-        found = command_named(name)
-        if found is None and argument:
-            raise undefined_command(name, argument)
-        if found is None:
-            self.execute_line(f"help {name}")
-            return
-        if self.typed and found.repeats is not False:
-            session.state.repeat = line if found.repeats is True else f"{name} {found.repeats}"
-        if found.needs and session.stack is None:
-            raise DebuggerError(found.needs)
-        found.action(session, argument)
+        if self._state.settings.trace_commands:
+            self._console.out(f"{'+' * (len(self._blocks) + 1)}{statement.line}\n")
+        self._dispatch(statement.line)
 
     def execute_now(self, line: str) -> None:
         """Runs a command to its end, with any blocks that it starts."""
-        depth, typed = len(self._blocks), self.typed
+        depth, typed = len(self._blocks), self._console.typed
         self.push(Block("queued", [Statement(line)]))
         while len(self._blocks) > depth:
             signals.call(True, self._advance, self._blocks[-1])
-        self.typed = typed
-
-    def _call_user_command(self, line: str) -> bool:
-        state = self._session.state
-        if not state.user_commands:
-            return False
-        word, *arguments = split_arguments(line)
-        names = [name for name in state.user_commands if name.startswith(word)]
-        if word not in names:
-            if len(names) != 1 or any(known.startswith(word) for known in words_after("")):
-                return False
-            word = names[0]
-        if self.typed:
-            state.repeat = line
-        block = Block("user", state.user_commands[word].body)
-        block.arguments = arguments
-        self.push(block)
-        return True
+        self._console.typed = typed
 
     def push(self, block: Block) -> None:
         """Has a block executed before whatever else is under way."""
@@ -155,12 +112,11 @@ class Interpreter:
         """The block that the command under way opens, from its script or from the user."""
         if self._statement.body is not None:
             return self._statement
-        session = self._session
-        if invitation and session.from_tty and session.options.terminal:
-            session.out(f'{invitation}\nEnd with a line saying just "end".\n')
+        if invitation and self._console.from_tty and self._console.has_terminal:
+            self._console.out(f'{invitation}\nEnd with a line saying just "end".\n')
 
         def read() -> tuple[str, int] | None:
-            line = session.read_line(">", "more")
+            line = self._console.read_line(">", "more")
             return None if line is None else (line, 0)
 
         return read_block(opener, read)
@@ -192,4 +148,4 @@ class Interpreter:
             file = files[-1]
             place = f"{file.subject}:{file.statements[file.done - 1].number}"
             message = f"{place}: Error in sourced command file:\n{message}"
-        self._session.fail(DebuggerError(message, error.note))
+        self._console.fail(DebuggerError(message, error.note))

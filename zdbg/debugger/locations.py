@@ -3,34 +3,15 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
-import zdbg.vm.handlers  # noqa: F401  (importing them registers them)
 from zdbg.cview.facts.handlers import parse_handler
 from zdbg.debugger.arguments import unquoted
-from zdbg.debugger.breakpoints import Location, PhpSpec, Place, engine_place, php_place
-from zdbg.debugger.program import names_file
+from zdbg.debugger.breakpoints import Location, PhpSpec
+from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
-from zdbg.targets.builtin.symbols.functions import (
-    EngineFunction,
-    all_functions,
-    code_symbol,
-    find_function,
-    function_at,
-    function_names,
-    shown_file,
-    source_files,
-)
-from zdbg.vm.macro import MACROS
-from zdbg.vm.opcodes import OPCODES
-from zdbg.vm.specialiser.probes import code_lines
-from zdbg.vm.specialiser.table import handler_name
+from zdbg.targets.source import Place
 
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
-
-#: What PHP 7.1 and later add to the names of handlers.
-_LATER_SUFFIXES = r"_(RETVAL_(UN)?USED|OP_DATA_[A-Z]+|JMPN?Z|QUICK|OBSERVER|TAILCALL)(?=_)"
 _ENGINE_NAME = r"_*(?i:zend|zif|zim|php|zval|gc)_"
 
 
@@ -49,7 +30,7 @@ class Unknown(DebuggerError):
 class Locator:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._program = session.program
+        self._program, self._source = session.program, session.target.source
         #: Hints for the user, to follow the command's own words.
         self.notes: list[str] = []
 
@@ -81,8 +62,8 @@ class Locator:
 
     def _address(self, text: str) -> Location:
         address = self._session.evaluate(text[1:]).integer()
-        if symbol := code_symbol(address):
-            return self._function(symbol[0], "")
+        if (symbol := self._session.target.c.symbols.at(address)) and symbol.is_code:
+            return self._function(symbol.name, "")
         location = self.in_php(text, PhpSpec(address=address))
         if not location.places:
             raise DebuggerError(f"No function or opline lies at address {address:#x}.")
@@ -95,11 +76,12 @@ class Locator:
         stack, place = self._session.stack, self._selected()
         php = stack and stack.php.frames and stack.php.place(stack.php.selected)
         path = php.path if php else self._program.path
-        listed = self._session.state.extras.get("listed")
+        listed = self._session.state.listed
         if listed and listed.first <= line <= listed.last:
             return self._line(listed.file if listed.level == "engine" else listed.path, line)
         if place and place.level == "engine":
-            here, there = function_at(place.file, place.line), function_at(place.file, line)
+            here = self._source.function_at(place._replace(function=""))
+            there = self._source.function_at(place._replace(function="", line=line))
             inside = here and there and here.name == there.name
             if inside or not path or line > len(self._program.lines(path)):
                 return self._line(place.file, line)
@@ -108,8 +90,11 @@ class Locator:
         return self._line(path, line)
 
     def _line(self, file: str, line: int) -> Location:
-        if engine_file(file):
-            return self._engine_line(engine_file(file) or file, line)
+        if found := self._source.find_file(file):
+            text = f"{found.file}:{line}"
+            if places := self._source.find_line(found.file, line, self.notes.append):
+                return Location(text, places)
+            raise Unknown(f'No line {line} in file "{found.file}".', Location(text, []), False)
         path = self._program.find_file(file)
         text = f"{self._program.shown(path) if path else file}:{line}"
         location = self.in_php(text, PhpSpec(path or file, max(line, 1)), path)
@@ -130,84 +115,40 @@ class Locator:
         program, places = self._program, []
         for file in [path] if path else program.files():
             routines = program.routines(file)
-            places += [php_place(program, routines[i], n) for i, n in spec.find(routines)]
+            places += [program.place(routines[i], n) for i, n in spec.find(routines)]
         return Location(text, places, spec)
-
-    def _engine_line(self, file: str, line: int) -> Location:
-        """In an opcode's definition, the line is in each of the handlers that have kept it."""
-        text, last = f"{file}:{line}", function_at(file, 1 << 30)
-        for start in range(line, max(line, last.line if last else 0) + 1):
-            found = function_at(file, start)
-            if found and (start == line or found.line == start):
-                functions = _handlers_of(found.name.removesuffix("_HANDLER")) or [found]
-                lines = [(function, code_lines(function.function)) for function in functions]
-                if moved := min((n for _, own in lines for n in own if n >= line), default=0):
-                    if moved != line:
-                        self.notes.append(f"line {line} has no code; the next that has is {moved}")
-                    self._warn_of_macro(found)
-                    return Location(
-                        text, [engine_place(f, moved) for f, own in lines if moved in own]
-                    )
-        raise Unknown(f'No line {line} in file "{file}".', Location(text, []), False)
 
     # Functions
 
     def _function(self, name: str, file: str) -> Location:
-        if file and engine_file(file):
+        if file and self._source.find_file(file):
             return self._in_engine(name, file) or self._unknown(name, file)
         path = file and (self._program.find_file(file) or file)
         location = self.in_php(name, PhpSpec(path, function=name), path or None)
         if location.places:
-            if found := find_function(name):
-                self.notes.append(f"this is the script's; the engine's is {found.file}:{name}")
+            found = self._source.find_function(name, "", len)
+            if found and found[0].function == name:
+                self.notes.append(f"this is the script's; the engine's is {found[0].file}:{name}")
             return location
         return (None if file else self._in_engine(name, "")) or self._unknown(name, file)
 
     def _in_engine(self, name: str, file: str) -> Location | None:
-        functions = self._engine_functions(name)
-        if file:
-            functions = [f for f in all_functions() if f.name == name and names_file(file, f.file)]
-        if not functions:
+        if not (places := self._source.find_function(name, file, self.notes.append)):
             return None
-        self._warn_of_macro(functions[0])
-        self._warn_if_unreached(functions)
-        return Location(name, [engine_place(f) for f in functions])
+        self._warn_if_unreached([place.function for place in places])
+        return Location(name, places)
 
-    def _engine_functions(self, name: str) -> list[EngineFunction]:
-        if found := find_function(name):
-            return [found]
-        if handlers := _handlers_of(name):
-            return handlers
-        if parse_handler(name) and (found := find_function(re.sub(_LATER_SUFFIXES, "", name))):
-            self.notes.append(
-                f"that name is from PHP 7.1 or later; in 7.0 the handler is {found.name}"
-            )
-        elif found := _builtin_named(name):
-            self.notes.append(f"{name} is built in; in the engine it is {found.name}")
-        return [found] if found else []
-
-    def _warn_of_macro(self, found: EngineFunction) -> None:
-        if "_HANDLER" not in found.name and found.function in MACROS:
-            self.notes.append(
-                f"{found.name} is a macro: handlers have it inlined, and do not stop there"
-            )
-
-    def _warn_if_unreached(self, functions: list[EngineFunction]) -> None:
-        name = functions[0].name
-        if opcode := _COMPILED_CALLS.get(
-            name.removeprefix("zif_") if name.startswith("zif_") else ""
-        ):
+    def _warn_if_unreached(self, names: list[str]) -> None:
+        called = names[0].removeprefix("zif_") if names[0].startswith("zif_") else ""
+        if opcode := _COMPILED_CALLS.get(called):
             self.notes.append(
                 f"a direct call is usually compiled to an opcode: try `break {opcode}`"
             )
-        opcode, routines = functions[0].opcode, self._program.all_routines()
-        used = {handler for routine in routines for handler in routine.handlers}
-        if (
-            opcode is None
-            or opcode in _UNCOMPILED
-            or not routines
-            or used & {f.name for f in functions}
-        ):
+        if (handler := parse_handler(names[0])) is None or handler.opcode in _UNCOMPILED:
+            return
+        opcode, routines = handler.opcode, self._program.all_routines()
+        used = {name for routine in routines for name in routine.handlers}
+        if not routines or used.intersection(names):
             return
         others = ", ".join(sorted(found for found in used if _opcode_of(found) == opcode))
         script = "the code loaded so far" if self._program.may_grow() else "the script"
@@ -221,10 +162,14 @@ class Locator:
         from difflib import get_close_matches
 
         known = [routine.name for routine in self._program.all_routines()]
-        near = get_close_matches(name[:100], [*known, *function_names(), *OPCODES], 3, 0.8)
+        c = self._session.target.c
+        known += [*(function.name for function in c.symbols.functions()), *c.facts.opcodes]
+        near = get_close_matches(name[:100], known, 3, 0.8)
         opcode = _opcode_of(name)
-        if opcode in OPCODES:
-            near = [opcode, *(found.name for found in _handlers_of(opcode))][:6]
+        if opcode in c.facts.opcodes:
+            near = [opcode, *(it.function for it in self._source.find_function(opcode, "", len))][
+                :6
+            ]
         php_like = re.fullmatch(r"[\w\\]+(::\w+)?", name) and not re.match(_ENGINE_NAME, name)
         raise Unknown(
             f'Function "{name}" not defined' + (f' in "{file}".' if file else "."),
@@ -255,23 +200,3 @@ _UNCOMPILED = ("ZEND_HANDLE_EXCEPTION", "ZEND_CALL_TRAMPOLINE")
 def _opcode_of(name: str) -> str:
     handler = parse_handler(name)
     return handler.opcode if handler else name.removesuffix("_HANDLER")
-
-
-def _handlers_of(opcode: str) -> list[EngineFunction]:
-    if opcode not in OPCODES:
-        return []
-    slots = range(OPCODES[opcode] * 25, OPCODES[opcode] * 25 + 25)
-    names = dict.fromkeys(name for slot in slots if (name := handler_name(slot)).startswith(opcode))
-    return list(filter(None, map(find_function, names)))
-
-
-def _builtin_named(name: str) -> EngineFunction | None:
-    if "::" in name:
-        return find_function(f"zim_{name.replace('::', '_')}")
-    return find_function(f"zif_{name.lower()}") if name.isidentifier() else None
-
-
-def engine_file(name: str) -> str | None:
-    if not name.endswith(".py"):
-        return None
-    return next((file for file in source_files() if names_file(shown_file(name), file)), None)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from zdbg.vm.sapi.command_line import CommandLine, UsageError, parse_command_line
+from zdbg.system.command_line import CommandLine, UsageError, parse_command_line
 
 USAGE = """\
 Usage: zdbg [OPTIONS] [SCRIPT [ARGUMENTS]]
@@ -95,7 +95,6 @@ class Options:
             self.php = CommandLine(word)
         elif self.rest_is_arguments:
             self.php = parse_command_line(reversed(rest))
-            self.php.check_supported()
             rest.clear()
 
     def _take_value(self, name: str, value: str) -> None:

@@ -2,42 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
-from types import FrameType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from zdbg.cview.formatting.values import frame_text, variable_text
 from zdbg.cview.scope import Scope
-from zdbg.debugger.breakpoints import Place
-from zdbg.debugger.php_code import call_chain, frame_name, included_path, path_of
-from zdbg.debugger.sources import engine_lines, printable_text
+from zdbg.cview.stop import CFrame
+from zdbg.debugger.context import Context
+from zdbg.debugger.sources import printable_text
+from zdbg.php.code import Frame, path_of
+from zdbg.php.engine import frame_name, innermost_php_frame
+from zdbg.php.names import MAIN
 from zdbg.php.text import php_text
 from zdbg.php.values import Zval
 from zdbg.php.variables import arguments_and_locals
-from zdbg.targets.builtin.c.frames import EngineFrame, c_frames
-from zdbg.targets.builtin.c.stop import scope_at
-from zdbg.vm.compiler.second_pass import OPLINE_SIZE
-from zdbg.vm.constants import ZEND_ACC_CALL_VIA_TRAMPOLINE, ZEND_ACC_VARIADIC
-from zdbg.vm.runtime.core.frames import innermost_php_frame
-from zdbg.vm.runtime.core.unwinding import current_opline
-from zdbg.vm.structures.frame import ExecuteData
+from zdbg.targets.process import EngineCode, Process, Site
+from zdbg.targets.source import Level, Place
 
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
-
-_C_STACK_TOP, _C_FRAME_SIZE = 0x7FFFFFFFE000, 0x200
 _ARGUMENT_WIDTH, _VARIABLE_WIDTH, _LONGEST_LINE = 40, 400, 1000
 
 
 class Frames:
     """The frames of one level, innermost first."""
 
-    level: str
+    level: Level
     frames: list[Any]
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, context: Context) -> None:
+        self._context = context
         self.selected = 0
 
     def describe(self, index: int) -> str:
@@ -55,7 +48,7 @@ class Frames:
     def address(self, index: int) -> int:
         raise NotImplementedError
 
-    def identity(self, index: int) -> object:
+    def identity(self, index: int) -> Hashable:
         """Tells a frame from others, also in another process."""
         place = self.place(index)
         return self.address(index), place and place.function
@@ -66,24 +59,24 @@ class Frames:
 
 class EngineFrames(Frames):
     level = "engine"
-    frames: list[EngineFrame]
+    frames: list[CFrame]
 
-    def __init__(self, session: Session, frame: FrameType, returning: bool) -> None:
-        super().__init__(session)
-        self.frames = c_frames(frame, show_macro=True)[returning:]
+    def __init__(self, context: Context, code: EngineCode, site: Site, returning: bool) -> None:
+        super().__init__(context)
+        self._code = code
+        self.frames = list(code.frames(site))[returning:]
         self._mid_line = returning
 
     def describe(self, index: int) -> str:
         frame = self.frames[index]
         address = f"{frame.pc:#018x} in " if index or self._mid_line else ""
-        return address + frame_text(frame, self._session.value_history)
+        return address + frame_text(frame, self._context.value_history)
 
     def address(self, index: int) -> int:
-        return _C_STACK_TOP - _C_FRAME_SIZE * (len(self.frames) - index)
+        return self._code.frame_address(self.frames[index], len(self.frames) - index)
 
     def place(self, index: int) -> Place:
-        frame = self.frames[index]
-        return Place("engine", frame.name, frame.file, frame.path, frame.line, frame.pc)
+        return self._code.place(self.frames[index])
 
     def arguments(self, index: int) -> list[tuple[str, str]]:
         return self._texts(self.frames[index].arguments())
@@ -92,17 +85,18 @@ class EngineFrames(Frames):
         return self._texts(self.frames[index].locals())
 
     def _texts(self, variables: Iterable[tuple[str, Any]]) -> list[tuple[str, str]]:
-        history = self._session.value_history
+        history = self._context.value_history
         return [(name, variable_text(value, history)) for name, value in variables]
 
 
 class PhpFrames(Frames):
     level = "php"
-    frames: list[ExecuteData]
+    frames: list[Frame]
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self.frames = list(call_chain(innermost_php_frame()))
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._engine = context.target.engine
+        self.frames = list(self._engine.call_chain(innermost_php_frame(self._engine)))
 
     def describe(self, index: int) -> str:
         arguments = self.arguments(index, _ARGUMENT_WIDTH)
@@ -110,7 +104,7 @@ class PhpFrames(Frames):
         place = self.place(index)
         where = f"at {place.file}:{place.line}" if place else "[internal function]"
         more = ", ..." if len(arguments) > 16 else ""
-        return f"{frame_name(self.frames[index])} ({shown}{more}) {where}"
+        return f"{frame_name(self._engine, self.frames[index])} ({shown}{more}) {where}"
 
     def address(self, index: int) -> int:
         return self.frames[index].address
@@ -119,42 +113,46 @@ class PhpFrames(Frames):
         frame = self.frames[index]
         if not _has_source(frame):
             return None
-        code, opline = frame.func, current_opline(frame)
-        path, address = path_of(code), code.opcodes_address + OPLINE_SIZE * opline.index
-        shown = self._session.program.shown(path)
-        return Place("php", frame_name(frame), shown, path, opline.lineno, address)
+        code, opline = frame.op_array, self._engine.current_opline(frame)
+        path, address = path_of(code), self._engine.opline_address(code, opline.index)
+        shown = self._context.program.shown(path)
+        return Place("php", frame_name(self._engine, frame), shown, path, opline.lineno, address)
 
     def arguments(self, index: int, width: int = _VARIABLE_WIDTH) -> list[tuple[str, str]]:
         """A built-in's arguments, those without a parameter and an included file have no names."""
         frame = self.frames[index]
-        if path := included_path(frame):
-            return [("", f'"{self._session.program.shown(path)}"')]
+        if self._is_included(frame):
+            return [("", f'"{self._context.program.shown(path_of(frame.op_array))}"')]
         count = _parameter_count(frame)
-        named = _named(self._session, frame)[:count] if count else []
+        named = _named(self._context, frame)[:count] if count else []
         cells = frame.arguments() if _has_source(frame) else frame.slots[: frame.num_args]
-        variadic = _has_source(frame) and frame.func.fn_flags & ZEND_ACC_VARIADIC
+        variadic = _has_source(frame) and frame.op_array.is_variadic
         unnamed = [] if variadic else [("", cell) for cell in cells[count:][:32]]
         return _php_texts([*named, *unnamed], width)
+
+    def _is_included(self, frame: Frame) -> bool:
+        is_file = frame.runs_php and frame.op_array.function_name is None
+        return is_file and frame_name(self._engine, frame) not in (MAIN, "eval")
 
     def locals(self, index: int) -> list[tuple[str, str]]:
         frame = self.frames[index]
         variables = (
-            _named(self._session, frame)[_parameter_count(frame) :] if _has_source(frame) else []
+            _named(self._context, frame)[_parameter_count(frame) :] if _has_source(frame) else []
         )
         return _php_texts(variables, _VARIABLE_WIDTH)
 
 
-def _has_source(frame: ExecuteData) -> bool:
+def _has_source(frame: Frame) -> bool:
     """A built-in has none, and nor has the trampoline that leads to `__call`."""
-    return frame.runs_php and not frame.func.fn_flags & ZEND_ACC_CALL_VIA_TRAMPOLINE
+    return frame.runs_php and not frame.op_array.is_trampoline
 
 
-def _parameter_count(frame: ExecuteData) -> int:
-    return len(frame.func.arg_info) if _has_source(frame) else 0
+def _parameter_count(frame: Frame) -> int:
+    return frame.op_array.num_args + frame.op_array.is_variadic if _has_source(frame) else 0
 
 
-def _named(session: Session, frame: ExecuteData) -> list[tuple[str, Zval]]:
-    return [(link.name, link.zval) for link in arguments_and_locals(session.engine, frame)]
+def _named(context: Context, frame: Frame) -> list[tuple[str, Zval]]:
+    return [(link.name, link.zval) for link in arguments_and_locals(context.target.engine, frame)]
 
 
 def _php_texts(variables: list[tuple[str, Zval]], width: int) -> list[tuple[str, str]]:
@@ -163,33 +161,39 @@ def _php_texts(variables: list[tuple[str, Zval]], width: int) -> list[tuple[str,
 
 class Stack:
     def __init__(
-        self, session: Session, frame: FrameType, level: str | None = None, returning: bool = False
+        self,
+        context: Context,
+        process: Process,
+        site: Site,
+        level: Level | None = None,
+        returning: bool = False,
     ) -> None:
-        self._session, self._frame, self._level, self._returning = session, frame, level, returning
+        self._context, self._code, self._site = context, process.code, site
+        self._level, self._returning = level, returning
 
     @cached_property
     def engine(self) -> EngineFrames:
-        return EngineFrames(self._session, self._frame, self._returning)
+        return EngineFrames(self._context, self._code, self._site, self._returning)
 
     @cached_property
     def php(self) -> PhpFrames:
-        return PhpFrames(self._session)
+        return PhpFrames(self._context)
 
     @property
     def current(self) -> Frames:
         """The frames of the level in use. While no PHP runs, there is only the engine's."""
-        at_php = (self._level or self._session.state.level) == "php"
+        at_php = (self._level or self._context.state.level) == "php"
         return self.php if at_php and self.php.frames else self.engine
 
     @property
-    def engine_frame(self) -> EngineFrame:
+    def engine_frame(self) -> CFrame:
         return self.engine.frames[self.engine.selected]
 
     @property
-    def php_frame(self) -> ExecuteData | None:
+    def php_frame(self) -> Frame | None:
         """The selected frame, or if that is a built-in's, the PHP code that called it."""
         if "php" not in vars(self):
-            return innermost_php_frame()
+            return innermost_php_frame(self._context.target.engine)
         frames = self.php.frames[self.php.selected :]
         return next((frame for frame in frames if frame.runs_php), None)
 
@@ -198,23 +202,23 @@ class Stack:
         frames = self.current
         frames.selected = index
         if frames is self.engine:
-            outward = (frame.python_frame.f_locals for frame in self.engine.frames[index:])
-            owners = (names.get("execute_data") for names in outward if index)
-            owner = next((found for found in owners if found in self.php.frames), None)
-            self.php.selected = self.php.frames.index(owner) if owner else 0
+            outward = (frame.variable("execute_data") for frame in self.engine.frames[index:])
+            owners = (found.integer() for found in outward if index and found and not found.unknown)
+            numbers = {frame.address: number for number, frame in enumerate(self.php.frames)}
+            self.php.selected = next((numbers[it] for it in owners if it in numbers), 0)
 
     def scope(self) -> Scope:
-        return scope_at(self._session.value_history, self.engine_frame, self.php_frame)
+        stop = self._code.stop(self.engine_frame, self.php_frame)
+        return Scope(self._context.target.c, self._context.value_history, stop)
 
 
-def source_lines(session: Session, place: Place) -> list[str]:
-    return (
-        engine_lines(place.path) if place.level == "engine" else session.program.lines(place.path)
-    )
+def source_lines(context: Context, place: Place) -> list[str]:
+    source = context.target.source if place.level == "engine" else context.program
+    return source.lines(place.path)
 
 
-def source_line(session: Session, place: Place) -> str:
-    lines = source_lines(session, place)
+def source_line(context: Context, place: Place) -> str:
+    lines = source_lines(context, place)
     if not 0 < place.line <= len(lines):
         return "" if lines else f"in {place.file}"
     text = lines[place.line - 1]

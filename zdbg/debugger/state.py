@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
-from zdbg.cview.history import ValueHistory
 from zdbg.debugger.breakpoints import BreakpointTable
+from zdbg.debugger.displays import Displays
 from zdbg.debugger.options import Options
 from zdbg.debugger.scripts import Block, UserCommand
-from zdbg.debugger.timeline import Checkpoint, Timeline
-from zdbg.targets.builtin.c.target import Addresses
+from zdbg.debugger.tours import Tour
+from zdbg.targets.source import Level
 
-if TYPE_CHECKING:
-    from zdbg.debugger.control.motions import Motion
+
+class Listed(NamedTuple):
+    """The lines that `list` showed last."""
+
+    level: Level
+    file: str
+    path: str
+    first: int
+    last: int
 
 
 class Settings:
@@ -42,13 +49,8 @@ class State:
         self.environment = dict(os.environ)
         #: The files that `run <in >out` named, by descriptor, each with its mode.
         self.redirections: dict[int, tuple[str, str]] = {}
-        #: How much of a redirected input the script has had, and typed input that it has not.
-        self.input_read = 0
-        self.input_pending = b""
         self.breakpoints = BreakpointTable()
-        self.timeline = Timeline()
-        #: "engine" or "php".
-        self.level = "php"
+        self.level: Level = "php"
         #: The number that the run goes by, whichever of its processes is active.
         self.pid = 0
         self.ended = False
@@ -58,20 +60,6 @@ class State:
         #: What an empty line does.
         self.repeat = ""
         self.failed = False
-        #: For the families of commands, each under its own name.
-        self.extras: dict[str, Any] = {}
-
-
-class Parcel(NamedTuple):
-    state: State
-    value_history: ValueHistory
-    addresses: Addresses
-    at_line_start: bool
-
-
-class Order(NamedTuple):
-    """What a command wants of the engine: "resume", "rewind" to a checkpoint, "run" or "kill"."""
-
-    kind: str
-    motion: Motion | None = None
-    checkpoint: Checkpoint | None = None
+        self.displays = Displays()
+        self.listed: Listed | None = None
+        self.tour: Tour | None = None

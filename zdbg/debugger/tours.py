@@ -6,6 +6,7 @@ import os
 from typing import NamedTuple
 
 import zdbg
+from zdbg.targets.timeline import Moment
 
 #: An installed package holds the folder. In a checkout it lies beside the package.
 FOLDER = os.path.join(zdbg.__path__[0], "samples")
@@ -32,3 +33,16 @@ def samples() -> list[Sample]:
             script = os.path.join(FOLDER, f"{name}.php")
             numbered.append((int(number), Sample(name, title, script, tour)))
     return [sample for _, sample in sorted(numbered)]
+
+
+class Tour:
+    """Blank lines divide the file into steps. Its comments are the commentary."""
+
+    def __init__(self, sample: Sample, pauses: bool) -> None:
+        with open(sample.tour, encoding="utf-8") as file:
+            _, *self.lines = file.read().strip().splitlines()
+        self.name = sample.name
+        self.pauses = pauses
+        self.step, self.steps = 1, self.lines.count("") + 1
+        #: Between two steps, the run and the moment at which the last one left the script.
+        self.left_at: tuple[int, Moment | None] | None = None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from zdbg.php.values import Array, Class, Object, String, View, Zval
@@ -60,7 +60,7 @@ class Function(View, Protocol):
         """Whether it only leads to `__call`, and so has no source and no variables."""
 
 
-class OpArray(Function, Protocol):
+class OpArray(Function, Hashable, Protocol):
     @property
     def opcodes(self) -> Sequence[Opline]: ...
 

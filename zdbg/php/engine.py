@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Reversible, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Reversible, Sequence
 from typing import NamedTuple, Protocol
 
 from zdbg.php.code import Frame, OpArray, Operand, Opline
@@ -25,7 +25,7 @@ class InstanceofStep(NamedTuple):
     function: str = ""
 
 
-class Engine(Protocol):
+class Engine(Hashable, Protocol):
     # Frames
 
     def call_chain(self, frame: Frame | None) -> Iterator[Frame]:

@@ -213,3 +213,13 @@ def plain(z: Zval) -> Zval:
     """The zval that holds the value, behind IS_INDIRECT and a reference."""
     z = z.indirect or z
     return z.value.val if z.type == IS_REFERENCE and is_sound(z) else z
+
+
+def is_a(ce: Class | None, name: bytes) -> bool:
+    """`instanceof`, by a name in any case."""
+    wanted = name.lower().lstrip(b"\\")
+    while ce is not None:
+        if any(found.name.val.lower() == wanted for found in (ce, *ce.interfaces)):
+            return True
+        ce = ce.parent
+    return False

@@ -10,8 +10,8 @@ from typing import Any
 
 from zdbg.debugger.events import Event, Output, Prompt, Quit, Request, Text
 from zdbg.debugger.options import Options
+from zdbg.system.files import write_all
 from zdbg.ui.connection import Connection
-from zdbg.vm.hooks import write_all
 
 _LONGEST_TYPED_LINE = 4096
 

@@ -9,13 +9,16 @@ from collections import deque
 from contextlib import suppress
 from select import select
 from types import FrameType
-from typing import Any, NoReturn, Self
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
-from zdbg.debugger.events import Event, Prompt, Quit, Reply, Text
-from zdbg.debugger.faults import describe_fault
+from zdbg.debugger.events import Event, Prompt, Query, Quit, Reply, Text
 from zdbg.debugger.options import Options
-from zdbg.debugger.processes.wire import receive, send
+from zdbg.errors import describe_fault
 from zdbg.folders import user_folder
+from zdbg.system.wire import receive, send
+
+if TYPE_CHECKING:
+    from zdbg.targets.target import OpenTarget
 
 _PATIENCE_SECONDS = 1
 
@@ -26,12 +29,12 @@ class Connection:
     Lines wait here until the session asks for one, so none is dropped. Use it from one thread.
     """
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, open_target: OpenTarget) -> None:
         requests, events, lifeline = os.pipe(), os.pipe(), os.pipe()
         self._requests, self._events, self._lifeline = requests[1], events[0], lifeline[1]
         self._pid = os.fork()
         if not self._pid:
-            self._become_session(options, requests[0], events[1], lifeline[0])
+            self._become_session(options, open_target, requests[0], events[1], lifeline[0])
         with suppress(OSError):
             os.setpgid(self._pid, self._pid)
         for descriptor in (requests[0], events[1], lifeline[0]):
@@ -40,11 +43,13 @@ class Connection:
         self.prompt: Prompt | None = None
         self._startup = deque(startup_commands(options))
         self._lines: deque[str | bytes | None] = deque()
-        self._queries: deque[tuple[str, tuple[Any, ...]]] = deque()
+        self._queries: deque[tuple[Query, tuple[Any, ...]]] = deque()
         self._querying = self._interrupting = False
         self._unread: list[Event] = []
 
-    def _become_session(self, options: Options, *descriptors: int) -> NoReturn:
+    def _become_session(
+        self, options: Options, open_target: OpenTarget, *descriptors: int
+    ) -> NoReturn:
         try:
             signal.signal(signal.SIGINT, signal.SIG_IGN)
             os.setpgid(0, 0)
@@ -52,9 +57,12 @@ class Connection:
                 os.close(descriptor)
             for descriptor in filter(os.isatty, range(2)):
                 os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-            from zdbg.debugger.keeper import keep
+            from zdbg.debugger.channel import Channel
+            from zdbg.debugger.server import Server
+            from zdbg.system.forks import lifeline
 
-            keep(options, *descriptors)
+            lifeline.hold(descriptors[2])
+            Server(options, Channel(*descriptors[:2]), open_target).serve_forever()
         except BaseException as fault:
             send(descriptors[1], [Text(f"zdbg: {describe_fault(fault)}\n", "error"), Quit(70)])
         finally:
@@ -93,16 +101,16 @@ class Connection:
         self._lines.append(line)
         self._feed()
 
-    def send_query(self, name: str, *arguments: Any) -> None:
-        """Has `zdbg.debugger.<name>(session, *arguments)` called when the session next waits."""
-        self._queries.append((name, arguments))
+    def send_query(self, query: Query, *arguments: Any) -> None:
+        """It is answered when the session next waits."""
+        self._queries.append((query, arguments))
         self._feed()
 
-    def query(self, name: str, *arguments: Any) -> Any:
+    def query(self, query: Query, *arguments: Any) -> Any:
         """Waits for the answer. None if it failed, or if the session is busy."""
         if self.prompt is None:
             return None
-        self.send_query(name, *arguments)
+        self.send_query(query, *arguments)
         events: list[Event] = []
         while self._querying:
             events += self._read()
@@ -112,7 +120,7 @@ class Connection:
 
     def complete(self, line: str) -> tuple[int, list[str]]:
         """Where the line's last word starts, and what could stand there."""
-        return self.query("commands.completion.complete", line) or (len(line), [])
+        return self.query(Query.COMPLETIONS, line) or (len(line), [])
 
     def interrupt(self) -> None:
         """Ctrl+C. It stops the script or a command, or abandons a block that is being typed."""

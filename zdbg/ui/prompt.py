@@ -17,10 +17,10 @@ from prompt_toolkit.shortcuts import CompleteStyle
 
 from zdbg.debugger.events import Event, Output, Prompt, Text
 from zdbg.debugger.options import Options, greeting
+from zdbg.system.files import write_all
 from zdbg.ui.batch import LineFrontEnd
 from zdbg.ui.connection import Connection
 from zdbg.ui.history import History
-from zdbg.vm.hooks import write_all
 
 _DIM, _PLAIN, _END_BRACKETED_PASTE = b"\x1b[2m", b"\x1b[0m", b"\x1b[?2004l"
 

@@ -6,6 +6,8 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from zdbg.system.files import write_all
+
 if TYPE_CHECKING:
     from zdbg.vm.structures.function import OpArray
     from zdbg.vm.values.object import ZendObject
@@ -16,11 +18,6 @@ TERMINAL = 3
 
 def _ignore(*_: object) -> None:
     pass
-
-
-def write_all(descriptor: int, data: bytes) -> None:
-    while data:
-        data = data[os.write(descriptor, data) :]
 
 
 def _print_note(text: str) -> None:

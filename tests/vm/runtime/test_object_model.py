@@ -106,7 +106,8 @@ def run_engine(folder, code, at_echo):
     program = f"""
 import json, sys
 from zdbg.vm.globals import EG
-from zdbg.vm.hooks import hooks, write_all
+from zdbg.system.files import write_all
+from zdbg.vm.hooks import hooks
 from zdbg.php.holders import Holders
 from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.targets.builtin.recount import start_recounting

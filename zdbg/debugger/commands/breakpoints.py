@@ -5,23 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
+from zdbg.cview.target import Function
 from zdbg.debugger.arguments import pattern_argument, split_condition, split_location
-from zdbg.debugger.breakpoints import Breakpoint, Location, Place, engine_place
+from zdbg.debugger.breakpoints import Breakpoint, Location
 from zdbg.debugger.commands.registry import command
-from zdbg.debugger.control.planting import condition_test, engine_function
-from zdbg.debugger.control.watchers import bind_first
 from zdbg.debugger.locations import Locator, Unknown
-from zdbg.debugger.php_code import MAIN
-from zdbg.debugger.program import names_file
 from zdbg.debugger.scripts import Statement
+from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
 from zdbg.errors import DebuggerError
-from zdbg.targets.builtin.symbols.functions import EngineFunction, all_functions
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
+from zdbg.php.names import MAIN
+from zdbg.targets.source import Place, names_file
 
 _MOST_BY_PATTERN = 2000
 _placing = partial(command, complete="location")
@@ -60,7 +55,7 @@ def _break(session: Session, argument: str, temporary: bool) -> None:
         set_condition(session, breakpoint, condition)
         add_breakpoint(session, breakpoint, temporary)
     for note in locator.notes:
-        session.note(note)
+        session.console.note(note)
 
 
 def _locate(session: Session, locator: Locator, text: str) -> Location | None:
@@ -70,10 +65,12 @@ def _locate(session: Session, locator: Locator, text: str) -> Location | None:
         pending = session.settings.pending
         if pending == "off":
             raise
-        session.out(f"{unknown.message}\n", "error")
+        session.console.out(f"{unknown.message}\n", "error")
         locator.notes += filter(None, [unknown.note])
         question = "Make breakpoint pending on future shared library load?"
-        wanted = pending == "on" or unknown.likely or session.confirm(question, default=False)
+        wanted = (
+            pending == "on" or unknown.likely or session.console.confirm(question, default=False)
+        )
         return unknown.waiting if wanted else None
 
 
@@ -84,17 +81,19 @@ def set_condition(session: Session, breakpoint: Breakpoint, condition: str) -> N
 
         place = breakpoint.places[0] if breakpoint.level == "engine" and breakpoint.places else None
         place = place or breakpoint.set_in
-        check_names(condition, session.scope, engine_function(place) if place else None)
-        check_only_reads(
-            condition, session.c_target.facts, "A condition", session.value_history.variables
+        check_names(
+            condition, session.scope, session.target.source.function_at(place) if place else None
         )
-        condition_test(condition)
+        check_only_reads(
+            condition, session.target.c.facts, "A condition", session.value_history.variables
+        )
+        session.target.compile_condition(condition)
     breakpoint.condition = condition
 
 
 def add_breakpoint(session: Session, breakpoint: Breakpoint, temporary: bool = False) -> None:
     places = breakpoint.places
-    if places and session.from_tty:
+    if places and session.console.from_tty:
         _mention_others(session, places[0])
     breakpoint.disposition = "del" if temporary else "keep"
     session.state.breakpoints.add(breakpoint)
@@ -109,7 +108,7 @@ def add_breakpoint(session: Session, breakpoint: Breakpoint, temporary: bool = F
         said = f" at {places[0].address:#x}: {breakpoint.what}. ({len(places)} locations)"
     else:
         said = f" at {places[0].address:#x}: file {places[0].file}, line {places[0].line}."
-    session.out(f"{breakpoint.title}{printable_text(said)}\n")
+    session.console.out(f"{breakpoint.title}{printable_text(said)}\n")
 
 
 def _mention_others(session: Session, place: Place) -> None:
@@ -121,7 +120,7 @@ def _mention_others(session: Session, place: Place) -> None:
     if others:
         listed = " and ".join(filter(None, (", ".join(others[:-1]), others[-1])))
         noun = "breakpoints" if len(others) > 1 else "breakpoint"
-        session.out(f"Note: {noun} {listed} also set at pc {place.address:#x}.\n")
+        session.console.out(f"Note: {noun} {listed} also set at pc {place.address:#x}.\n")
 
 
 @command("rbreak", usage="rbreak [FILE:]REGEXP")
@@ -137,15 +136,18 @@ def rbreak_command(session: Session, argument: str) -> None:
         if isinstance(found, str):
             location, declaration = Locator(session).find(found), f"function {found}()"
         else:
-            location, declaration = Location(found.name, [engine_place(found)]), _declaration(found)
+            location, declaration = (
+                Location(found.name, [session.target.source.entry(found)]),
+                _declaration(found),
+            )
         add_breakpoint(session, Breakpoint("breakpoint", location.text, location))
-        session.out(f"{declaration};\n")
+        session.console.out(f"{declaration};\n")
     table.latest = list(range(first, table.last_number + 1))
 
 
 def _matching(
     session: Session, file: str, matches: Callable[[str], object]
-) -> list[str | EngineFunction]:
+) -> list[str | Function]:
     """The names of the script's functions, and then the engine's functions by file."""
 
     def is_wanted(name: str, path: str) -> bool:
@@ -153,11 +155,13 @@ def _matching(
 
     routines = session.program.all_routines()
     names = dict.fromkeys(code.name for code in routines if is_wanted(code.name, code.path))
-    functions = [found for found in all_functions() if is_wanted(found.name, found.file)]
+    functions = [
+        found for found in session.target.c.symbols.functions() if is_wanted(found.name, found.file)
+    ]
     return [*names, *sorted(functions, key=lambda found: (found.file, found.name))]
 
 
-def _declaration(function: EngineFunction) -> str:
+def _declaration(function: Function) -> str:
     static = "static " if function.name.endswith("_HANDLER") else ""
     return static + function.type.declare(function.name)
 
@@ -177,7 +181,7 @@ def dprintf_command(session: Session, argument: str) -> None:
         breakpoint.commands = [Statement(f"printf {rest.strip()}")]
         add_breakpoint(session, breakpoint)
     for note in locator.notes:
-        session.note(note)
+        session.console.note(note)
 
 
 def _check_arguments(session: Session, printf: str) -> None:
@@ -189,71 +193,7 @@ def _check_arguments(session: Session, printf: str) -> None:
         for text in split_arguments(arguments):
             check_only_reads(
                 text,
-                session.c_target.facts,
+                session.target.c.facts,
                 "An argument of dprintf",
                 session.value_history.variables,
             )
-
-
-def _catch(event: str, temporary: bool, session: Session, argument: str) -> None:
-    subject, condition = split_condition(argument)
-    if subject and (event != "throw" or not re.fullmatch(r"[\w\\]+", subject)):
-        raise DebuggerError("Junk at end of arguments.")
-    breakpoint = Breakpoint("catchpoint", event)
-    breakpoint.subject = subject
-    set_condition(session, breakpoint, condition)
-    add_breakpoint(session, breakpoint, temporary)
-
-
-@command("catch throw", usage="catch throw [CLASS] [if CONDITION]")
-def catch_throw(session: Session, argument: str) -> None:
-    """Stop when an exception is thrown: any, or an instance of a class."""
-    _catch("throw", False, session, argument)
-
-
-@command("tcatch throw", usage="tcatch throw [CLASS] [if CONDITION]")
-def tcatch_throw(session: Session, argument: str) -> None:
-    """Stop the next time that an exception is thrown."""
-    _catch("throw", True, session, argument)
-
-
-@command("catch error", usage="catch error [if CONDITION]")
-def catch_error(session: Session, argument: str) -> None:
-    """Stop at each notice, warning and error, also one that `@` or error_reporting hides."""
-    _catch("error", False, session, argument)
-
-
-@command("tcatch error", usage="tcatch error [if CONDITION]")
-def tcatch_error(session: Session, argument: str) -> None:
-    """Stop at the next notice, warning or error."""
-    _catch("error", True, session, argument)
-
-
-@command("watch", "wa", usage="watch [-l] EXPRESSION [if CONDITION]", complete="expression")
-def watch_command(session: Session, argument: str) -> None:
-    """Stop at the end of each opline that changes a value.
-
-    `watch $a` watches a PHP variable: through a reference, and into its elements and properties.
-    Anything else is a C expression. With -l, the memory that it now names is watched.
-    """
-    flag = re.match(r"-l(ocation)?\b\s*", argument)
-    text, condition = split_condition(argument[flag.end() :] if flag else argument)
-    if not text:
-        raise DebuggerError("Argument required (expression to compute).")
-    breakpoint = Breakpoint("watchpoint", f"-location {text}" if flag else text)
-    breakpoint.watch, watcher = bind_first(session, text, location=bool(flag))
-    if session.stack:
-        watcher.context = session.stack.engine_frame.python_frame, session.php_frame
-        breakpoint.set_in = session.stack.engine.place(session.stack.engine.selected)
-    set_condition(session, breakpoint, condition)
-    add_breakpoint(session, breakpoint)
-    if session.inferior:
-        session.inferior.watching.add(breakpoint, watcher)
-
-
-@command("rwatch", "awatch", usage="rwatch EXPRESSION", complete="expression")
-def rwatch_command(session: Session, argument: str) -> None:
-    """Not available: reads cannot be watched."""
-    raise DebuggerError(
-        "Expression cannot be implemented with read/access watchpoint.", "`watch` stops at writes"
-    )

@@ -5,13 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import command_named, split_command, words_after
+from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
 
 _MOST = 2000
 
@@ -67,13 +64,17 @@ def _full_words(prefix: str) -> list[str]:
 
 
 def _locations(session: Session) -> list[str]:
-    program, symbols = session.program, session.c_target.symbols
+    program, symbols = session.program, session.target.c.symbols
     return [
         *(function.name for function in symbols.functions()),
-        *session.c_target.facts.opcodes,
+        *session.target.c.facts.opcodes,
         *(routine.name for routine in program.all_routines() if "{" not in routine.name),
         *(f"{program.shown(path)}:" for path in program.files()),
-        *(f"{os.path.basename(file)}:" for file in symbols.source_files() if "__" not in file),
+        *(
+            f"{os.path.basename(file)}:"
+            for file in session.target.source.files()
+            if "__" not in file
+        ),
     ]
 
 

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import NOT_RUNNING, command
-from zdbg.debugger.processes.forks import in_throwaway_fork
-from zdbg.debugger.timeline import AFTER, BEFORE, DISPATCH, INSIDE
-from zdbg.debugger.travel.rewind import look_before
+from zdbg.debugger.history.rewind import look_before
+from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
 from zdbg.php.engine import innermost_php_frame
 from zdbg.php.explain.report import Explanation, explain, identity_of
 from zdbg.php.explain.tracing import HandlerTracer
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
+from zdbg.system.forks import in_throwaway_fork
+from zdbg.targets.timeline import AFTER, BEFORE, DISPATCH, INSIDE
 
 
 @command("explain", needs=NOT_RUNNING)
@@ -30,36 +27,40 @@ def explain_command(session: Session, argument: str) -> None:
     """
     if argument:
         raise DebuggerError("explain takes no argument.", "it explains the current opline")
-    if (tracer := session.handler_tracer) is None:
+    if (tracer := session.target.handler_tracer) is None:
         raise DebuggerError("This target cannot explain an opline.", "`target builtin` can")
-    inferior, frame = session.inferior, innermost_php_frame(session.engine)
+    inferior, frame = session.inferior, innermost_php_frame(session.target.engine)
     assert inferior is not None
     if inferior.moment.phase == BEFORE and frame is not None:
-        explanation = explain(session.engine, tracer, frame, session.look_ahead)
+        explanation = explain(session.target.engine, tracer, frame, session.target.look_ahead)
     else:
         explanation = _explain_from_its_start(session, tracer)
-    session.out(explanation.text)
+    session.console.out(explanation.text)
     for caution in explanation.cautions:
-        session.note(caution)
+        session.console.note(caution)
 
 
 def _explain_from_its_start(session: Session, tracer: HandlerTracer) -> Explanation:
     assert session.inferior is not None and session.stack is not None
-    handlers = (frame for frame in session.stack.engine.frames if frame.symbol.kind == "handler")
+    handlers = (
+        frame
+        for frame in session.stack.engine.frames
+        if frame.symbol and frame.symbol.kind == "handler"
+    )
     handler, phase = next(handlers, None), session.inferior.moment.phase
     if phase != DISPATCH and handler is None and phase != AFTER:
         raise DebuggerError("No opline is running.", "`stepi` goes to the next one")
     explanation = look_before(
-        session, partial(explain, session.engine, tracer, in_a_copy=in_throwaway_fork)
+        session, partial(explain, session.target.engine, tracer, in_a_copy=in_throwaway_fork)
     )
-    running = handler.python_frame.f_locals.get("opline") if handler and phase == INSIDE else None
-    if running is not None and identity_of(session.engine, running) != explanation.opline:
+    running = tracer.opline_of(handler) if handler and phase == INSIDE else None
+    if running is not None and identity_of(session.target.engine, running) != explanation.opline:
         raise DebuggerError(
             "This opline has run others since it began.",
             "go back to its start with `reverse-nexti` or `reverse-finish`, or on with `stepi`",
         )
     if phase != DISPATCH:
         explanation.cautions.append("the opline has begun; this is all of it, from its start")
-    if session.inferior.recorder.changed:
+    if session.inferior.process.history.is_changed:
         explanation.cautions.append("it leaves out the change that you made during the opline")
     return explanation

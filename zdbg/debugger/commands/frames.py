@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import get_args
 
 from zdbg.debugger.arguments import count_argument, pattern_argument
 from zdbg.debugger.commands.registry import NO_FRAME, NO_STACK, command
-from zdbg.debugger.control.report import show_line
+from zdbg.debugger.session import Session
 from zdbg.debugger.stack import Frames
+from zdbg.debugger.stops import show_line
 from zdbg.errors import DebuggerError
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
+from zdbg.targets.source import Level
 
 
 def _frames(session: Session) -> Frames:
@@ -39,11 +38,11 @@ def backtrace_command(session: Session, argument: str) -> None:
     rest = [word for word in words if word not in ("full", "-full")]
     count = count_argument(session, " ".join(rest)) if rest else len(frames.frames)
     for index in _some(frames, count):
-        session.out(f"{frames.numbered(index)}\n")
+        session.console.out(f"{frames.numbered(index)}\n")
         if rest != words:
             _show_variables(session, frames.locals(index), "No locals.", " " * 8)
     if 0 <= count < len(frames.frames):
-        session.chat("(More stack frames follow...)\n")
+        session.console.chat("(More stack frames follow...)\n")
 
 
 def _show_variables(
@@ -52,12 +51,12 @@ def _show_variables(
     lines = [
         f"{margin}{name or f'#{number}'} = {text}" for number, (name, text) in enumerate(variables)
     ]
-    session.out("\n".join(lines or [none]) + "\n")
+    session.console.out("\n".join(lines or [none]) + "\n")
 
 
 def _show_frame(session: Session) -> None:
     frames = _frames(session)
-    session.out(f"{frames.numbered(frames.selected)}\n")
+    session.console.out(f"{frames.numbered(frames.selected)}\n")
     show_line(session, frames)
 
 
@@ -97,7 +96,7 @@ def frame_apply(session: Session, argument: str) -> None:
     try:
         for index in _some(frames, count):
             session.stack.select(index)
-            session.out(f"{frames.numbered(index)}\n")
+            session.console.out(f"{frames.numbered(index)}\n")
             session.interpreter.execute_now(line.strip())
     finally:
         session.stack.select(min(selected, len(_frames(session).frames) - 1))
@@ -155,22 +154,22 @@ def info_frame(session: Session, argument: str) -> None:
     """Describe the selected frame and its neighbours."""
     frames = _frames(session)
     index, place = frames.selected, frames.place(frames.selected)
-    session.out(f"Stack level {index}, frame at {frames.address(index):#x}:\n")
+    session.console.out(f"Stack level {index}, frame at {frames.address(index):#x}:\n")
     caller = frames.place(index + 1) if index + 1 < len(frames.frames) else None
     counter = "rip" if frames.level == "engine" else "opline"
     if place:
         saved = f"; saved {counter} = {caller.address:#x}" if caller else ""
         where = f"{place.function} ({place.file}:{place.line})"
-        session.out(f" {counter} = {place.address:#x} in {where}{saved}\n")
+        session.console.out(f" {counter} = {place.address:#x} in {where}{saved}\n")
     neighbours = [
         f"{words} frame at {frames.address(other):#x}"
         for words, other in (("called by", index + 1), ("caller of", index - 1))
         if 0 <= other < len(frames.frames)
     ]
-    session.out(f" {', '.join(neighbours)}\n" if neighbours else "")
+    session.console.out(f" {', '.join(neighbours)}\n" if neighbours else "")
     arguments = ", ".join(f"{name}={text}".lstrip("=") for name, text in frames.arguments(index))
-    session.out(f" source language {'c' if frames.level == 'engine' else 'php'}.\n")
-    session.out(f" Arglist at {frames.address(index):#x}, args: {arguments}\n")
+    session.console.out(f" source language {'c' if frames.level == 'engine' else 'php'}.\n")
+    session.console.out(f" Arglist at {frames.address(index):#x}, args: {arguments}\n")
 
 
 @command("level", usage="level [engine | php]", complete="engine|php")
@@ -181,13 +180,17 @@ def level_command(session: Session, argument: str) -> None:
     breakpoint takes that breakpoint's level.
     """
     if not argument:
-        session.out(f"The level is {session.state.level}.\n")
+        session.console.out(f"The level is {session.state.level}.\n")
         return
-    level = next((name for name in ("engine", "php") if name.startswith(argument.lower())), None)
+    level: Level | None = next(
+        (name for name in get_args(Level) if name.startswith(argument.lower())), None
+    )
     if level is None:
         raise DebuggerError('"engine" or "php" expected.')
     session.state.level = level
     if session.stack:
         _show_frame(session)
         if session.stack.current.level != level:
-            session.note("no PHP code is running here, so there are only the engine's frames")
+            session.console.note(
+                "no PHP code is running here, so there are only the engine's frames"
+            )

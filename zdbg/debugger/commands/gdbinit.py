@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from zdbg.cview.dumps import Dump, plain, pointer_to
 from zdbg.cview.formatting.notes import INTERNED
 from zdbg.cview.syntax.tokens import to_text
 from zdbg.cview.value import Value
 from zdbg.debugger.commands.registry import NO_STACK, command
+from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
 
 
 def _dump(session: Session) -> Dump:
-    return Dump(session.c_target, session.out, session.note, session.value_history.options)
+    return Dump(
+        session.target.c, session.console.out, session.console.note, session.value_history.options
+    )
 
 
 def _pointer(session: Session, argument: str, type_name: str) -> Value:
@@ -53,11 +52,11 @@ def printzv(session: Session, argument: str) -> None:
     meanings, type = z.target.meanings, z.zval_type()
     if type in ("IS_STRING", "IS_CONSTANT"):
         if (string := meanings.string_at(z["value.str"].integer())) and string.interned:
-            session.note(INTERNED)
+            session.console.note(INTERNED)
     elif type == "IS_OBJECT" and not z["value.obj.properties"].integer():
         if z["value.obj.ce.default_properties_count"].integer():
             text = to_text(meanings.text(z.dereference().zval_bytes()))
-            session.note(f"declared properties need no table: {text}")
+            session.console.note(f"declared properties need no table: {text}")
 
 
 @command("print_ht", usage="print_ht HASHTABLE", complete="expression", repeats=True)
@@ -140,6 +139,6 @@ def dump_bt(session: Session, argument: str) -> None:
 def lookup_root(session: Session, argument: str) -> None:
     """Find an array or an object in the cycle collector's root buffer."""
     address = _pointer(session, argument, "zend_refcounted").integer()
-    session.out(f"looking ref {address:#x} in roots\n")
-    root = session.c_target.executor.root_of(address)
-    session.out(f"found root {root:#x}\n" if root else "not found\n")
+    session.console.out(f"looking ref {address:#x} in roots\n")
+    root = session.target.c.executor.root_of(address)
+    session.console.out(f"found root {root:#x}\n" if root else "not found\n")

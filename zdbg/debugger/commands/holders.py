@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from zdbg.debugger.commands.registry import NOT_RUNNING, command
 from zdbg.debugger.commands.zvals import in_opline, zval_named
+from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
 from zdbg.errors import DebuggerError
 from zdbg.php.holders import Holders
@@ -13,9 +12,6 @@ from zdbg.php.refcounts import holders_text
 from zdbg.php.text import php_text
 from zdbg.php.values import IS_DOUBLE, IS_NULL, Counted, Zval, plain, pointee
 from zdbg.php.variables import arguments_and_locals
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
 
 _MOST_VARIABLES = 40
 
@@ -32,21 +28,23 @@ def holders_command(session: Session, argument: str) -> None:
       holders z->value.str
     """
     values = _values_named(session, argument) if argument else _values_of_frame(session)
-    holders = Holders(session.engine, in_opline(session))
+    holders = Holders(session.target.engine, in_opline(session))
     links = holders.by_value()
     for value in values:
-        session.out(holders_text(session.engine, value, links.get(value, []), holders.opaque))
+        session.console.out(
+            holders_text(session.target.engine, value, links.get(value, []), holders.opaque)
+        )
 
 
 def _values_of_frame(session: Session) -> list[Counted]:
     if session.php_frame is None:
         raise DebuggerError("No PHP code is running.", "name a value: `holders EXPR`")
-    links = arguments_and_locals(session.engine, session.php_frame)
+    links = arguments_and_locals(session.target.engine, session.php_frame)
     values = list({it: None for link in links for it in _counted(link.zval)})
     if not values:
-        session.out("No variable holds a string, an array, an object or a reference.\n")
+        session.console.out("No variable holds a string, an array, an object or a reference.\n")
     if len(values) > _MOST_VARIABLES:
-        session.out(f"The first {_MOST_VARIABLES} of {len(values)} values:\n")
+        session.console.out(f"The first {_MOST_VARIABLES} of {len(values)} values:\n")
     return values[:_MOST_VARIABLES]
 
 

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from zdbg.debugger.commands.registry import NOT_RUNNING, command
 from zdbg.debugger.commands.zvals import in_opline
+from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
 from zdbg.php.heap import Heap
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
 
 
 @command("info heap", usage="info heap [all]", complete="all", needs=NOT_RUNNING)
@@ -24,4 +20,6 @@ def info_heap(session: Session, argument: str) -> None:
     """
     if argument not in ("", "all"):
         raise DebuggerError('"all" or nothing expected.')
-    session.out(Heap(session.engine, in_opline(session)).text(everything=bool(argument)))
+    session.console.out(
+        Heap(session.target.engine, in_opline(session)).text(everything=bool(argument))
+    )

@@ -17,21 +17,22 @@ class Topic(NamedTuple):
 
 
 TOPICS = {
-    "running": Topic("Running the script, and stepping.", ("running", "stepping")),
+    "running": Topic("Running the script, and stepping.", ("run", "step")),
     "reverse": Topic("Going back in time.", ("reverse",)),
-    "breakpoints": Topic("Making the script stop at certain points.", ("breakpoints", "managing")),
+    "breakpoints": Topic(
+        "Making the script stop at certain points.",
+        ("breakpoints", "catch", "watch", "breakpoint_table"),
+    ),
     "stack": Topic("Examining the stack.", ("frames",)),
-    "files": Topic("Looking at source, oplines and symbols.", ("listing", "handlers", "symbols")),
+    "files": Topic("Looking at source, oplines and symbols.", ("list", "info_handler", "symbols")),
     "data": Topic(
         "Examining and changing data.",
-        ("printing", "examining", "displays", "datatypes", "variables", "evaluating"),
+        ("print", "display", "ptype", "variables", "php"),
     ),
     "helpers": Topic("The helpers of php-src's .gdbinit.", ("gdbinit",)),
     "learning": Topic("Asking why, and guided tours.", ()),
     "settings": Topic("Settings.", ("settings", "print_settings")),
-    "support": Topic(
-        "Scripts of commands, help and the screen.", ("scripting", "helping", "screen")
-    ),
+    "support": Topic("Scripts of commands, help and the screen.", ("define", "help", "screen")),
 }
 _OTHERWISE = "learning"
 

@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from zdbg.cview.options import PrintOptions
 from zdbg.debugger.commands.registry import command
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
+from zdbg.debugger.session import Session
 
 #: Each setting's name, what it does, and the sentence that `show` makes of its value.
 _SETTINGS = {
@@ -62,7 +58,7 @@ def _register(name: str, purpose: str, sentence: str) -> None:
         session.value_history.options.change(attribute, argument)
 
     def show(session: Session, argument: str) -> None:
-        session.out(sentence.format(session.value_history.options.text(attribute)) + "\n")
+        session.console.out(sentence.format(session.value_history.options.text(attribute)) + "\n")
 
     change.__doc__, show.__doc__ = f"Set {purpose}.", f"Show {purpose}."
     values = "on|off" if is_switch else "8|10|16" if attribute == "output_radix" else "unlimited"

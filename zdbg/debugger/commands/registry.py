@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from zdbg.cache import cached, fingerprint
+from zdbg.debugger.scripts import Block, split_arguments
 from zdbg.errors import DebuggerError
 
 if TYPE_CHECKING:
@@ -159,3 +160,39 @@ def undefined_command(prefix: str, text: str) -> DebuggerError:
         f'Undefined {kind}: "{text if prefix else word}".  Try "{topic}".',
         f"did you mean {' or '.join(near)}?" if near else None,
     )
+
+
+def dispatch(session: Session, line: str) -> None:
+    """Runs a command now. What it starts, such as a loop or the script, goes on later."""
+    if _call_user_command(session, line):
+        return
+    name, argument = ("shell", line[1:]) if line.startswith("!") else split_command(line)
+    found = command_named(name)
+    if found is None and argument:
+        raise undefined_command(name, argument)
+    if found is None:
+        dispatch(session, f"help {name}")
+        return
+    if session.console.typed and found.repeats is not False:
+        session.state.repeat = line if found.repeats is True else f"{name} {found.repeats}"
+    if found.needs and session.stack is None:
+        raise DebuggerError(found.needs)
+    found.action(session, argument)
+
+
+def _call_user_command(session: Session, line: str) -> bool:
+    state = session.state
+    if not state.user_commands:
+        return False
+    word, *arguments = split_arguments(line)
+    names = [name for name in state.user_commands if name.startswith(word)]
+    if word not in names:
+        if len(names) != 1 or any(known.startswith(word) for known in words_after("")):
+            return False
+        word = names[0]
+    if session.console.typed:
+        state.repeat = line
+    block = Block("user", state.user_commands[word].body)
+    block.arguments = arguments
+    session.interpreter.push(block)
+    return True

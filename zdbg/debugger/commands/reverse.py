@@ -3,24 +3,18 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from zdbg.debugger.arguments import count_argument, rest_of_count
 from zdbg.debugger.commands.registry import NO_STACK, command, undefined_command
-from zdbg.debugger.control.motions import Cause
-from zdbg.debugger.control.watchers import frame_key
-from zdbg.debugger.php_code import entry_of, php_caller
-from zdbg.debugger.timeline import AFTER, BEFORE, Moment
-from zdbg.debugger.travel.replays import EngineLines, PhpLines
-from zdbg.debugger.travel.rewind import go_back, go_to, present
+from zdbg.debugger.control.cause import Cause, at_opline
+from zdbg.debugger.history.rewind import go_back, go_to, present
+from zdbg.debugger.history.search import EngineLines, PhpLines
+from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
-from zdbg.vm.globals import EG
-from zdbg.vm.runtime.core.frames import innermost_php_frame
-from zdbg.vm.runtime.core.unwinding import current_opline
-from zdbg.vm.structures.frame import ExecuteData
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
+from zdbg.php.code import Frame, frame_key
+from zdbg.php.engine import innermost_php_frame, php_caller
+from zdbg.php.flow import entry_of
+from zdbg.targets.timeline import AFTER, BEFORE, Moment
 
 _reversing = partial(command, repeats=True)
 _ANY_DEPTH = 1 << 30
@@ -33,7 +27,7 @@ def reverse_continue(session: Session, argument: str) -> None:
     Like all the reverse commands, it also works after the script has ended or died.
     """
     present(session)
-    session.chat("Continuing.\n")
+    session.console.chat("Continuing.\n")
     go_back(session, None, Cause())
 
 
@@ -42,7 +36,7 @@ def reverse_stepi(session: Session, argument: str) -> None:
     """Go back to the start of this opline, or if it has not started, to the one before."""
     moment = present(session)
     if (count := count_argument(session, argument)) > 0:
-        go_back(session, None, _at_opline(), max(moment.tick - count + (moment.phase > BEFORE), 0))
+        go_back(session, None, at_opline(), max(moment.tick - count + (moment.phase > BEFORE), 0))
 
 
 @_reversing("reverse-nexti", "rni", usage="reverse-nexti [N]")
@@ -52,15 +46,9 @@ def reverse_nexti(session: Session, argument: str) -> None:
     if frame is None:
         reverse_stepi(session, argument)
     elif (again := rest_of_count(session, "reverse-nexti", argument)) is not None:
-        cause = _at_opline()
+        cause = at_opline()
         cause.again = again
-        go_back(session, _earlier_in(session, frame, range(len(frame.func.opcodes))), cause)
-
-
-def _at_opline() -> Cause:
-    cause = Cause()
-    cause.shows_opline = True
-    return cause
+        go_back(session, _earlier_in(session, frame, range(len(frame.op_array.opcodes))), cause)
 
 
 @_reversing("reverse-step", "rs", usage="reverse-step [N]")
@@ -84,9 +72,15 @@ def reverse_finish(session: Session, argument: str) -> None:
     frames = session.stack.current
     if frames.selected == len(frames.frames) - 1:
         raise DebuggerError('"finish" not meaningful in the outermost frame.')
-    session.chat(f"Run back to call of {frames.numbered(frames.selected)}\n")
-    caller = php_caller(frames.frames[frames.selected]) if frames.level == "php" else None
-    wanted = _call_by(caller) if frames.level == "php" else EngineLines(_depth(session) - 1)
+    session.console.chat(f"Run back to call of {frames.numbered(frames.selected)}\n")
+    caller = (
+        php_caller(session.target.engine, frames.frames[frames.selected])
+        if frames.level == "php"
+        else None
+    )
+    wanted = (
+        _call_by(session, caller) if frames.level == "php" else EngineLines(_depth(session) - 1)
+    )
     go_back(session, wanted, Cause())
 
 
@@ -113,20 +107,21 @@ def _depth(session: Session) -> int:
     return len(frames.frames) - frames.selected if frames else _ANY_DEPTH
 
 
-def _earlier_in(session: Session, frame: ExecuteData, oplines: range | None) -> PhpLines | None:
+def _earlier_in(session: Session, frame: Frame, oplines: range | None) -> PhpLines | None:
     """The frame's own past, or its caller's if it has none yet."""
-    unstarted = frame is innermost_php_frame() and present(session).phase <= BEFORE
-    first = entry_of(frame.func).index
-    if unstarted and frame.opline is not EG.exception_op and frame.opline.index <= first:
-        caller = php_caller(frame)
-        return _call_by(caller) if oplines or not caller else PhpLines(frame_key(caller))
+    engine = session.target.engine
+    unstarted = frame == innermost_php_frame(engine) and present(session).phase <= BEFORE
+    first = entry_of(frame.op_array).index
+    if unstarted and frame.opline != engine.exception_opline and frame.opline.index <= first:
+        caller = php_caller(engine, frame)
+        return _call_by(session, caller) if oplines or not caller else PhpLines(frame_key(caller))
     return PhpLines(frame_key(frame), oplines)
 
 
-def _call_by(caller: ExecuteData | None) -> PhpLines | None:
+def _call_by(session: Session, caller: Frame | None) -> PhpLines | None:
     if caller is None:
         return None
-    index = current_opline(caller).index
+    index = session.target.engine.current_opline(caller).index
     return PhpLines(frame_key(caller), range(index, index + 1))
 
 
@@ -135,13 +130,13 @@ def record_command(session: Session, argument: str) -> None:
     """Needs no doing: every run is recorded."""
     if argument:
         raise undefined_command("record", argument)
-    session.note("every run is recorded from its start; `info record` says how far")
+    session.console.note("every run is recorded from its start; `info record` says how far")
 
 
 @command("record goto", usage="record goto N | begin | end", complete="begin|start|end")
 def record_goto(session: Session, argument: str) -> None:
     """Go to the start of an opline by its number in the run, passing all breakpoints."""
-    moment, timeline = present(session), session.state.timeline
+    moment, timeline = present(session), session.target.runs.timeline
     if not argument:
         raise DebuggerError("Command requires an argument (insn number to go to).")
     named = {"begin": timeline.start, "start": timeline.start, "end": timeline.end}
@@ -151,19 +146,21 @@ def record_goto(session: Session, argument: str) -> None:
         raise DebuggerError("Target insn not found.", extent if timeline.end else None)
     if moment[:2] == (tick, BEFORE):
         raise DebuggerError("Already at target insn.")
-    session.out(f"Go {'forward' if tick > moment.tick else 'backward'} to insn number {tick}\n")
-    go_to(session, Moment(tick), _at_opline())
+    session.console.out(
+        f"Go {'forward' if tick > moment.tick else 'backward'} to insn number {tick}\n"
+    )
+    go_to(session, Moment(tick), at_opline())
 
 
 @command("info record", "info rec")
 def info_record(session: Session, argument: str) -> None:
     """Show the position in the run, counted in oplines."""
-    timeline = session.state.timeline
+    timeline = session.target.runs.timeline
     if not timeline.checkpoints:
-        session.out("No recording is currently active.\n")
+        session.console.out("No recording is currently active.\n")
         return
     tick = present(session).tick
-    session.out(
+    session.console.out(
         "Active record target: record-full\n"
         f"{'Replay' if tick < timeline.end else 'Record'} mode:\n"
         f"Lowest recorded instruction number is {min(timeline.start, timeline.end)}.\n"
@@ -171,4 +168,6 @@ def info_record(session: Session, argument: str) -> None:
         f"Highest recorded instruction number is {timeline.end}.\n"
         f"Log contains {timeline.end - timeline.start + 1} instructions.\n"
     )
-    session.note(f"an instruction is an opline; checkpoints kept: {len(timeline.checkpoints)}")
+    session.console.note(
+        f"an instruction is an opline; checkpoints kept: {len(timeline.checkpoints)}"
+    )

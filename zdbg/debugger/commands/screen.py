@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import command
 from zdbg.debugger.events import Request
+from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
 
 _LAYOUTS = "split|src|asm|regs|heap|cmd|next|prev"
 _PANES = "cmd|src|asm|handler|variables|value|heap|stack|breakpoints|displays|output|next|prev"

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from zdbg.debugger.arguments import count_argument, file_argument, open_file, switch_argument
-from zdbg.debugger.commands.registry import command
+from zdbg.debugger.commands.registry import command, dispatch
 from zdbg.debugger.options import TITLE
+from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
 from zdbg.errors import DebuggerError
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
-
 
 _UNLIMITED = 1 << 30
 
@@ -21,7 +17,7 @@ _UNLIMITED = 1 << 30
 @command("set", usage="set SETTING VALUE | set EXPRESSION", complete="expression")
 def set_command(session: Session, argument: str) -> None:
     """Change a setting. Anything else is an assignment, as for `set variable`."""
-    session.interpreter.execute_line(f"set variable {argument}")
+    dispatch(session, f"set variable {argument}")
 
 
 def _switch(name: str, attribute: str, summary: str, subject: str) -> None:
@@ -31,7 +27,9 @@ def _switch(name: str, attribute: str, summary: str, subject: str) -> None:
         setattr(session.settings, attribute, switch_argument(argument))
 
     def show(session: Session, argument: str) -> None:
-        session.out(f"{subject} is {'on' if getattr(session.settings, attribute) else 'off'}.\n")
+        session.console.out(
+            f"{subject} is {'on' if getattr(session.settings, attribute) else 'off'}.\n"
+        )
 
     change.__doc__, show.__doc__ = f"Set {summary}.", f"Show {summary}."
     command(f"set {name}", usage=f"set {name} on|off", complete="on|off")(change)
@@ -82,12 +80,12 @@ def set_logging(session: Session, argument: str) -> None:
     if wanted:
         open_file(settings.logging_file, "wb" if settings.logging_overwrite else "ab").close()
         verb = "Redirecting" if settings.logging_redirect else "Copying"
-        session.chat(f"{verb} output to {settings.logging_file}.\n")
-        session.chat(f"Copying debug output to {settings.logging_file}.\n")
+        session.console.chat(f"{verb} output to {settings.logging_file}.\n")
+        session.console.chat(f"Copying debug output to {settings.logging_file}.\n")
         settings.logging = os.path.abspath(settings.logging_file)
     else:
         settings.logging = ""
-        session.chat(f"Done logging to {settings.logging_file}.\n")
+        session.console.chat(f"Done logging to {settings.logging_file}.\n")
 
 
 @command("set logging file", usage="set logging file FILE", complete="file")
@@ -101,13 +99,13 @@ def set_logging_file(session: Session, argument: str) -> None:
 @command("show logging file")
 def show_logging_file(session: Session, argument: str) -> None:
     """Show the file that logging writes to."""
-    session.out(f'The current logfile is "{session.settings.logging_file}".\n')
+    session.console.out(f'The current logfile is "{session.settings.logging_file}".\n')
 
 
 @command("show logging", "show logging enabled")
 def show_logging(session: Session, argument: str) -> None:
     """Show whether logging is on."""
-    session.out(f"Logging is {'enabled' if session.settings.logging else 'disabled'}.\n")
+    session.console.out(f"Logging is {'enabled' if session.settings.logging else 'disabled'}.\n")
 
 
 @command(
@@ -126,7 +124,7 @@ def set_pending(session: Session, argument: str) -> None:
 @command("show breakpoint pending")
 def show_pending(session: Session, argument: str) -> None:
     """Show whether a breakpoint on something unknown waits for the script to load it."""
-    session.out(
+    session.console.out(
         f"Debugger's behavior regarding pending breakpoints is {session.settings.pending}.\n"
     )
 
@@ -146,7 +144,7 @@ def set_listsize(session: Session, argument: str) -> None:
 def show_listsize(session: Session, argument: str) -> None:
     """Show how many lines `list` shows."""
     size = "unlimited" if session.settings.list_size == _UNLIMITED else session.settings.list_size
-    session.out(f"Number of source lines zdbg will list by default is {size}.\n")
+    session.console.out(f"Number of source lines zdbg will list by default is {size}.\n")
 
 
 @command("set prompt", usage="set prompt TEXT")
@@ -176,4 +174,4 @@ def set_nothing(session: Session, argument: str) -> None:
 @command("show version")
 def show_version(session: Session, argument: str) -> None:
     """Show which zdbg this is."""
-    session.out(f"{TITLE}\n")
+    session.console.out(f"{TITLE}\n")

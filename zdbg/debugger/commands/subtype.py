@@ -4,24 +4,21 @@ from __future__ import annotations
 
 import os
 import re
-from typing import TYPE_CHECKING
 
 from zdbg.debugger.commands.registry import command
 from zdbg.debugger.commands.zvals import zval_named
 from zdbg.debugger.scripts import split_arguments
+from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
 from zdbg.errors import DebuggerError
 from zdbg.php.names import class_name
 from zdbg.php.subtypes import side_by_side
 from zdbg.php.values import IS_OBJECT, Class, plain, pointee
-from zdbg.vm.sapi.startup import php_module_startup
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
+from zdbg.system.command_line import COMMAND_LINE_CODE, CommandLine
 
 
 def _class_names(session: Session, _: str) -> list[str]:
-    return [class_name(ce) for ce in session.engine.classes() if b"\0" not in ce.name.val]
+    return [class_name(ce) for ce in session.target.engine.classes() if b"\0" not in ce.name.val]
 
 
 @command("subtype", usage="subtype A B", complete=_class_names)
@@ -37,21 +34,23 @@ def subtype_command(session: Session, argument: str) -> None:
         raise DebuggerError("Two classes or objects are required.", "`subtype $pet Animal`")
 
     def compare(*_: object) -> str:
-        if session.inferior is None:
-            php_module_startup([os.fsencode(setting) for setting in session.options.settings])
-        return side_by_side(session.engine, *(_class_named(session, word) for word in words))
+        return side_by_side(session.target.engine, *(_class_named(session, word) for word in words))
 
     path = session.program.path
-    if session.inferior is None and path and session.program.routines(path):
-        session.out(session.program.with_unit(path, compare))
+    if session.inferior:
+        text = session.target.look_ahead(compare)
+    elif path and session.program.routines(path):
+        text = session.program.with_unit(path, compare)
     else:
-        session.out(session.look_ahead(compare))
+        nothing = CommandLine(code=";").with_defaults(session.options.settings)
+        text = session.target.with_compiled(nothing, COMMAND_LINE_CODE, compare)
+    session.console.out(text)
 
 
 def _class_named(session: Session, word: str) -> Class:
     shown = printable_text(word)
     if re.fullmatch(r"[\w\\]+", word) and not word[0].isdigit():
-        if ce := session.engine.find_class(os.fsencode(word)):
+        if ce := session.target.engine.find_class(os.fsencode(word)):
             return ce
         if session.stack is None or word not in session.stack.engine_frame.names():
             raise DebuggerError(

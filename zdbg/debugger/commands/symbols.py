@@ -5,17 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from zdbg.cview.expressions.parsing import limited_tokens
 from zdbg.cview.syntax.macros import expand
 from zdbg.cview.syntax.tokens import spelling
 from zdbg.cview.target import Symbols
 from zdbg.debugger.commands.registry import command
+from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
 
 
 def _matcher(pattern: str) -> Callable[[str], object]:
@@ -50,30 +47,30 @@ def _function_listing(symbols: Symbols, matches: Callable[[str], object]) -> str
 @command("info functions", usage="info functions [REGEXP]")
 def info_functions(session: Session, argument: str) -> None:
     """List the engine's functions and handlers, or those whose names match."""
-    symbols, matches = session.c_target.symbols, _matcher(argument)
+    symbols, matches = session.target.c.symbols, _matcher(argument)
     # Their types come from importing them, which must not happen in the script's own process.
-    session.out(
+    session.console.out(
         _heading("functions", argument)
-        + session.look_ahead(lambda: _function_listing(symbols, matches))
+        + session.target.look_ahead(lambda: _function_listing(symbols, matches))
     )
 
 
 @command("info variables", usage="info variables [REGEXP]")
 def info_variables(session: Session, argument: str) -> None:
     """List the engine's global variables, or those whose names match."""
-    variables = {variable.name: variable for variable in session.c_target.symbols.variables()}
+    variables = {variable.name: variable for variable in session.target.c.symbols.variables()}
     names = sorted(filter(_matcher(argument), variables))
     lines = [f"{variables[name].type.declare(name)};\n" for name in names]
-    session.out(_heading("variables", argument) + "\n" * bool(lines) + "".join(lines))
+    session.console.out(_heading("variables", argument) + "\n" * bool(lines) + "".join(lines))
 
 
 @command("info types", usage="info types [REGEXP]")
 def info_types(session: Session, argument: str) -> None:
     """List the engine's typedefs, or those whose names match."""
-    facts = session.c_target.facts
+    facts = session.target.c.facts
     names = sorted(filter(_matcher(argument), facts.declarations.typedefs))
     lines = [f"typedef {facts.types.named(name).inner.declare(name)};\n" for name in names]
-    session.out(_heading("types", argument) + "\n" * bool(lines) + "".join(lines))
+    session.console.out(_heading("types", argument) + "\n" * bool(lines) + "".join(lines))
 
 
 @command("info symbol", usage="info symbol ADDRESS", complete="expression")
@@ -82,11 +79,11 @@ def info_symbol(session: Session, argument: str) -> None:
     if not argument:
         raise DebuggerError("Argument required (address).")
     address = session.evaluate(argument).integer()
-    if (found := session.c_target.symbols.at(address)) is None:
-        session.out(f"No symbol matches {argument}.\n")
+    if (found := session.target.c.symbols.at(address)) is None:
+        session.console.out(f"No symbol matches {argument}.\n")
         return
     place = f"{found.name} + {found.offset}" if found.offset else found.name
-    session.out(f"{place} in section {'.text' if found.is_code else '.bss'}\n")
+    session.console.out(f"{place} in section {'.text' if found.is_code else '.bss'}\n")
 
 
 @command("info address", usage="info address NAME", complete="expression")
@@ -100,11 +97,11 @@ def info_address(session: Session, argument: str) -> None:
     else:
         kind = "a function" if value.type.kind == "function" else "static storage"
         place = f"{kind} at address {value.address:#x}"
-    session.out(f'Symbol "{argument}" is {place}.\n')
+    session.console.out(f'Symbol "{argument}" is {place}.\n')
 
 
 def _macros(session: Session, _: str) -> list[str]:
-    return list(session.c_target.facts.macros)
+    return list(session.target.c.facts.macros)
 
 
 @command("info macro", usage="info macro NAME", complete=_macros)
@@ -114,17 +111,21 @@ def info_macro(session: Session, argument: str) -> None:
         raise DebuggerError(
             "The `info macro' command must be followed by the name\nof a macro to describe."
         )
-    if (macro := session.c_target.facts.macros.get(argument)) is None:
-        session.out(f"The symbol `{argument}' has no definition as a C/C++ preprocessor macro\n")
+    if (macro := session.target.c.facts.macros.get(argument)) is None:
+        session.console.out(
+            f"The symbol `{argument}' has no definition as a C/C++ preprocessor macro\n"
+        )
     else:
-        session.out(f"Defined at {macro.file}\n{macro}\n")
+        session.console.out(f"Defined at {macro.file}\n{macro}\n")
 
 
 @command("info macros", usage="info macros [REGEXP]")
 def info_macros(session: Session, argument: str) -> None:
     """List Zend's macros and constants, or those whose names match."""
-    macros = session.c_target.facts.macros
-    session.out("".join(f"{macros[name]}\n" for name in sorted(filter(_matcher(argument), macros))))
+    macros = session.target.c.facts.macros
+    session.console.out(
+        "".join(f"{macros[name]}\n" for name in sorted(filter(_matcher(argument), macros)))
+    )
 
 
 @command("macro expand", "macro exp", usage="macro expand EXPR", complete="expression")
@@ -134,5 +135,5 @@ def macro_expand(session: Session, argument: str) -> None:
         raise DebuggerError(
             "You must follow the `macro expand' command with the expression you\nwant to expand."
         )
-    tokens = expand(limited_tokens(argument), session.c_target.facts.macros)
-    session.out(f"expands to: {spelling(tokens)}\n")
+    tokens = expand(limited_tokens(argument), session.target.c.facts.macros)
+    session.console.out(f"expands to: {spelling(tokens)}\n")

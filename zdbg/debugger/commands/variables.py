@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from zdbg.cview.formatting.values import format_value
 from zdbg.cview.value import Value
-from zdbg.debugger.commands.printing import evaluate_and_remark
+from zdbg.debugger.commands.print import evaluate_and_remark
 from zdbg.debugger.commands.registry import command
+from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
 
 _VALUES_SHOWN = 10
 
@@ -32,7 +28,9 @@ def set_variable(session: Session, argument: str) -> None:
         and value.address is not None
         and not value.target.meanings.is_consistent(value.zval_bytes())
     ):
-        session.note("the zval's value does not match its type: set the other too before going on")
+        session.console.note(
+            "the zval's value does not match its type: set the other too before going on"
+        )
 
 
 @command("init-if-undefined", usage="init-if-undefined $NAME = EXPR", complete="expression")
@@ -67,9 +65,9 @@ def _shown(session: Session, value: Value) -> str:
 def show_convenience(session: Session, argument: str) -> None:
     """List the convenience variables, the newest first."""
     if not session.value_history.variables:
-        session.out("No debugger convenience variables now defined.\n")
+        session.console.out("No debugger convenience variables now defined.\n")
     for name, value in reversed(session.value_history.variables.items()):
-        session.out(f"${name} = {_shown(session, value)}\n")
+        session.console.out(f"${name} = {_shown(session, value)}\n")
 
 
 @command("show values", usage="show values [NUMBER]")
@@ -78,4 +76,4 @@ def show_values(session: Session, argument: str) -> None:
     history = session.value_history.values
     first = session.evaluate(argument).integer() - 5 if argument else len(history) - 9
     for number, value in list(enumerate(history, 1))[max(first, 1) - 1 :][:_VALUES_SHOWN]:
-        session.out(f"${number} = {_shown(session, value)}\n")
+        session.console.out(f"${number} = {_shown(session, value)}\n")

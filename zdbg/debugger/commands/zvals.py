@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
-from zdbg.debugger.timeline import BEFORE
 from zdbg.errors import DebuggerError
 from zdbg.php.paths import follow_path
 from zdbg.php.values import Pointer, Zval
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
+from zdbg.targets.timeline import BEFORE
 
 
 def zval_named(session: Session, text: str) -> Zval:
     """By a PHP path, or by a C expression for a zval, a counted value or a pointer to either."""
-    if (z := follow_path(session.engine, session.php_frame, text)) is not None:
+    if (z := follow_path(session.target.engine, session.php_frame, text)) is not None:
         return z
     value = session.evaluate(text)
     if value.type.kind == "void":
@@ -25,9 +21,9 @@ def zval_named(session: Session, text: str) -> Zval:
         value = value.dereference()
         value.data  # noqa: B018  (reading it says so if it has been freed)
     if value.is_zval:
-        return session.structs.zval_of(value)
+        return session.target.structs.zval_of(value)
     address = value.integer() if value.type.is_scalar else value.address
-    if counted := session.structs.counted_at(address or 0):
+    if counted := session.target.structs.counted_at(address or 0):
         return Pointer(counted)
     raise DebuggerError(f"{printable_text(text)} is not a zval or a counted value.")
 

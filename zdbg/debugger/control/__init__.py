@@ -1,1 +1,1 @@
-"""Running the engine, and stopping it in the right place."""
+"""Running the script until something wants it stopped."""

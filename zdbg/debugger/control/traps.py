@@ -2,34 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from typing import Literal, TypeAlias
 
-from zdbg.vm.specialiser.probes import set_trap
-from zdbg.vm.structures.frame import ExecuteData
-from zdbg.vm.structures.opline import Op
+from zdbg.php.code import Frame, Opline
+from zdbg.targets.process import Oplines, Trap
 
-Trap = Callable[[ExecuteData], None]
+Owner: TypeAlias = Literal["breakpoints", "watchpoints", "motion"]
 
 
 class Traps:
-    def __init__(self) -> None:
-        self._by_owner: dict[str, dict[Op, Trap]] = {}
+    def __init__(self, oplines: Oplines) -> None:
+        self._oplines = oplines
+        self._by_owner: dict[Owner, dict[Opline, Trap]] = {}
 
-    def replace(self, owner: str, traps: dict[Op, Trap]) -> None:
+    def replace(self, owner: Owner, traps: dict[Opline, Trap]) -> None:
         old, self._by_owner[owner] = self._by_owner.get(owner, {}), traps
         for opline in old | traps:
             self._set(opline)
 
-    def add(self, owner: str, traps: dict[Op, Trap]) -> None:
+    def add(self, owner: Owner, traps: dict[Opline, Trap]) -> None:
         self._by_owner.setdefault(owner, {}).update(traps)
         for opline in traps:
             self._set(opline)
 
-    def _set(self, opline: Op) -> None:
+    def _set(self, opline: Opline) -> None:
         wanted = [traps[opline] for traps in self._by_owner.values() if opline in traps]
 
-        def call_each(execute_data: ExecuteData) -> None:
+        def call_each(frame: Frame) -> None:
             for trap in wanted:
-                trap(execute_data)
+                trap(frame)
 
-        set_trap(opline, call_each if len(wanted) > 1 else next(iter(wanted), None))
+        self._oplines.set_trap(opline, call_each if len(wanted) > 1 else next(iter(wanted), None))

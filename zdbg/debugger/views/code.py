@@ -4,30 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
-from zdbg.debugger.sources import engine_lines
+from zdbg.debugger.session import Session
 from zdbg.debugger.views.data import Listing, Opline, Routine, SnapshotRequest, Source, Version
 from zdbg.errors import DebuggerError
 from zdbg.php import code as php
 from zdbg.php.code import OpArray, path_of
 from zdbg.php.disassembly import list_opline, op_array_title
 from zdbg.php.engine import Engine
-from zdbg.targets.builtin.symbols.functions import find_function
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
 
 
 def php_source(session: Session, request: SnapshotRequest) -> Source | None:
     """The selected frame's file, unless `list` has gone on to another."""
     program, frame = session.program, session.php_frame
     path, line = (
-        (path_of(frame.op_array), session.engine.current_opline(frame).lineno)
+        (path_of(frame.op_array), session.target.engine.current_opline(frame).lineno)
         if frame
         else (program.path, 0)
     )
-    focus, listed = line or 1, session.state.extras.get("listed")
+    focus, listed = line or 1, session.state.listed
     if listed and listed.level == "php":
         line = line if listed.path == path else 0
         path, focus = listed.path, (listed.first + listed.last) // 2
@@ -57,22 +52,23 @@ def engine_source(session: Session, request: SnapshotRequest) -> Source | None:
     stack, frame = session.stack, session.php_frame
     name = request.handler
     if name is None and stack and frame and stack.current is stack.php and stack.php.selected:
-        name = session.engine.handler_name(session.engine.current_opline(frame))
-    if name is not None:
-        symbol, line = find_function(name), 0
-    elif stack and stack.engine.frames:
-        symbol, line = stack.engine_frame.symbol, stack.engine_frame.line
+        name = session.target.engine.handler_name(session.target.engine.current_opline(frame))
+    source, line = session.target.source, 0
+    if name is None and stack and stack.engine.frames:
+        place = stack.engine.place(stack.engine.selected)
+        line = place.line
+    elif not (places := source.find_function(name, "", len) if name else []):
+        return None
     else:
-        return None
-    if symbol is None:
-        return None
-    path, file, start = symbol.path, symbol.file, symbol.line
-    focus, function, listed = line or start, symbol.name, session.state.extras.get("listed")
+        place = places[0]
+    defined = source.definition(place)
+    path, file, start = defined.path, defined.file, defined.line
+    focus, function, listed = line or start, place.function, session.state.listed
     if listed and listed.level == "engine" and request.handler is None:
         focus = (listed.first + listed.last) // 2
         if listed.path != path:
             path, file, line, function, start = listed.path, listed.file, 0, "", 0
-    version, lines = _versioned(path, engine_lines(path), request)
+    version, lines = _versioned(path, source.lines(path), request)
     return Source(version, file, file, lines, line, focus, function, start)
 
 
@@ -86,7 +82,7 @@ def _running_unit(session: Session, path: str) -> Sequence[OpArray] | None:
     if frame is None or path_of(frame.op_array) != path:
         return None
     address = frame.op_array.opcodes_address
-    for unit in reversed(session.program.units()):
+    for unit in (found.op_arrays for found in reversed(session.program.units())):
         if any(code.opcodes_address == address for code in unit):
             return unit
     return [frame.op_array]
@@ -100,7 +96,7 @@ def listing_key(session: Session, version: Version) -> Hashable:
 def listing(session: Session, version: Version) -> Listing:
     """A query of its own, since it may have to compile the file."""
     key, unit = listing_key(session, version), _running_unit(session, version[0])
-    routines = partial(_routines, session.engine)
+    routines = partial(_routines, session.target.engine)
     try:
         if unit is None and not session.program.lines(version[0]):
             return Listing(key, [])

@@ -21,7 +21,7 @@ from zdbg.php.text import php_text
 from zdbg.php.values import Zval
 
 if TYPE_CHECKING:
-    from zdbg.debugger.commands.displays import Display
+    from zdbg.debugger.displays import Display
     from zdbg.debugger.session import Session
 
 _MOST_FRAMES, _MOST_ARGUMENTS, _SHORT_TEXT, _LONG_TEXT = 24, 6, 24, 600
@@ -52,7 +52,7 @@ def _frame(stack: Stack, level: Frames, number: int) -> Frame:
 def engine_locals(session: Session, stack: Stack, names: dict[Zval, str]) -> list[Member]:
     """Those that have been assigned. A pointer to a zval is told by the zval's name and value."""
     frame, members = stack.engine_frame, []
-    zvals = session.structs.zval_locals(frame)
+    zvals = session.target.structs.zval_locals(frame)
     for name in frame.names():
         if (z := zvals.get(name)) is not None:
             members.append(Member(name, php_text(z, _SHORT_TEXT), names.get(z, "zval")))
@@ -73,9 +73,7 @@ def stop(found: Breakpoint) -> Stop:
 
 
 def displays(session: Session, changes: Changes) -> list[Shown]:
-    if "displays" not in session.state.extras:
-        return []
-    shown = [_shown(session, display) for display in session.displays.entries.values()]
+    shown = [_shown(session, display) for display in session.state.displays.entries.values()]
     return [
         entry._replace(changed=changes.differs(("display", entry.number), entry.text))
         for entry in shown
@@ -93,7 +91,7 @@ def _shown(session: Session, display: Display) -> Shown:
     evaluate = partial(_evaluate, session, display)
     try:
         may_write = _MAY_WRITE.search(display.format.expression)
-        text, note = session.look_ahead(evaluate) if may_write else evaluate()
+        text, note = session.target.look_ahead(evaluate) if may_write else evaluate()
     except DebuggerError as error:
         return entry(error.message, "error")
     return entry(text[:_LONG_TEXT], "value", note[:_LONG_TEXT])

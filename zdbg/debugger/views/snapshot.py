@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from zdbg.debugger.session import Session
 from zdbg.debugger.stack import Stack
 from zdbg.debugger.tours import samples
 from zdbg.debugger.views import lists
@@ -14,9 +13,6 @@ from zdbg.debugger.views.frames import Scene
 from zdbg.debugger.views.heap import HeapGraph
 from zdbg.debugger.views.value import picture
 from zdbg.debugger.views.variables import Variables
-
-if TYPE_CHECKING:
-    from zdbg.debugger.session import Session
 
 
 def take(session: Session, request: SnapshotRequest) -> Snapshot:
@@ -50,22 +46,22 @@ def _selection(stack: Stack | None) -> tuple[int, int] | None:
 
 
 def _position(session: Session) -> Position:
-    timeline, inferior = session.state.timeline, session.inferior
+    timeline, inferior = session.target.runs.timeline, session.inferior
     if inferior is None:
         start = min(timeline.start, timeline.end)
         return Position(timeline.end, start, timeline.end, timeline.output_length)
     now = inferior.moment.tick
     end = max(timeline.end, now)
-    return Position(now, min(timeline.start, end), end, inferior.recorder.output_length)
+    return Position(now, min(timeline.start, end), end, inferior.process.history.output_length)
 
 
 def _with_values(
     session: Session, stack: Stack, snapshot: Snapshot, request: SnapshotRequest, changes: Changes
 ) -> Snapshot:
-    engine, frame, names = session.engine, session.php_frame, {}
+    engine, frame, names = session.target.engine, session.php_frame, {}
     if frame is not None:
         scene = Scene(
-            engine, session.structs, stack, frame, changes, request.expanded.get((), PAGE)
+            engine, session.target.structs, stack, frame, changes, request.expanded.get((), PAGE)
         )
         function = stack.engine_frame.name if scene.locals else ""
         variables = Variables(scene, request.expanded, function)
@@ -80,6 +76,6 @@ def _with_values(
         if path is not None and "value" in request.panes:
             cell = variables.cells[path]
             snapshot = snapshot._replace(picture=picture(scene, path, cell.label, cell.link))
-    if snapshot.level == "engine" and snapshot.engine and snapshot.engine.line:
+    if snapshot.level == "engine" and snapshot.engine and request.handler is None:
         snapshot = snapshot._replace(locals=lists.engine_locals(session, stack, names))
     return snapshot

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from zdbg.cview.stop import CFrame
 from zdbg.php.code import Frame, Opline
 from zdbg.php.values import Counted, Zval
 
@@ -57,6 +58,9 @@ class HandlerTracer(Protocol):
 
         `names` are for arguments that are zvals. `result` is stale until it is written.
         """
+
+    def opline_of(self, handler: CFrame) -> Opline | None:
+        """The opline that a handler under way began with, if it still knows."""
 
     def is_new(self, value: Counted) -> bool:
         """Whether the handler that was traced last has made it."""

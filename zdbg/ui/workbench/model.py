@@ -6,7 +6,17 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from zdbg.debugger.events import Output, OutputCut, Progress, Prompt, Quit, Reply, Request, Text
+from zdbg.debugger.events import (
+    Output,
+    OutputCut,
+    Progress,
+    Prompt,
+    Query,
+    Quit,
+    Reply,
+    Request,
+    Text,
+)
 from zdbg.debugger.views.data import PAGE, Listing, Opline, Path, Snapshot, SnapshotRequest, Stop
 from zdbg.ui.connection import Connection
 from zdbg.ui.workbench.scrollback import ScriptOutput, Transcript
@@ -111,7 +121,7 @@ class Model:
         if has_moved and self.chosen_line:
             self.choose(0)
         if snapshot.php and self.listing is None and self.prompt and self.prompt.kind == "command":
-            self.ask("views.code.listing", self._add_listing, snapshot.php.version)
+            self.ask(Query.LISTING, self._add_listing, snapshot.php.version)
 
     def _add_listing(self, listing: Listing | None) -> None:
         if listing is not None:
@@ -119,9 +129,9 @@ class Model:
 
     # To the session
 
-    def ask(self, name: str, on_answer: Callable[[Any], None], *arguments: object) -> None:
+    def ask(self, query: Query, on_answer: Callable[[Any], None], *arguments: object) -> None:
         self._answers.append(on_answer)
-        self._connection.send_query(name, *arguments)
+        self._connection.send_query(query, *arguments)
 
     def request_snapshot(self) -> None:
         """Does nothing while the session is busy: its next prompt brings a snapshot anyway."""
@@ -131,7 +141,7 @@ class Model:
             wanted = SnapshotRequest(
                 self.panes, known, dict(self.expanded), self.selected, handler, memory
             )
-            self.ask("views.snapshot.take", self._show, wanted)
+            self.ask(Query.SNAPSHOT, self._show, wanted)
 
     def submit(self, line: str | None, typed: bool = True) -> None:
         self.queued.append(Queued(line, typed))

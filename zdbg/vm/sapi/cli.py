@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from zdbg.system.command_line import COMMAND_LINE_CODE, CommandLine, parse_command_line
+from zdbg.system.files import why_not_text
 from zdbg.vm.compiler.files import compile_source, compile_string, compiled_filename
 from zdbg.vm.constants import E_ERROR, ZEND_REQUIRE
 from zdbg.vm.globals import EG
@@ -13,8 +15,6 @@ from zdbg.vm.runtime.execution.includes import read_script
 from zdbg.vm.runtime.reporting.throwables import zend_exception_error, zend_try_exception_handler
 from zdbg.vm.runtime.request.ini import ini_get
 from zdbg.vm.runtime.request.output import php_output_write
-from zdbg.vm.sapi.binaries import why_not_text
-from zdbg.vm.sapi.command_line import COMMAND_LINE_CODE, CommandLine, parse_command_line
 from zdbg.vm.sapi.shutdown import php_request_shutdown, zend_try
 from zdbg.vm.sapi.startup import php_module_startup, php_request_startup
 from zdbg.vm.upcalls import upcalls

@@ -42,6 +42,12 @@ class EngineFrame:
         self.name, self.file, self.path = symbol.name, symbol.file, symbol.path
         self._is_generated = python_frame.f_code.co_filename.startswith("<")
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, EngineFrame) and other.python_frame is self.python_frame
+
+    def __hash__(self) -> int:
+        return id(self.python_frame)
+
     @property
     def line(self) -> int:
         return (

@@ -6,7 +6,6 @@ the general evaluator decides, and gives gdb's error if there is one.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
@@ -41,9 +40,9 @@ from zdbg.targets.builtin.conditions.shortcuts import (
 )
 from zdbg.targets.builtin.facts.table import FACTS
 from zdbg.targets.builtin.memory.blocks import Block
+from zdbg.targets.target import Condition
+from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.structures.frame import ExecuteData
-
-Condition = Callable[[FrameType | None, ExecuteData | None, ValueHistory], bool]
 
 _ZVAL_POINTER = ("pointer", ("typedef", "zval"))
 _CHAR_POINTER = ("pointer", ("primitive", "char"))
@@ -53,9 +52,8 @@ _NUMBERS = (int, float, bool)
 def compile_condition(text: str) -> Condition:
     tree = syntax_tree(text, FACTS)
 
-    def general(
-        frame: FrameType | None, execute_data: ExecuteData | None, history: ValueHistory
-    ) -> bool:
+    def general(frame: FrameType | None, execute_data: Any, history: ValueHistory) -> bool:
+        execute_data = execute_data or innermost_php_frame()
         scope = scope_at(history, next(each_c_frame(frame, show_macro=True), None), execute_data)
         return Evaluator(scope).value(tree).truth()
 
@@ -64,9 +62,8 @@ def compile_condition(text: str) -> Condition:
     except TooHard:
         return general
 
-    def condition(
-        frame: FrameType | None, execute_data: ExecuteData | None, history: ValueHistory
-    ) -> bool:
+    def condition(frame: FrameType | None, execute_data: Any, history: ValueHistory) -> bool:
+        execute_data = execute_data or innermost_php_frame()
         try:
             return quick(frame, execute_data, history)
         except (TooHard, DebuggerError, AttributeError, LookupError, TypeError):

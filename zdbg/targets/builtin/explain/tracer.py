@@ -45,6 +45,9 @@ class BuiltinHandlerTracer:
     def purpose(self, opline: Any) -> str:
         return cleandoc(opline.handler.__doc__ or "")
 
+    def opline_of(self, handler: Any) -> Op | None:
+        return handler.python_frame.f_locals.get("opline")
+
     def choice(self, opline: Any) -> list[str]:
         return _choice(opline)
 

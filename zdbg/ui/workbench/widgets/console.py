@@ -7,6 +7,7 @@ from itertools import takewhile
 
 from textual.geometry import Offset
 
+from zdbg.debugger.events import Query
 from zdbg.ui.workbench.line_editor import LineEditor
 from zdbg.ui.workbench.model import Model, prompt_text
 from zdbg.ui.workbench.palette import Palette
@@ -108,9 +109,7 @@ class ConsolePane(LogPane):
             editor.insert("\t")
         elif prompt is not None:
             self._held, editor.search = [], None
-            self.model.ask(
-                "commands.completion.complete", self._completed, editor.text[: editor.cursor]
-            )
+            self.model.ask(Query.COMPLETIONS, self._completed, editor.text[: editor.cursor])
 
     def _completed(self, answer: tuple[int, list[str]] | None) -> None:
         (start, words), editor = answer or (0, []), self.editor

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import TypeVar
 
-from zdbg.vm.hooks import TERMINAL, hooks, write_all
+from zdbg.system.files import write_all
+from zdbg.vm.hooks import TERMINAL, hooks
 from zdbg.vm.outside import outside
 from zdbg.vm.stdlib.files.listing import read_directory
 from zdbg.vm.stdlib.files.permissions import script_umask

@@ -87,7 +87,7 @@ class Translation:
                 getattr(self, f"_{token.lastgroup}")(token)
         self.pattern = _edited(pattern, self._edits)
         #: If there is a lookbehind, a pattern that PCRE2 refuses if a branch's length may vary.
-        self.lookbehind_test = self._probes and _edited(pattern, self._edits + self._probes)
+        self.lookbehind_test = _edited(pattern, self._edits + self._probes) if self._probes else b""
 
     def fault(self, code: int, text: str, offset: int) -> Fault:
         """For an error of PCRE2's in `pattern`."""

@@ -1,1 +1,0 @@
-"""The processes of a session, and what passes between them."""

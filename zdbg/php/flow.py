@@ -1,0 +1,120 @@
+"""Where compiled PHP can go, and where a step or a breakpoint belongs."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from itertools import dropwhile, groupby, takewhile
+
+from zdbg.php.code import Frame, OpArray, Opline
+from zdbg.php.engine import Engine, php_frames
+from zdbg.php.values import Object, Zval, is_a
+
+#: No statement of the user's: parameters, and declarations bound early.
+_PROLOGUE = {
+    "ZEND_NOP",
+    "ZEND_RECV",
+    "ZEND_RECV_INIT",
+    "ZEND_RECV_VARIADIC",
+    "ZEND_OP_DATA",
+    "ZEND_GENERATOR_CREATE",
+}
+#: What the compiler puts after a block, to leave it or to go round again.
+_EPILOGUE = {"ZEND_JMP", "ZEND_FE_FREE", "ZEND_FREE", "ZEND_FAST_RET", "ZEND_NOP", "ZEND_TICKS"}
+_RETURNS = {"ZEND_RETURN", "ZEND_RETURN_BY_REF", "ZEND_GENERATOR_RETURN"}
+_YIELDS = {"ZEND_YIELD", "ZEND_YIELD_FROM"}
+
+
+def is_statement(opline: Opline) -> bool:
+    return opline.name not in _PROLOGUE and opline.lineno > 0
+
+
+def ends_step(engine: Engine, op_array: OpArray, opline: Opline) -> bool:
+    """Whether a step may end at this opline."""
+    may_end_block = (
+        opline.name in _EPILOGUE or opline.name in _RETURNS or opline.name == "ZEND_JMPNZ"
+    )
+    return is_statement(opline) and not (may_end_block and opline in block_ends(engine, op_array))
+
+
+@lru_cache(maxsize=256)
+def block_ends(engine: Engine, op_array: OpArray) -> frozenset[Opline]:
+    """The oplines that can run although the line whose number they bear does not.
+
+    What leaves a block, or goes round again, gets the line of the block's last statement. A jump
+    past that statement lands among these, in the middle of its line.
+    """
+    opcodes = op_array.opcodes
+    landings = {to for op in opcodes for to in engine.jumps(op) if to.lineno != op.lineno}
+
+    def is_epilogue(opline: Opline) -> bool:
+        if opline.name == "ZEND_JMPNZ":  # `for (;;)` goes round by a test of a literal
+            return engine.operands(op_array, opline)[0].kind == "CONST"
+        return opline.name in _EPILOGUE or opline == opcodes[-1]
+
+    found: set[Opline] = set()
+    for _, line in groupby(opcodes, lambda opline: opline.lineno):
+        end = list(takewhile(is_epilogue, list(line)[:0:-1]))[::-1]
+        found.update(dropwhile(lambda op: op not in landings, end))
+    return frozenset(found)
+
+
+def breakable_lines(engine: Engine, op_array: OpArray) -> list[int]:
+    """Each opline's line, or 0 if a breakpoint there would be in vain."""
+    opcodes = op_array.opcodes
+    lines = [opline.lineno if is_statement(opline) else 0 for opline in opcodes]
+    if len(opcodes) > 1 and opcodes[-2].name in _RETURNS:
+        if not any(opcodes[-1] in engine.jumps(opline) for opline in opcodes):
+            lines[-1] = 0  # the return that the compiler adds, after one of the user's
+    return lines
+
+
+def entry_of(op_array: OpArray) -> Opline:
+    return next(filter(is_statement, op_array.opcodes), op_array.opcodes[-1])
+
+
+def line_starts(engine: Engine, op_array: OpArray) -> set[Opline]:
+    """The oplines at which the code can come to a line from another."""
+    starts, line = set(), None
+    for opline in filter(is_statement, op_array.opcodes):
+        if opline.lineno != line:
+            starts.add(opline)
+        line = opline.lineno
+        starts |= {to for to in engine.jumps(opline) if to.lineno != line and is_statement(to)}
+    ends = block_ends(engine, op_array)
+    starts |= {to for opline in ends for to in engine.jumps(opline) if is_statement(to)}
+    return starts - ends
+
+
+def successors(engine: Engine, frame: Frame) -> set[Opline]:
+    """Where a frame can go on after its opline. A test may take the jump that follows it."""
+    opline = engine.current_opline(frame)
+    following = frame.op_array.opcodes[opline.index + 1 : opline.index + 3]
+    jumps = (to for source in (opline, *following[:1]) for to in engine.jumps(source))
+    return {*following, *jumps, engine.exception_opline}
+
+
+def exits(engine: Engine, op_array: OpArray) -> set[Opline]:
+    """The oplines by which a frame can give up control for good, or until it is resumed."""
+    leaving = _RETURNS | _YIELDS
+    return {engine.exception_opline, *(op for op in op_array.opcodes if op.name in leaving)}
+
+
+def returned_value(engine: Engine, frame: Frame) -> Zval | None:
+    """What a frame that is about to return will give."""
+    opline = frame.opline
+    return engine.operand(frame, opline, "op1") if opline.name in _RETURNS else None
+
+
+def will_be_caught(engine: Engine, exception: Object) -> bool:
+    """Whether the script has a catch block or a handler waiting for what is being thrown."""
+    return engine.has_exception_handler() or any(
+        is_a(exception.ce, name)
+        for frame in php_frames(engine)
+        for block in frame.op_array.try_catch_array
+        if block.try_op <= engine.current_opline(frame).index < block.catch_op
+        for name in engine.caught_classes(frame.op_array, block.catch_op)
+    )
+
+
+def loads_files(op_array: OpArray) -> bool:
+    return any(op.name == "ZEND_INCLUDE_OR_EVAL" for op in op_array.opcodes)

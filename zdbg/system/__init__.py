@@ -1,0 +1,1 @@
+"""The operating system's side: processes, signals, pipes, files and command lines."""

@@ -1,0 +1,1 @@
+"""Runs the user's code in the built-in engine while the script is stopped."""

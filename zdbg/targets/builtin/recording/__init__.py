@@ -1,0 +1,1 @@
+"""What lets the built-in engine go back: parked forks, and the log of the outside."""

@@ -1,0 +1,1 @@
+"""Notices writes to the built-in engine's values."""

@@ -1,0 +1,65 @@
+"""The engine's own code, as far as a target can name it, show it and break in it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple, Protocol, TypeAlias
+
+from zdbg.cview.target import Function
+from zdbg.php.code import Opline
+
+Level: TypeAlias = Literal["engine", "php"]
+
+
+class Place(NamedTuple):
+    """A line with code on it. In an engine without source, only a function and an address."""
+
+    level: Level
+    function: str
+    #: As shown.
+    file: str
+    path: str
+    line: int
+    address: int
+
+
+class EngineSource(Protocol):
+    """`note` is given what the user should know about the answer."""
+
+    def find_function(self, name: str, file: str, note: Callable[[str], object]) -> list[Place]:
+        """By the name of a function, a handler, an opcode or a built-in. `file` may be empty."""
+
+    def find_line(self, file: str, line: int, note: Callable[[str], object]) -> list[Place]:
+        """The first code at or after a line. A line of an opcode's definition has several."""
+
+    def find_file(self, name: str) -> Place | None:
+        """The start of the file whose path ends so."""
+
+    def entry(self, function: Function) -> Place:
+        """Where a breakpoint on a function goes."""
+
+    def function_at(self, place: Place) -> Function | None: ...
+
+    def definition(self, place: Place) -> Place:
+        """Where the text of that place's function starts. No path if there is none to show."""
+
+    def explain_choice(self, opcode: str, handler: str | None, opline: Opline | None) -> str:
+        """How this version finds a handler in its table, and which ones an opcode has."""
+
+    def files(self) -> Iterable[str]: ...
+
+    def lines(self, path: str) -> list[str]: ...
+
+    @property
+    def language(self) -> str: ...
+
+
+def names_file(name: str, path: str) -> bool:
+    """Whether a name that the user gave is the end of a path."""
+    return f"/{path}".endswith(f"/{os.path.normpath(name)}")
+
+
+def builtin_symbol(name: str) -> str:
+    """The C function behind a built-in function or method."""
+    return f"zim_{name.replace('::', '_')}" if "::" in name else f"zif_{name.lower()}"

@@ -1,0 +1,51 @@
+"""How a target notices that a watched value has changed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from zdbg.cview.scope import Scope
+from zdbg.php.code import Frame
+
+
+class Watcher(Protocol):
+    """One value in one process."""
+
+    def look(self) -> bool:
+        """Takes a new snapshot. True if it differs from the last."""
+
+    def texts(self) -> tuple[str, str]:
+        """The values before and after the last change."""
+
+    def detail(self) -> str:
+        """A line on the last change, for when its two texts are cut off before it."""
+
+    def in_scope(self) -> bool:
+        """False once an engine function whose variables it reads has returned."""
+
+
+class ExpressionWatcher(Watcher, Protocol):
+    @property
+    def is_constant(self) -> bool: ...
+
+    @property
+    def pinned_text(self) -> str:
+        """For a location: an expression for it that means the same in every frame."""
+
+
+class Watchers(Protocol):
+    def variable(self, name: bytes, frame: Frame | None) -> Watcher:
+        """Through a reference, and into arrays and objects. A global variable has no frame."""
+
+    def expression(self, text: str, scope: Scope, location: bool) -> ExpressionWatcher:
+        """With `location`, it watches the memory that the text names now."""
+
+    def follow(self, watchers: Sequence[Watcher], written: Callable[[], None]) -> None:
+        """From now on `written` is called, in mid-opline, when one of these may have changed."""
+
+    def guard(self) -> bool:
+        """To be called after looking. False if a change can go unreported: then look each time."""
+
+    def restart(self) -> None:
+        """Forgets what has been written, since the user has done it."""
