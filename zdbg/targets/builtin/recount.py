@@ -87,7 +87,7 @@ def _nothing_is_half_done(frame: ExecuteData) -> bool:
 def _fail(value: Refcounted, links: list[Link], execute_data: ExecuteData) -> None:
     op = current_opline(execute_data)
     message = (
-        f"\nrecount: before opline {op.index} at {execute_data.func.filename}:{op.lineno}, "
+        f"\nrecount: before opline {op.index} at {execute_data.op_array.filename}:{op.lineno}, "
         f"{garbage_root(value).name} has refcount {value.refcount} but {len(links)} holders"
         f"{''.join(f'; {link.path}' for link in links[:10])}\n"
     )

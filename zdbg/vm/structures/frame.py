@@ -68,7 +68,7 @@ class ExecuteData:
     call: ExecuteData | None
     return_value: Zval | None
     #: None in the dummy frame of a call from the engine.
-    func: Any
+    func: Function | None
     # The three parts of C's `This`.
     this: ZendObject | None
     call_info: int

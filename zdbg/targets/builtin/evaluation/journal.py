@@ -70,7 +70,7 @@ class Journal:
         """Evaluated code moves its frame's variables from cell to cell, which is no change."""
         table = self._table = zend_rebuild_symbol_table(frame)
         self._variables = _variables(table)
-        cells = [*table.data, *table.values(), *frame.slots[: len(frame.func.vars)]]
+        cells = [*table.data, *table.values(), *frame.slots[: len(frame.op_array.vars)]]
         self._new.update(map(id, (table, *cells)))
 
     def has_changes(self) -> bool:

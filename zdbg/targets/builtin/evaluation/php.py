@@ -82,7 +82,7 @@ def _spare_error_handler() -> None:
 
     def error(level: int, message: str) -> None:
         frame = innermost_php_frame()
-        if level in (E_NOTICE, E_WARNING) and frame and frame.func.filename.val == _FILE_NAME:
+        if level in (E_NOTICE, E_WARNING) and frame and frame.op_array.filename.val == _FILE_NAME:
             php_error_cb(level, _FILE_NAME.decode(), frame.opline.lineno, message)
         else:
             usual(level, message)
@@ -98,7 +98,7 @@ def _evaluate(code: bytes, frame: ExecuteData | None) -> str | DebuggerError:
     if frame:
         EG.current_execute_data, EG.scope, frame.opline = (
             frame,
-            frame.func.scope,
+            frame.op_array.scope,
             current_opline(frame),
         )
     result = new_zval()

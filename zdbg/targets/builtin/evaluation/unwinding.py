@@ -44,7 +44,7 @@ def abandon_calls(stopped: ExecuteData | None, interrupted: bool) -> None:
 
 
 def _abandon(frame: ExecuteData, between_oplines: bool) -> None:
-    if frame.func.fn_flags & c.ZEND_ACC_GENERATOR:
+    if frame.op_array.fn_flags & c.ZEND_ACC_GENERATOR:
         _close_generator(frame)
         return
     if not frame.runs_php:
@@ -52,7 +52,7 @@ def _abandon(frame: ExecuteData, between_oplines: bool) -> None:
     elif frame.call_info & c.ZEND_CALL_CODE:
         _leave_code(frame, between_oplines)
     elif between_oplines or frame.opline not in exits(
-        BuiltinEngine(), frame.func
+        BuiltinEngine(), frame.op_array
     ):  # else it is half freed
         _leave_function(frame, between_oplines)
     if frame.call_info & c.ZEND_CALL_RELEASE_THIS:
@@ -77,7 +77,7 @@ def _leave_code(frame: ExecuteData, between_oplines: bool) -> None:
 
 
 def _leave_function(frame: ExecuteData, between_oplines: bool) -> None:
-    name = frame.func.function_name
+    name = frame.op_array.function_name
     if frame.this and frame.this.guards and name and (flag := _GUARDS.get(name.val.lower())):
         member = getattr(frame.slots[0].value, "val", None)
         if guard := (frame.this.guards.index or {}).get(member or b""):
@@ -90,7 +90,8 @@ def _leave_function(frame: ExecuteData, between_oplines: bool) -> None:
         frame.symbol_table.destroy()
     zend_vm_stack_free_extra_args(frame)
     if frame.call_info & c.ZEND_CALL_CLOSURE:
-        OBJ_RELEASE(frame.func.closure)
+        assert frame.op_array.closure is not None
+        OBJ_RELEASE(frame.op_array.closure)
 
 
 def _close_generator(frame: ExecuteData) -> None:

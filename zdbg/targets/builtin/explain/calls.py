@@ -268,5 +268,5 @@ def _counted_text(value: Refcounted) -> str:
 
 def _frame_text(frame: ExecuteData) -> str:
     if frame.runs_php:
-        return f"<frame of {function_label(frame.func)}>"
-    return f"<frame of {function_name(frame.func)}({_described(frame.arguments())[1:-1]})>"
+        return f"<frame of {function_label(frame.op_array)}>"
+    return f"<frame of {function_name(frame.common)}({_described(frame.arguments())[1:-1]})>"

@@ -158,7 +158,7 @@ class _Run:
     def _note_frames_and_names(self) -> None:
         call = self._frame.call
         if call is not None and call is not self._call and call.prev_execute_data is self._call:
-            label = function_label(call.func)
+            label = function_label(call.common)
             self._events.append(f"pushes a frame for a call of {label}, at {call.address:#x}")
         self._events += [f"declares {it}" for it in _declarations() if it not in self._declared]
 

@@ -26,14 +26,14 @@ _HEADER_SIZE = 16 * c.ZEND_CALL_FRAME_SLOT
 
 def _put_opline(frame: ExecuteData, bits: int) -> None:
     op = thing_at(bits, Op)
-    if op is None or op not in frame.func.opcodes:
+    if op is None or op not in frame.op_array.opcodes:
         raise WriteRefused("a frame can only go on at an opline of its own op array")
     frame.opline = op
 
 
 def _literals(frame: ExecuteData) -> Any:
     """A frame gets them when it begins to run, as it gets its opline."""
-    return frame.opline and (Literals(frame.func) if frame.func.literals else None)
+    return frame.opline and (Literals(frame.op_array) if frame.op_array.literals else None)
 
 
 FRAME = Model(
@@ -149,9 +149,9 @@ def _rope_slots(start: Op) -> int:
 
 def _rope_over(frame: ExecuteData, slot: int) -> Op | None:
     """The ROPE_INIT of the unfinished rope whose pointers take up this temporary."""
-    if not frame.runs_php or slot < len(frame.func.vars) or not hasattr(frame, "opline"):
+    if not frame.runs_php or slot < len(frame.op_array.vars) or not hasattr(frame, "opline"):
         return None
-    for op in reversed(frame.func.opcodes[: frame.opline.index + 1]):
+    for op in reversed(frame.op_array.opcodes[: frame.opline.index + 1]):
         if op.opcode == o.ZEND_ROPE_INIT and 0 <= slot - op.result_slot < _rope_slots(op):
             first = frame.slots[op.result_slot]
             return op if type(first.value) is list and first.type == c.IS_UNDEF else None
