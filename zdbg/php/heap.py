@@ -25,7 +25,8 @@ Edges = dict[Counted, list[Counted]]
 class Heap:
     def __init__(self, engine: Engine, in_opline: bool) -> None:
         self._engine = engine
-        found = Holders(engine, in_opline).by_value()
+        holders = Holders(engine, in_opline)
+        found, self._opaque = holders.by_value(), len(holders.opaque)
         self._accounts = {
             value: account_for(value, links) for value, links in found.items() if value.is_counted
         }
@@ -64,6 +65,8 @@ class Heap:
         rests = [(value, rest) for value, (_, rest) in self._accounts.items() if rest]
         if wrong := sum(not is_explained(self._engine, *pair) for pair in rests):
             lines.append(f"Refcounts that the holders do not add up to: {wrong}.")
+            if self._opaque:
+                lines.append(f"Objects that hide what they hold: {self._opaque}.")
         return "".join(f"{line}\n" for line in lines)
 
     def _table(self, values: list[Counted]) -> list[str]:

@@ -1,10 +1,8 @@
-"""Looking at source and oplines."""
+"""Looking at source."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from functools import partial
 
 from zdbg.debugger.arguments import pattern_argument, split_location, unquoted
 from zdbg.debugger.commands.registry import command
@@ -14,9 +12,7 @@ from zdbg.debugger.sources import printable_text
 from zdbg.debugger.stack import source_line, source_lines
 from zdbg.debugger.state import Listed
 from zdbg.errors import DebuggerError
-from zdbg.php.code import OpArray, path_of
-from zdbg.php.disassembly import format_oplines, list_oplines
-from zdbg.php.names import MAIN, function_name
+from zdbg.php.names import MAIN
 from zdbg.targets.source import Place
 
 _LONGEST_LEAD = 50
@@ -31,7 +27,7 @@ def list_command(session: Session, argument: str) -> None:
     size, listed = session.settings.list_size, session.state.listed
     start, comma, end = split_location(argument, ",")
     if argument == "-":
-        around = listed or _around(_default_place(session), size)
+        around = listed or _around(default_place(session), size)
         if around.first <= 1:
             raise DebuggerError(f"Already at the start of {around.file}.")
         session.state.repeat = "list -"
@@ -40,7 +36,7 @@ def list_command(session: Session, argument: str) -> None:
         _show(session, listed._replace(first=listed.last + 1, last=listed.last + size))
     elif not comma:
         place = _find(session, start, listed) if start not in ("", "+", ".") else None
-        _show(session, _around(place or _default_place(session), size))
+        _show(session, _around(place or default_place(session), size))
     else:
         edge = _around(_find(session, start or end, listed), 1)
         last = _find(session, end, edge).line if end else edge.first + size - 1
@@ -52,7 +48,7 @@ def _around(place: Place, size: int) -> Listed:
     return Listed(place.level, place.file, place.path, first, first + size - 1)
 
 
-def _default_place(session: Session) -> Place:
+def default_place(session: Session) -> Place:
     if frames := session.frames:
         places = map(frames.place, range(frames.selected, len(frames.frames)))
         if place := next(filter(None, places), None):
@@ -71,7 +67,7 @@ def _find(session: Session, text: str, listed: Listed | None) -> Place:
             raise DebuggerError(f'Function "{text}" not defined.')
         return _definition(session, places[0])
     if not file:
-        known = listed or _default_place(session)
+        known = listed or default_place(session)
         return Place(known.level, "", known.file, known.path, int(line), 0)
     if found := session.target.source.find_file(file):
         return found._replace(line=int(line))
@@ -100,52 +96,6 @@ def _show(session: Session, wanted: Listed) -> None:
     session.state.listed = shown
 
 
-@command(
-    "disassemble", "disas", usage="disassemble [/s] [FUNCTION | FILE:LINE]", complete="location"
-)
-def disassemble_command(session: Session, argument: str) -> None:
-    """List the oplines of the selected PHP frame, of a function, or of the script.
-
-    `=>` marks the current opline. /s or /m puts each line of source above its oplines.
-    """
-    flags, text = re.fullmatch(r"(?s)(/\w*)?\s*(.*)", argument).groups("")  # type: ignore[union-attr]
-    frame = session.php_frame
-    render = partial(_oplines_text, session, "s" in flags or "m" in flags)
-    if frame and not text:
-        session.console.out(render(frame.op_array))
-        return
-    place = (
-        next(iter(Locator(session).find(text).places), None) if text else _default_place(session)
-    )
-    if place is None or place.level != "php":
-        raise DebuggerError(
-            "No function contains specified address.",
-            "only PHP code has oplines; `list` shows a function of the engine",
-        )
-
-    def of_unit(unit: Sequence[OpArray]) -> str:
-        named = [code for code in unit if function_name(code) == place.function]
-        inside = [code for code in named if code.line_start <= place.line <= code.line_end]
-        return render((inside or named)[0])
-
-    session.console.out(session.program.with_unit(place.path, of_unit))
-
-
-def _oplines_text(session: Session, with_source: bool, code: OpArray) -> str:
-    frame = session.php_frame
-    current = session.target.engine.current_opline(frame) if frame else None
-    heading, *rows = format_oplines(list_oplines(session.target.engine, code))
-    lines = [f"Dump of assembler code for function {function_name(code)}:", " " * 22 + heading]
-    place = Place("php", "", session.program.shown(path_of(code)), path_of(code), 0, 0)
-    for opline, row in zip(code.opcodes, rows, strict=True):
-        if with_source and opline.lineno != place.line:
-            place = place._replace(line=opline.lineno)
-            lines.append(f"{place.line}\t{source_line(session, place)}")
-        address = session.target.engine.opline_address(code, opline.index)
-        lines.append(f"{'=>' if opline == current else '  '} {address:#018x} {row}")
-    return "\n".join([*lines, "End of assembler dump.\n"])
-
-
 @command("info line", usage="info line [LOCATION]", complete="location")
 def info_line(session: Session, argument: str) -> None:
     """Say where the code of a line starts."""
@@ -159,7 +109,7 @@ def info_line(session: Session, argument: str) -> None:
 @command("info source")
 def info_source(session: Session, argument: str) -> None:
     """Describe the file of the selected frame."""
-    place = _default_place(session)
+    place = default_place(session)
     session.console.out(
         f"Current source file is {place.file}\n"
         f"Located in {printable_text(place.path)}\n"

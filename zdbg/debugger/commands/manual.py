@@ -24,7 +24,10 @@ TOPICS = {
         ("breakpoints", "catch", "watch", "breakpoint_table"),
     ),
     "stack": Topic("Examining the stack.", ("frames",)),
-    "files": Topic("Looking at source, oplines and symbols.", ("list", "info_handler", "symbols")),
+    "files": Topic(
+        "Looking at source, oplines and symbols.",
+        ("list", "disassemble", "info_handler", "symbols"),
+    ),
     "data": Topic(
         "Examining and changing data.",
         ("print", "display", "ptype", "variables", "php"),

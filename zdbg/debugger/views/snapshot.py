@@ -5,12 +5,14 @@ from __future__ import annotations
 from zdbg.debugger.session import Session
 from zdbg.debugger.stack import Stack
 from zdbg.debugger.tours import samples
-from zdbg.debugger.views import lists
+from zdbg.debugger.views.breakpoints import breakpoint_view
 from zdbg.debugger.views.changes import Changes
 from zdbg.debugger.views.code import engine_source, listing_key, opline_view, php_source
 from zdbg.debugger.views.data import PAGE, Position, Snapshot, SnapshotRequest
+from zdbg.debugger.views.displays import displays
 from zdbg.debugger.views.frames import Scene
 from zdbg.debugger.views.heap import HeapGraph
+from zdbg.debugger.views.stack import engine_locals, frames
 from zdbg.debugger.views.value import picture
 from zdbg.debugger.views.variables import Variables
 
@@ -28,14 +30,14 @@ def take(session: Session, request: SnapshotRequest) -> Snapshot:
         php=php,
         engine=engine_source(session, request),
         listing=php and listing_key(session, php.version),
-        stops=[lists.stop(found) for found in session.state.breakpoints],
+        stops=[breakpoint_view(found) for found in session.state.breakpoints],
         is_touring=session.state.repeat == "tour next",
         samples=[] if php else [(s.name, s.title, str(s.script)) for s in samples()],
-        displays=lists.displays(session, changes) if "displays" in request.panes else [],
+        displays=displays(session, changes) if "displays" in request.panes else [],
     )
     if stack is not None:
         snapshot = _with_values(session, stack, snapshot, request, changes)._replace(
-            frames=lists.frames(stack) if "stack" in request.panes else [],
+            frames=frames(stack) if "stack" in request.panes else [],
             depths={level.level: len(level.frames) for level in (stack.php, stack.engine)},
         )
     return snapshot._replace(memory=changes.memory)
@@ -77,5 +79,5 @@ def _with_values(
             cell = variables.cells[path]
             snapshot = snapshot._replace(picture=picture(scene, path, cell.label, cell.link))
     if snapshot.level == "engine" and snapshot.engine and request.handler is None:
-        snapshot = snapshot._replace(locals=lists.engine_locals(session, stack, names))
+        snapshot = snapshot._replace(locals=engine_locals(session, stack, names))
     return snapshot
