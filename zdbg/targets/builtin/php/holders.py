@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator
-from traceback import walk_stack
+from types import FrameType
 from typing import Any
 
 from zdbg.php.engine import StaticProperty
@@ -146,9 +147,11 @@ def _generator_state(generator: Generator) -> Iterator[Link]:
 
 def is_being_separated(value: Any) -> bool:
     """PHP lowers the count before it copies, and only then points the zval at the copy."""
-    for frame, _ in walk_stack(None):
+    frame: FrameType | None = sys._getframe()
+    while frame is not None:
         if frame.f_code.co_name == "zend_array_dup" and frame.f_locals["source"] is value:
             return True
         if frame.f_code.co_name == "zend_string_init" and isinstance(value, ZendString):
             return frame.f_locals["val"] == value.val
+        frame = frame.f_back
     return False
