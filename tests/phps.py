@@ -1,0 +1,66 @@
+"""Real PHPs for tests: `php` on the PATH, and the paths in ZDBG_TEST_PHPS, separated by colons.
+
+A test module imports the fixture that it wants: `php` runs a test on each of them, and `one_php`
+on the first only. Either skips if there is none.
+"""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from zdbg.targets.native.process.errors import Unsupported
+from zdbg.targets.native.process.probe import probe
+
+NAMED = [path for path in os.environ.get("ZDBG_TEST_PHPS", "").split(":") if path]
+PATHS = list(dict.fromkeys(filter(None, [shutil.which("php"), *NAMED])))
+
+
+def found(path):
+    """A PHP that was named must be usable; the one on the PATH may be of any kind."""
+    if path is None:
+        pytest.skip("needs a PHP: put `php` on the PATH, or paths in ZDBG_TEST_PHPS")
+    try:
+        return probe(path)
+    except Unsupported as error:
+        if path in NAMED:
+            raise
+        pytest.skip(f"needs a PHP: {error}")
+
+
+@pytest.fixture(scope="session", params=PATHS or [None], ids=lambda path: path or "none")
+def php(request):
+    return found(request.param)
+
+
+@pytest.fixture(scope="session")
+def one_php():
+    return found(PATHS[0] if PATHS else None)
+
+
+def run_plain(php, *arguments, **options):
+    """Runs it without zdbg, and without Xdebug, which changes what some functions print."""
+    return subprocess.run(
+        [php.path, *php.options, "-d", "xdebug.mode=off", *arguments],
+        env={**os.environ, **php.environment},
+        capture_output=True,
+        timeout=60,
+        **options,
+    )
+
+
+def require_extensions(php, *names):
+    for name in names:
+        if run_plain(php, "-r", f"echo (int) extension_loaded('{name}');").stdout != b"1":
+            pytest.skip(f"this PHP lacks the {name} extension")
+
+
+def opcache_options(php):
+    """The options that turn opcache and its optimiser on, for files that were just written."""
+    options = ["-d", "opcache.enable_cli=1", "-d", "opcache.file_update_protection=0"]
+    for loading in [], ["-d", "zend_extension=opcache"]:
+        check = "echo (int) extension_loaded('Zend OPcache');"
+        if run_plain(php, *loading, "-r", check).stdout == b"1":
+            return loading + options
+    pytest.skip("this PHP lacks opcache")

@@ -1,0 +1,15 @@
+"""What can go wrong at this level. Each message is one line that can be shown as it is."""
+
+from zdbg.errors import DebuggerError, MemoryFault
+
+
+class ProcessError(DebuggerError):
+    pass
+
+
+class Unsupported(ProcessError):
+    """This PHP, or this system, cannot be debugged natively."""
+
+
+class Unreadable(MemoryFault, ProcessError):
+    pass

@@ -1,0 +1,133 @@
+"""The stubs that count oplines: one for each slot of the handler table, in a region of zdbg's own.
+
+The table holds the stubs' addresses, so every opline that is compiled or optimised gets one. The
+region holds, in this order: the stubs and the compiler's hooks, far jumps, two gadgets, the code
+of traps, and a page of data.
+"""
+
+from __future__ import annotations
+
+import mmap
+import struct
+from collections.abc import Sequence
+
+from zdbg.targets.native.process import x86
+from zdbg.targets.native.process.errors import Unsupported
+from zdbg.targets.native.process.memory import PAGE
+from zdbg.targets.native.process.symbols import Symbols
+from zdbg.targets.native.process.tracee import GADGET, Tracee
+
+NEVER = 1 << 62  # a count that no run reaches
+DATA = struct.Struct("<qQQ")  # oplines left before a stop, a spilled register, compilations
+
+_BLOCK = 1 << 16
+_SIZE = 4 << 20
+_COMPILERS = "zend_compile_file", "zend_compile_string"
+_MAP_FIXED_NOREPLACE = 0x100000
+
+# A program at a fixed, low address gets the region here. Beside it, ordinary integers of the
+# script would look like the addresses of stubs.
+_LOWEST_NEAR_REGION = 1 << 40
+_FAR_REGION = 0x2DB6_5A7C_0000
+
+
+class Stubs:
+    """Where everything is. That is the same in a process and in all its copies."""
+
+    def __init__(self, program_start: int, handlers: Sequence[int]) -> None:
+        if len(handlers) * x86.STUB_SIZE > _BLOCK - len(_COMPILERS) * x86.HOOK_SIZE:
+            raise Unsupported("This PHP has more handlers than zdbg has room for.")
+        self.handlers = handlers
+        self._is_near = program_start > _LOWEST_NEAR_REGION
+        self.start = (program_start - _SIZE) & -_BLOCK if self._is_near else _FAR_REGION
+        self.end = self.start + _SIZE
+        self.slots = range(self.start, self.address(len(handlers)))
+        self.hooks = [self.start + _BLOCK - x86.HOOK_SIZE * n for n in (2, 1)]
+        self.far_jumps = range(self.start + _BLOCK, self.start + 2 * _BLOCK)
+        self.gadget = self.start + 2 * _BLOCK
+        self.landing = self.gadget + len(GADGET)  # an int3 for called functions to return to
+        self.counter = self.end - PAGE
+        self.spill, self._compilations = self.counter + 8, self.counter + 16
+        self.searches = range(self.gadget + 16, self.counter)
+
+        addresses = range(self.start, self.far_jumps.start, x86.STUB_SIZE)
+        self._real = dict(zip(addresses, handlers, strict=False))
+        self._slots = {handler: slot for slot, handler in reversed(list(enumerate(handlers)))}
+        self._high_bytes = (self.start >> 16).to_bytes(6, "little")
+
+    def address(self, slot: int) -> int:
+        return self.start + slot * x86.STUB_SIZE
+
+    def slot_of(self, address: int) -> int | None:
+        """The slot of a stub, or the first that has a real handler: several may share one."""
+        if address in self.slots:
+            return (address - self.start) // x86.STUB_SIZE
+        return self._slots.get(address)
+
+    def way_to_handler(self, slot: int) -> int:
+        """An address that the region's code can jump to."""
+        return self.handlers[slot] if self._is_near else self.far_jumps.start + slot * x86.STUB_SIZE
+
+    def code(self, slot: int, target: int) -> bytes:
+        return x86.stub(self.address(slot), self.counter, target)
+
+    def install(self, tracee: Tracee, symbols: Symbols, table: int) -> None:
+        self._map(tracee)
+        memory, slots = tracee.memory, range(len(self.handlers))
+        memory.write(self.start, b"".join(self.code(s, self.way_to_handler(s)) for s in slots))
+        if not self._is_near:
+            memory.write(self.far_jumps.start, b"".join(map(x86.far_jump, self.handlers)))
+        memory.write(self.gadget, GADGET + x86.INT3)
+        memory.set_word(self.counter, NEVER)
+        tracee.gadget = self.gadget
+
+        memory.write(table, struct.pack(f"<{len(slots)}Q", *map(self.address, slots)))
+        for name, hook in zip(_COMPILERS, self.hooks, strict=True):
+            self._real[hook] = memory.word(symbols[name])
+            memory.write(hook, x86.compile_hook(hook, self._real[hook], self._compilations))
+            memory.set_word(symbols[name], hook)
+
+        # The exception and trampoline oplines were given their handlers at start-up. The halt
+        # opline is left alone: it has no slot and no frame, and is only how execute_ex returns.
+        engine = symbols.find("executor_globals")
+        assert engine
+        for index, word in enumerate(_words(memory.read(engine.address, engine.size & -8))):
+            if word in self._slots:
+                memory.set_word(engine.address + 8 * index, self.address(self._slots[word]))
+
+    def _map(self, tracee: Tracee) -> None:
+        flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_FIXED_NOREPLACE
+        code, data = mmap.PROT_READ | mmap.PROT_EXEC, mmap.PROT_READ | mmap.PROT_WRITE
+        if tracee.system_call("mmap", self.start, _SIZE, code, flags, -1, 0) != self.start:
+            raise Unsupported("This system does not let zdbg add code to the php process.")
+        tracee.system_call("mprotect", self.counter, PAGE, data)
+
+    def hide(self, data: bytes) -> bytes:
+        """Whole, aligned words as the engine would hold them without zdbg."""
+        found = data.find(self._high_bytes)
+        if found < 0:
+            return data
+        shown = bytearray(data)
+        while found >= 0:
+            if found & 7 == 2:
+                word = slice(found - 2, found + 6)
+                if real := self._real.get(int.from_bytes(data[word], "little")):
+                    shown[word] = real.to_bytes(8, "little")
+            found = data.find(self._high_bytes, found + 1)
+        return bytes(shown)
+
+    def unhide(self, wanted: bytes, held: bytes) -> bytes:
+        """The words to store over `held` so that they read as `wanted`, and still count."""
+        if self._high_bytes not in held:
+            return wanted
+        words = _words(wanted)
+        for index, (new, old) in enumerate(zip(words, _words(held), strict=True)):
+            if self._real.get(old) == new:
+                words[index] = old
+            elif old in self._real and new in self._slots:
+                words[index] = self.address(self._slots[new])
+        return struct.pack(f"<{len(words)}Q", *words)
+
+
+def _words(data: bytes) -> list[int]:
+    return memoryview(data).cast("Q").tolist()

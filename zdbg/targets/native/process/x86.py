@@ -1,0 +1,181 @@
+"""All that is particular to the processor: its registers, and the machine code that zdbg adds.
+
+PHP's hybrid VM keeps `execute_data` in r14 and `opline` in r15, and goes from one opline to the
+next with `jmp [opline->handler]`. The code here runs in that gap. It may change the flags, but no
+register and no byte of the stack: a run must be the same whatever traps are set in it.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import struct
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from zdbg.targets.native.process.layout import Layout
+
+if TYPE_CHECKING:
+    from zdbg.targets.native.process.traps import Trap
+
+ELF_MACHINE = "EM_X86_64"
+
+REGISTER_NAMES = (
+    "r15 r14 r13 r12 rbp rbx r11 r10 r9 r8 rax rcx rdx rsi rdi orig_rax rip cs eflags rsp ss "
+    "fs_base gs_base ds es fs gs"
+).split()
+DWARF_REGISTERS = "rax rdx rcx rbx rsi rdi rbp rsp r8 r9 r10 r11 r12 r13 r14 r15 rip".split()
+CALL_ARGUMENTS = "rdi", "rsi", "rdx", "rcx", "r8", "r9"
+SYSTEM_CALL_ARGUMENTS = "rdi", "rsi", "rdx", "r10", "r8", "r9"
+NO_SYSTEM_CALL = (1 << 64) - 1  # in orig_rax
+RED_ZONE = 128
+
+# Offsets in the kernel's `struct user`, and in the XSAVE area.
+USER_RAX = 8 * REGISTER_NAMES.index("rax")
+USER_DEBUG_REGISTERS = 848
+XSAVE_NOTE, XSAVE_XMM0, XSAVE_IN_USE, XSAVE_SSE = 0x202, 160, 512, 2
+
+
+class Registers(ctypes.Structure):
+    _fields_ = [(name, ctypes.c_uint64) for name in REGISTER_NAMES]
+
+    def copy(self) -> Registers:
+        return Registers.from_buffer_copy(self)
+
+    def place(self) -> tuple[int, ...]:
+        """What tells two moments within an opline apart."""
+        return tuple(getattr(self, name) for name in DWARF_REGISTERS)
+
+
+INT3, NOP = b"\xcc", b"\x90"
+SYSCALL = b"\x0f\x05"
+RDTSC, RDTSCP = b"\x0f\x31", b"\x0f\x01\xf9"
+
+_JMP, _JE, _JNE, _JB, _JNS = b"\xe9", b"\x0f\x84", b"\x0f\x85", b"\x0f\x82", b"\x0f\x89"
+_JUMP_IF = {
+    "==": _JE,
+    "!=": _JNE,
+    "<": b"\x0f\x8c",
+    ">=": b"\x0f\x8d",
+    "<=": b"\x0f\x8e",
+    ">": b"\x0f\x8f",
+}
+_LOAD = b"\x48\x8b\x00"  # mov rax, [rax]
+
+
+class Code(bytearray):
+    """Instructions that will be placed at `start`."""
+
+    def __init__(self, start: int) -> None:
+        self.start = start
+
+    @property
+    def here(self) -> int:
+        return self.start + len(self)
+
+    def relative(self, opcode: bytes, target: int) -> None:
+        """An instruction that ends in the 32-bit distance from its end to `target`."""
+        self.extend(opcode + struct.pack("<i", target - self.here - len(opcode) - 4))
+
+
+STUB_SIZE = 16
+STUB_INT3 = 13
+_STUB = struct.Struct("<3si2si3s")
+
+
+def stub(at: int, counter: int, target: int) -> bytes:
+    """Counts an opline and goes on to `target`, unless the counter has run out.
+
+        dec qword [counter]
+        jns target
+        int3
+    """
+    return _STUB.pack(b"\x48\xff\x0d", counter - at - 7, _JNS, target - at - STUB_INT3, INT3 * 3)
+
+
+def far_jump(target: int) -> bytes:
+    """`jmp [rip]` and the address, as long as a stub: for a target over 2 GiB away."""
+    return struct.pack("<6sQ2x", b"\xff\x25\0\0\0\0", target)
+
+
+HOOK_SIZE = 32
+HOOK_CALLING = range(4, 11)  # where it has a word of its own on the stack
+HOOK_INT3 = 21
+
+
+def compile_hook(at: int, compiler: int, counter: int) -> bytes:
+    """Stands in for a function that compiles. Its `nop` becomes `int3` to report the result."""
+    code = Code(at)
+    code += b"\x48\x83\xec\x08"  # sub rsp, 8
+    code.relative(b"\xff\x15", at + HOOK_SIZE - 8)  # call [compiler]
+    code += b"\x48\x83\xc4\x08"  # add rsp, 8
+    code.relative(b"\x48\xff\x05", counter)  # inc qword [counter]
+    code += NOP + b"\xc3"  # nop; ret
+    return bytes(code).ljust(HOOK_SIZE - 8, INT3) + struct.pack("<Q", compiler)
+
+
+def search(code: Code, traps: Sequence[Trap], handler: int, spill: int, layout: Layout) -> int:
+    """Adds code that stops if `opline` is one of `traps`, and else goes on to `handler`.
+
+    It is a binary search, so `traps` must be sorted by address. It borrows rax, whose value is in
+    the word `spill` from the second instruction on. Gives the address to enter it at.
+    """
+    hit = code.here
+    code += INT3
+    miss = code.here
+    code.relative(b"\x48\x8b\x05", spill)  # mov rax, [spill]
+    code.relative(_JMP, handler)
+
+    def subtree(traps: Sequence[Trap], is_root: bool = False) -> int:
+        if not traps:
+            return miss
+        middle = len(traps) // 2
+        lower, higher = subtree(traps[:middle]), subtree(traps[middle + 1 :])
+        found = _conditions(code, traps[middle], hit, miss, layout)
+        node = code.here
+        if is_root:
+            code.relative(b"\x48\x89\x05", spill)  # mov [spill], rax
+        code.extend(b"\x48\xb8" + struct.pack("<Q", traps[middle].opline))  # mov rax, opline
+        code.extend(b"\x49\x39\xc7")  # cmp r15, rax
+        code.relative(_JE, found)
+        if lower != higher:
+            code.relative(_JB, lower)
+        code.relative(_JMP, higher)
+        return node
+
+    return subtree(traps, is_root=True)
+
+
+def _conditions(code: Code, trap: Trap, hit: int, miss: int, layout: Layout) -> int:
+    """Adds code that misses only if every variable is an integer that fails its comparison."""
+    if not trap.conditions:
+        return hit
+
+    def compare_type(type_: int) -> bytes:
+        return bytes([0x80, 0x78, layout.zval_type, type_])  # cmp byte [rax + type], type_
+
+    def if_type(type_: int, then: bytes) -> bytes:
+        return compare_type(type_) + bytes([0x75, len(then)]) + then  # jne past `then`
+
+    constants = code.here
+    for condition in trap.conditions:
+        code += struct.pack("<q", condition.constant)
+    start = code.here
+    for index, condition in enumerate(trap.conditions):
+        code += b"\x49\x8d\x86" + struct.pack("<i", condition.variable)  # lea rax, [r14 + variable]
+        code += if_type(layout.is_indirect, _LOAD)
+        to_value = bytes([0x48, 0x83, 0xC0, layout.reference_value])  # add rax, val
+        code += if_type(layout.is_reference, _LOAD + to_value)
+        code += compare_type(layout.is_long)
+        code.relative(_JNE, hit)
+        code += _LOAD
+        code.relative(b"\x48\x3b\x05", constants + 8 * index)  # cmp rax, [constant]
+        code.relative(_JUMP_IF[condition.operator], hit)
+    code.relative(_JMP, miss)
+    return start
+
+
+def debug_control(index: int, size: int, reads: bool) -> int:
+    """The bits of DR7 that turn one of the four debug registers on."""
+    kind = 0b11 if reads else 0b01
+    length = {1: 0b00, 2: 0b01, 4: 0b11, 8: 0b10}[size]
+    return 1 << 2 * index | (kind | length << 2) << 16 + 4 * index
