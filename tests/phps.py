@@ -1,7 +1,7 @@
 """Real PHPs for tests: `php` on the PATH, and the paths in ZDBG_TEST_PHPS, separated by colons.
 
-A test module imports the fixture that it wants: `php` runs a test on each of them, and `one_php`
-on the first only. Either skips if there is none.
+A folder's conftest.py imports the fixtures: `php` runs a test on each of them, and `one_php` on the
+first only. Either skips if there is none.
 """
 
 import os

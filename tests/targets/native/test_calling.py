@@ -3,8 +3,8 @@
 import signal
 
 import pytest
-from phps import one_php, php, require_extensions  # noqa: F401
-from targets.native.tracing import every, finish, go, own_children, runs, step_to_line  # noqa: F401
+from phps import require_extensions
+from targets.native.tracing import every, finish, go, own_children, step_to_line
 
 from zdbg.targets.native.process import events
 from zdbg.targets.native.process.calls import CallFailed
@@ -113,8 +113,8 @@ def test_a_sandbox_runs_oplines_and_may_fail(php, runs):
 
 def test_a_sandbox_has_its_own_shared_memory(one_php, runs):
     require_extensions(one_php, "FFI")
-    code = """$m = FFI::cdef('int *mmap(long, long, int, int, int, long);')->mmap(0, 9, 3, 33, -1, 0);
-        $m[0] = 5;
+    code = """$c = FFI::cdef('int *mmap(long, long, int, int, int, long);');
+        $m = $c->mmap(0, 9, 3, 33, -1, 0); $m[0] = 5;
         echo $m[0];"""
     process = runs.code(one_php, code)
     step_to_line(process, 3)

@@ -9,8 +9,8 @@ import sys
 import time
 
 import pytest
-from phps import one_php, opcache_options, php, require_extensions, run_plain  # noqa: F401
-from targets.native.tracing import every, finish, go, is_running, layout, runs, until_exit  # noqa: F401
+from phps import opcache_options, require_extensions, run_plain
+from targets.native.tracing import every, finish, go, is_running, layout, until_exit
 
 from zdbg.targets.native.process import events, probe, ptrace, stubs
 from zdbg.targets.native.process.errors import ProcessError, Unsupported
@@ -45,7 +45,7 @@ def test_what_is_no_php(one_php, tmp_path):
 
 
 def test_another_version_or_processor(one_php, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(probe, "cached", lambda name, version, build: build())
     monkeypatch.setattr(probe, "VERSIONS", ())
     with pytest.raises(Unsupported, match=f"is PHP {one_php.release}: zdbg debugs PHP 7.4"):
         probe.probe(one_php.path)
@@ -97,14 +97,16 @@ def test_stubs_far_from_the_program(one_php, runs, monkeypatch):
     monkeypatch.setattr(stubs, "_LOWEST_NEAR_REGION", 1 << 60)
     process = runs.code(one_php, "for ($i = 0; $i < 100; $i++); echo $i;")
     stop = go(process, 50)
-    process.traps.add(stop.opline, int.from_bytes(process.read(stop.execute_data + 24, 8), "little"))
+    process.traps.add(
+        stop.opline, int.from_bytes(process.read(stop.execute_data + 24, 8), "little")
+    )
     assert len(until_exit(process)) > 50
     assert runs.out == "100"
 
 
 def test_children_run_free(php, runs):
     code = """
-        echo exec('echo a'), shell_exec('cat /proc/self/personality; grep Tracer /proc/self/status');
+        echo exec('echo a'), shell_exec('cd /proc/self; cat personality; grep Tracer status');
         $p = proc_open([PHP_BINARY, '-n', '-r', 'exit(3);'], [], $pipes);
         echo proc_close($p);
         $p = @proc_open(['/no/such/program'], [], $pipes);
@@ -138,7 +140,9 @@ def test_a_forked_script_is_disarmed(php, runs):
 
 def test_exec(one_php, runs):
     require_extensions(one_php, "pcntl")
-    process = runs.code(one_php, "pcntl_exec('/bin/sh', ['-c', 'date > /dev/null; echo b; exit 4']);")
+    process = runs.code(
+        one_php, "pcntl_exec('/bin/sh', ['-c', 'date > /dev/null; echo b; exit 4']);"
+    )
     assert process.resume() == events.Exited(4, None)
     assert runs.out == "b\n" and process.count > 0
 

@@ -11,8 +11,8 @@ import threading
 import urllib.request
 
 import pytest
-from phps import one_php, opcache_options, php, require_extensions  # noqa: F401
-from targets.native.tracing import (  # noqa: F401
+from phps import opcache_options, require_extensions
+from targets.native.tracing import (
     CALL_TRAMPOLINE,
     HANDLE_EXCEPTION,
     every,
@@ -21,7 +21,6 @@ from targets.native.tracing import (  # noqa: F401
     line,
     op_array,
     opcode,
-    runs,
     step,
     step_to_line,
     until_exit,
@@ -120,10 +119,10 @@ def test_writing(php, runs):
     assert runs.out == "257"
 
 
-@pytest.mark.parametrize("name", ["==", "!=", "<", "<=", ">", ">="])
-def test_comparisons(one_php, runs, name):
+@pytest.mark.parametrize("both", ["== eq", "!= ne", "< lt", "<= le", "> gt", ">= ge"])
+def test_comparisons(one_php, runs, both):
     values = [-(2**62), -3, -2, -1, 0, 2**40]
-    test = getattr(operator, dict(zip("== != < <= > >=".split(), "eq ne lt le gt ge".split()))[name])
+    name, test = both.split()[0], getattr(operator, both.split()[1])
     process = runs.code(one_php, f"$i = 0; foreach ([0, ...{values}] as $i)\n echo 1;")
     stop = step_to_line(process, 2)
     process.traps.add(stop.opline, op_array(process, stop), [Comparison(variable(0), name, -2)])
@@ -158,7 +157,9 @@ def test_a_condition_that_cannot_be_read_stops(one_php, runs):
 @pytest.mark.parametrize("opcache", [False, True])
 def test_compiles_are_reported_before_they_run(php, runs, opcache):
     (runs.folder / "b.php").write_text("<?php echo 'b';")
-    code = "require 'b.php'; require 'b.php'; eval('echo 1;'); try { eval('('); } catch (Error $e) {}"
+    code = (
+        "require 'b.php'; require 'b.php'; eval('echo 1;'); try { eval('('); } catch (Error $e) {}"
+    )
     process = runs.code(php, code, *(opcache_options(php) if opcache else []))
     process.traps.report_compiles = True
     outputs = []
@@ -171,7 +172,9 @@ def test_compiles_are_reported_before_they_run(php, runs, opcache):
 def test_a_trap_does_not_outlive_its_op_array(php, runs):
     for name in "ab":
         (runs.folder / f"{name}.php").write_text("<?php\n echo 1;")
-    process = runs.code(php, "foreach (['a', 'a', 'a', 'a', 'b', 'b', 'b'] as $f) require \"$f.php\";")
+    process = runs.code(
+        php, "foreach (['a', 'a', 'a', 'a', 'b', 'b', 'b'] as $f) require \"$f.php\";"
+    )
     stops = []
     while len(stops) < 4:
         stops.append(step_to_line(process, 2))
@@ -227,7 +230,7 @@ def test_requests_of_a_server(php, runs):
 
 
 def test_a_function_its_arguments_and_its_result(php, runs):
-    process = runs.code(php, "for ($i = 1; $i < 4; $i++) { $x = \"$i.5\"; echo $x + 1; }")
+    process = runs.code(php, 'for ($i = 1; $i < 4; $i++) { $x = "$i.5"; echo $x + 1; }')
     go(process, 1)
     function = process.symbols["zend_strtod"]
     assert process.symbols.at(function + 1).name == "zend_strtod"
@@ -319,17 +322,20 @@ def test_a_long_opline_can_be_interrupted(one_php, runs):
 def test_threads(one_php, runs):
     require_extensions(one_php, "FFI")
     code = """
-        $c = FFI::cdef('int pthread_create(long *, void *, void *, long); void *dlsym(void *, char *);
-                        int pthread_join(long, void *);');
+        $c = FFI::cdef('int pthread_create(long *, void *, void *, long);
+                        int pthread_join(long, void *); void *dlsym(void *, char *);');
         $thread = $c->new('long');
         foreach ([20000, 20000, 20000000] as $time) {
             $c->pthread_create(FFI::addr($thread), null, $c->dlsym(null, 'usleep'), $time);
-            if ($time < 1000000) { $c->pthread_join($thread->cdata, null); usleep(1); echo 'joined '; }
+            if ($time > 1000000) exit;
+            $c->pthread_join($thread->cdata, null); usleep(1); echo 'joined ';
         }
     """
     process = runs.code(one_php, code)
     process.breakpoints.add(process.symbols["usleep"])
-    assert [process.resume().arguments[0] for _ in range(2)] == [1, 1]
-    assert process.recording.start and process.recording.reason == "the script ran a thread"
+    assert process.resume().arguments[0] == 1
+    assert process.checkpoint() and process.recording.start > 0
+    assert process.recording.reason == "the script ran a thread"
+    assert process.resume().arguments[0] == 1
     assert finish(process).code == 0
     assert runs.out == "joined joined "

@@ -63,6 +63,8 @@ class Children:
     def _serve(self, thread: Tracee, status: int) -> None:
         if ptrace.has_ended(status):
             self.threads.pop(thread.pid).ended(status)
+            if not self.threads:
+                ptrace.interrupt(self._main.pid)  # so that its history can start anew
             return
         event, number = status >> 16, status >> 8 & 0xFF
         if event in EVENTS:
@@ -77,7 +79,8 @@ class Children:
                 status = ptrace.wait(thread.pid)
                 self.breakpoints.restore(address)
                 if status != ptrace.TRAPPED:
-                    return self._serve(thread, status)
+                    self._serve(thread, status)
+                    return
             number = 0
         ptrace.request(ptrace.CONT, thread.pid, 0, 0 if event else number)
 

@@ -99,6 +99,10 @@ class Control:
                 return event
             self._go()
         status = self._wait() if self._patient_until is None else self._wait_patiently()
+        if status >> 16 == ptrace.EVENT_STOP and self.tracee.has_faulted():
+            # An interrupt has overtaken a trap that has already happened.
+            ptrace.request(self._request, self.tracee.pid)
+            return None
         self._in_flight = False
         if self._stepping is not None and self._end_step(status):
             return self._on_watchpoint()
@@ -254,6 +258,8 @@ class Control:
     def _pause(self) -> None:
         """Takes the count from the process. One that is part way through a stub is put back to
         the stub's start, because the code of traps may be replaced before it goes on."""
+        if not self._counting:
+            return
         registers, stubs = self.tracee.fetch_registers(), self._stubs
         left, spill, _ = DATA.unpack(self.tracee.memory.read(stubs.counter, DATA.size))
         at = registers.rip

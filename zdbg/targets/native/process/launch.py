@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import ctypes
 import itertools
 import os
 import re
 import struct
 from collections.abc import Mapping, Sequence
 
-from zdbg.targets.native.process import sharing, timestamps
+from zdbg.targets.native.process import ptrace, sharing, timestamps
 from zdbg.targets.native.process.calls import call_leaf
 from zdbg.targets.native.process.errors import Unsupported
 from zdbg.targets.native.process.layout import Layout
@@ -25,6 +26,8 @@ from zdbg.targets.native.process.tracee import Tracee
 _SETTINGS = "-d", "xdebug.mode=off", "-d", "opcache.jit_buffer_size=0"
 _OVERRIDE = re.compile(r"xdebug\.mode|opcache\.jit_buffer_size")
 _TAKES_VALUE = re.compile(r"-[BcdEFfRrStz]|--(define|php-ini|file|run|server|docroot)")
+
+_RSEQ, _RSEQ_UNREGISTER = struct.Struct("<QII8x"), 1
 
 _SAMPLED_SLOTS = 8
 _NULL_SLOT = 4  # ZEND_ADD with an unused operand. The table also ends with that handler.
@@ -51,11 +54,26 @@ def launch(
     with started(argv, variables, cwd, streams) as (tracee, family, symbols):
         table, handlers = _handler_table(tracee, symbols, layout)
         errno = call_leaf(tracee, symbols["__errno_location"])
-        stubs = Stubs(symbols.program.segments()[0].start, handlers)
+        stubs = Stubs(handlers, tracee.memory.mappings())
         stubs.install(tracee, symbols, table)
         sharing.make_opcache_private(tracee, symbols)
         timestamps.intercept(tracee)
+        _hide_processor_number(tracee)
         return Present(family, tracee, Program(layout, symbols, stubs, errno), log_limit)
+
+
+def _hide_processor_number(tracee: Tracee) -> None:
+    """The kernel keeps it up to date in glibc's memory. Without that, glibc makes a system call."""
+    answer = ctypes.create_string_buffer(_RSEQ.size)
+    try:
+        ptrace.request(
+            ptrace.GET_RSEQ_CONFIGURATION, tracee.pid, len(answer), ctypes.addressof(answer)
+        )
+    except OSError:  # before Linux 5.13
+        return
+    address, size, signature = _RSEQ.unpack(answer.raw)
+    if address:
+        tracee.system_call("rseq", address, size, _RSEQ_UNREGISTER, signature)
 
 
 def _with_settings(arguments: list[str]) -> list[str]:
@@ -72,7 +90,7 @@ def _with_settings(arguments: list[str]) -> list[str]:
 def _handler_table(tracee: Tracee, symbols: Symbols, layout: Layout) -> tuple[int, list[int]]:
     """Its address and content. It has no name, but the engine tells what its first slots hold."""
     deserialize = symbols["zend_deserialize_opcode_handler"]
-    sample = []
+    sample: list[int] = []
     for slot in range(_SAMPLED_SLOTS):
         opline = bytearray(layout.opline_size)
         struct.pack_into("<Q", opline, layout.opline_handler, slot)

@@ -153,6 +153,8 @@ class Present(Process):
         if self._replaced and self.interrupt_wanted:
             self.interrupt_wanted = False
             return events.Interrupted(False)
+        if not self._replaced:
+            self._pause()
         return super()._on_interrupt()
 
     def _on_signal(self, number: int) -> Event | None:
@@ -170,7 +172,9 @@ class Present(Process):
         tracee = self.tracee
         if self._entered is None:
             registers = tracee.fetch_registers()
-            number = self._restarted if registers.orig_rax == _RESTART_SYSCALL else registers.orig_rax
+            number = (
+                self._restarted if registers.orig_rax == _RESTART_SYSCALL else registers.orig_rax
+            )
             self._entered = number, tracee.system_call_arguments(), registers.rsp
             self._count = self.count
             return

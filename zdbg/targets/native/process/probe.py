@@ -22,7 +22,8 @@ _SECONDS_TO_ANSWER = 20
 _DESCRIBE_BINARY = 'echo "\\0", PHP_VERSION, "\\0", PHP_ZTS, "\\0", PHP_DEBUG;'
 _DESCRIBE_PROCESS = (
     'foreach (["exe", "ns/mnt"] as $f) echo "\\0", bin2hex(readlink("/proc/self/$f"));'
-    'foreach (["cmdline", "environ"] as $f) echo "\\0", bin2hex(file_get_contents("/proc/self/$f"));'
+    'foreach (["cmdline", "environ"] as $f)'
+    ' echo "\\0", bin2hex(file_get_contents("/proc/self/$f"));'
 )
 
 

@@ -133,7 +133,11 @@ class Replay(Process):
     def _next(self, number: int) -> Entry:
         entry = self.recording[self.position] if self.position < self.recording.end else None
         # A checkpoint may be in the middle of a call, which it then takes up by another number.
-        if not entry or entry.oplines != self.count or number not in (entry.number, _RESTART_SYSCALL):
+        if (
+            not entry
+            or entry.oplines != self.count
+            or number not in (entry.number, _RESTART_SYSCALL)
+        ):
             raise _Strayed(f"it asked for {syscalls.name_of(number)}")
         self.position += 1
         return entry

@@ -48,14 +48,25 @@ def make_private(tracee: Tracee, mapping: Mapping, used: int | None = None) -> N
 
 def make_opcache_private(tracee: Tracee, symbols: Symbols) -> None:
     """Gives each copy of the process a cache of its own. It must not be in use yet."""
-    shared = [m for m in tracee.memory.mappings() if m.permissions[3] == "s"]
-    if not any("(deleted)" in m.path for m in shared):  # as memory with no file is named
+    # Memory that has no file is said to be deleted.
+    shared = [m for m in tracee.memory.mappings() if "s" in m.permissions and "(deleted)" in m.path]
+    if not shared:
         return
-    if variable := symbols.find("smm_shared_globals"):
-        inside = tracee.memory.word(variable.address)
-        for mapping in shared:
-            if mapping.start <= inside < mapping.end:
-                make_private(tracee, mapping, _touched(tracee, mapping))
+    pointers = _opcaches_variables(tracee, symbols)
+    for mapping in shared:
+        if any(mapping.start <= pointer < mapping.end for pointer in pointers):
+            make_private(tracee, mapping, _touched(tracee, mapping))
+
+
+def _opcaches_variables(tracee: Tracee, symbols: Symbols) -> list[int]:
+    """Words that tell its memory from any other extension's, which must stay shared."""
+    for module in symbols.modules():
+        if found := module.image.symbols.get("smm_shared_globals"):
+            return [tracee.memory.word(module.bias + found[0])]
+        if os.path.basename(module.image.path) == "opcache.so":  # not every version exports it
+            spans = [(part.start & -8, len(part) & -8) for part in module.segments("w")]
+            return memoryview(b"".join(tracee.memory.read(*s) for s in spans)).cast("Q").tolist()
+    return []
 
 
 def _touched(tracee: Tracee, mapping: Mapping) -> int:

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 from zdbg.targets.native.process import x86
 from zdbg.targets.native.process.errors import Unsupported
-from zdbg.targets.native.process.memory import PAGE
+from zdbg.targets.native.process.memory import PAGE, Mapping
 from zdbg.targets.native.process.symbols import Symbols
 from zdbg.targets.native.process.tracee import GADGET, Tracee
 
@@ -28,18 +28,19 @@ _MAP_FIXED_NOREPLACE = 0x100000
 # A program at a fixed, low address gets the region here. Beside it, ordinary integers of the
 # script would look like the addresses of stubs.
 _LOWEST_NEAR_REGION = 1 << 40
+_REACH = 1 << 30
 _FAR_REGION = 0x2DB6_5A7C_0000
 
 
 class Stubs:
     """Where everything is. That is the same in a process and in all its copies."""
 
-    def __init__(self, program_start: int, handlers: Sequence[int]) -> None:
+    def __init__(self, handlers: Sequence[int], mappings: Sequence[Mapping]) -> None:
         if len(handlers) * x86.STUB_SIZE > _BLOCK - len(_COMPILERS) * x86.HOOK_SIZE:
             raise Unsupported("This PHP has more handlers than zdbg has room for.")
         self.handlers = handlers
-        self._is_near = program_start > _LOWEST_NEAR_REGION
-        self.start = (program_start - _SIZE) & -_BLOCK if self._is_near else _FAR_REGION
+        self.start = _place(handlers[0], mappings)
+        self._is_near = self.start != _FAR_REGION
         self.end = self.start + _SIZE
         self.slots = range(self.start, self.address(len(handlers)))
         self.hooks = [self.start + _BLOCK - x86.HOOK_SIZE * n for n in (2, 1)]
@@ -127,6 +128,15 @@ class Stubs:
             elif old in self._real and new in self._slots:
                 words[index] = self.address(self._slots[new])
         return struct.pack(f"<{len(words)}Q", *words)
+
+
+def _place(handler: int, mappings: Sequence[Mapping]) -> int:
+    """The first room below the program. Opcache may have taken what is right beside it."""
+    start = handler & -_BLOCK
+    for mapping in reversed(mappings):
+        if mapping.start < start + _SIZE and mapping.end > start:
+            start = (mapping.start - _SIZE) & -_BLOCK
+    return start if start > max(_LOWEST_NEAR_REGION, handler - _REACH) else _FAR_REGION
 
 
 def _words(data: bytes) -> list[int]:

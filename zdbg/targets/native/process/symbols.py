@@ -87,8 +87,8 @@ class Symbols:
 
     def _module(self, path: str) -> Module | None:
         if path not in self._modules:
-            image = elf.image(path)
-            self._modules[path] = image and Module(
-                image, self._starts[path] - image.segments[0][0] // PAGE * PAGE
-            )
+            self._modules[path] = None
+            if (image := elf.image(path)) and image.segments:
+                bias = self._starts[path] - (image.segments[0][0] & -PAGE)
+                self._modules[path] = Module(image, bias)
         return self._modules[path]

@@ -212,11 +212,11 @@ _WITHOUT_OUTPUT = """
     263 unlinkat  264 renameat  265 linkat  266 symlinkat  268 fchmodat  269 faccessat  272 unshare
     280 utimensat  283 timerfd_create  284 eventfd  285 fallocate  289 signalfd4  290 eventfd2
     291 epoll_create1  292 dup3  294 inotify_init1  296 pwritev  316 renameat2  319 memfd_create
-    322 execveat  434 pidfd_open  435 clone3  436 close_range  437 openat2  439 faccessat2
+    322 execveat  334 rseq  434 pidfd_open  435 clone3  436 close_range  437 openat2  439 faccessat2
     452 fchmodat2
 """.split()
 
-CALLS = {number: Call(name, tuple(outputs)) for number, (name, *outputs) in _WITH_OUTPUT.items()}  # type: ignore[arg-type]
+CALLS = {number: Call(name, tuple(outputs)) for number, (name, *outputs) in _WITH_OUTPUT.items()}
 CALLS |= {
     int(number): Call(name, ())
     for number, name in zip(_WITHOUT_OUTPUT[::2], _WITHOUT_OUTPUT[1::2], strict=True)

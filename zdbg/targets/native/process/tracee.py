@@ -84,9 +84,16 @@ class Tracee:
         return r.rdi, r.rsi, r.rdx, r.r10, r.r8, r.r9
 
     def catches(self, number: int) -> bool:
+        return bool(self._signal_set(b"SigCgt") >> number - 1 & 1)
+
+    def has_faulted(self) -> bool:
+        """Whether a fault or a trap is yet to be reported."""
+        faults = self._signal_set(b"SigPnd") & ~_ALL_BUT_FAULTS
+        return bool(faults and faults & ~ptrace.blocked_signals(self.pid))
+
+    def _signal_set(self, name: bytes) -> int:
         with open(f"/proc/{self.pid}/status", "rb") as file:
-            caught = file.read().partition(b"\nSigCgt:")[2].split()[0]
-        return bool(int(caught, 16) >> number - 1 & 1)
+            return int(file.read().partition(b"\n%s:" % name)[2].split()[0], 16)
 
     @contextmanager
     def borrowed(self) -> Iterator[x86.Registers]:
@@ -158,7 +165,7 @@ class Tracee:
         self.fetch_registers()
 
     def fork(self) -> Tracee:
-        """A stopped copy that no signal reaches. It is zdbg's child, so the script cannot see it."""
+        """A stopped copy that no signal reaches. It is zdbg's child, unseen by the script."""
         result = self.system_call("clone", _CLONE_PARENT | signal.SIGCHLD, 0, 0, 0, 0)
         if result < 0:
             raise ProcessError(f"Cannot copy the process: {os.strerror(-result)}.")

@@ -80,7 +80,9 @@ class Traps:
         for condition in conditions:
             if condition.operator not in _OPERATORS or not -(2**63) <= condition.constant < 2**63:
                 raise ValueError(f"{condition} cannot be tested in the process")
-        self._insert(Trap(opline, self.slot_at(opline), conditions, self._identity(opline, op_array)))
+        self._insert(
+            Trap(opline, self.slot_at(opline), conditions, self._identity(opline, op_array))
+        )
 
     def remove(self, opline: int) -> None:
         if trap := self._oplines.pop(opline, None):
@@ -159,7 +161,10 @@ class Traps:
         memory, layout = self._memory, self._layout
         zval = frame + condition.variable
         try:
-            for type_, offset in (layout.is_indirect, 0), (layout.is_reference, layout.reference_value):
+            for type_, offset in (
+                (layout.is_indirect, 0),
+                (layout.is_reference, layout.reference_value),
+            ):
                 if memory.read(zval + layout.zval_type, 1)[0] == type_:
                     zval = memory.word(zval) + offset
             if memory.read(zval + layout.zval_type, 1)[0] != layout.is_long:

@@ -85,9 +85,9 @@ _STUB = struct.Struct("<3si2si3s")
 def stub(at: int, counter: int, target: int) -> bytes:
     """Counts an opline and goes on to `target`, unless the counter has run out.
 
-        dec qword [counter]
-        jns target
-        int3
+    dec qword [counter]
+    jns target
+    int3
     """
     return _STUB.pack(b"\x48\xff\x0d", counter - at - 7, _JNS, target - at - STUB_INT3, INT3 * 3)
 
