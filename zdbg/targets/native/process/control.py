@@ -10,7 +10,7 @@ import os
 import signal
 import time
 
-from zdbg.targets.native.process import events, ptrace, timestamps, x86
+from zdbg.targets.native.process import affinity, events, ptrace, timestamps, x86
 from zdbg.targets.native.process.breakpoints import Breakpoints
 from zdbg.targets.native.process.errors import Unreadable
 from zdbg.targets.native.process.events import Event
@@ -33,6 +33,8 @@ class Control:
         self.traps = Traps(tracee.memory, program.stubs, program.layout)
         self.breakpoints = Breakpoints(tracee.memory)
         self.watchpoints = Watchpoints(tracee.pid)
+        # A loop that resumes over and over, as for a condition, is faster inside `with affinity`.
+        self.affinity = affinity.Affinity(tracee.pid)
 
         self.stop_at: int | None = None  # stop before an opline once this many have begun
         self.signal = 0  # what `resume` will deliver
@@ -71,20 +73,21 @@ class Control:
 
     def resume(self) -> Event:
         """Runs until the next event. Python's signal handlers run while it waits."""
-        event: Event | None = None
-        while event is None:
-            if self.tracee.status is not None:
-                self._counting, self.opline = False, None
-                self.ending = events.Exited(*ptrace.ending(self.tracee.status))
-                return self.ending
-            try:
-                event = self._advance()
-            except (ProcessLookupError, Unreadable):
-                if not self._was_killed():
-                    raise
-                self._kill()
-        self._patient_until = None
-        return event
+        with self.affinity:
+            while self.tracee.status is None:
+                try:
+                    if event := self._advance():
+                        self._patient_until = None
+                        return event
+                except ProcessLookupError:
+                    self._kill()  # someone else has begun to
+                except Unreadable:
+                    if not self._was_killed():
+                        raise
+                    self._kill()
+        self._counting, self.opline = False, None
+        self.ending = events.Exited(*ptrace.ending(self.tracee.status))
+        return self.ending
 
     def _was_killed(self) -> bool:
         try:
@@ -105,8 +108,12 @@ class Control:
             return None
         self._in_flight = False
         if self._stepping is not None and self._end_step(status):
-            return self._on_watchpoint()
-        return self._on_status(status)
+            event = self._on_watchpoint()
+        else:
+            event = self._on_status(status)
+        if self.affinity.note_stop() and status == ptrace.AT_SYSTEM_CALL:
+            self._pause()  # for a new limit
+        return event
 
     def _leave(self) -> Event | None:
         """Arms the traps and the counter."""
@@ -117,6 +124,8 @@ class Control:
             limit = self.stop_at
         if self._patient_until is not None:
             limit = count
+        elif self.affinity.tied:
+            limit = min(limit, count + affinity.OPLINES_BETWEEN_CHECKS)
         self.tracee.memory.set_word(self._stubs.counter, limit - count)
         self._count, self._limit, self.opline = count, limit, None
         self._counting = True

@@ -26,6 +26,9 @@ QUIET_SIGNALS = frozenset(
 
 _MMAP, _SHMAT = syscalls.NUMBERS["mmap"], syscalls.NUMBERS["shmat"]
 _RESTART_SYSCALL = syscalls.NUMBERS["restart_syscall"]
+_SEE_AFFINITY = syscalls.numbers(
+    "clone clone3 fork vfork execve execveat sched_getaffinity sched_setaffinity"
+)
 _UNMAP = syscalls.numbers("munmap shmdt")
 
 # A script that keeps breaking its history is given ever longer before it starts anew, so that the
@@ -177,6 +180,8 @@ class Present(Process):
             )
             self._entered = number, tracee.system_call_arguments(), registers.rsp
             self._count = self.count
+            if number in _SEE_AFFINITY:
+                self.affinity.untie()
             return
         (number, arguments, stack), self._entered = self._entered, None
         result = ptrace.peek_user(self.pid, x86.USER_RAX)

@@ -134,6 +134,7 @@ class Process(Control):
     def fork(self) -> Tracee:
         """A copy with no traps and no descriptors. From before an opline, it is before the stub."""
         self._require_running()
+        self.affinity.untie()
         copy = self.tracee.fork()
         self.disarm(copy)
         if self.opline:

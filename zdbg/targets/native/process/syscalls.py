@@ -234,8 +234,6 @@ def name_of(number: int) -> str:
 
 
 SHAPE_MEMORY = numbers("mmap mprotect munmap brk mremap madvise")
-START_PROCESS = numbers("clone clone3 fork vfork")
-REPLACE_PROGRAM = numbers("execve execveat")
 EXIT = numbers("exit exit_group")
 FREE_DESCRIPTORS = numbers("close close_range dup2 dup3")
 WRITE_BUFFER = numbers("write pwrite64 sendto")  # descriptor, bytes, length
