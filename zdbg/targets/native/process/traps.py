@@ -7,7 +7,7 @@ opline's address. So the heap is the same with any traps, and an op array may be
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -231,7 +231,7 @@ class Traps:
             return self._stubs.address(slot) + x86.STUB_INT3
         if not self._by_slot.get(slot):
             return handler
-        traps: Sequence[Trap] = [trap for _, trap in sorted(self._by_slot[slot].items())]
+        traps = sorted((trap.opline, trap.conditions) for trap in self._by_slot[slot].values())
         return x86.search(code, traps, handler, self._stubs.spill, self._layout)
 
     def _point(self, memory: Memory, slot: int, target: int) -> None:

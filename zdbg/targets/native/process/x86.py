@@ -10,12 +10,11 @@ from __future__ import annotations
 import ctypes
 import struct
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from zdbg.targets.native.process.layout import Layout
 
-if TYPE_CHECKING:
-    from zdbg.targets.native.process.traps import Trap
+Conditions = Sequence[tuple[int, str, int]]  # a variable's offset, an operator and a constant
+Trap = tuple[int, Conditions]  # by its opline's address
 
 ELF_MACHINE = "EM_X86_64"
 
@@ -130,11 +129,12 @@ def search(code: Code, traps: Sequence[Trap], handler: int, spill: int, layout: 
             return miss
         middle = len(traps) // 2
         lower, higher = subtree(traps[:middle]), subtree(traps[middle + 1 :])
-        found = _conditions(code, traps[middle], hit, miss, layout)
+        opline, conditions = traps[middle]
+        found = _test(code, conditions, hit, miss, layout)
         node = code.here
         if is_root:
             code.relative(b"\x48\x89\x05", spill)  # mov [spill], rax
-        code.extend(b"\x48\xb8" + struct.pack("<Q", traps[middle].opline))  # mov rax, opline
+        code.extend(b"\x48\xb8" + struct.pack("<Q", opline))  # mov rax, opline
         code.extend(b"\x49\x39\xc7")  # cmp r15, rax
         code.relative(_JE, found)
         if lower != higher:
@@ -145,9 +145,9 @@ def search(code: Code, traps: Sequence[Trap], handler: int, spill: int, layout: 
     return subtree(traps, is_root=True)
 
 
-def _conditions(code: Code, trap: Trap, hit: int, miss: int, layout: Layout) -> int:
+def _test(code: Code, conditions: Conditions, hit: int, miss: int, layout: Layout) -> int:
     """Adds code that misses only if every variable is an integer that fails its comparison."""
-    if not trap.conditions:
+    if not conditions:
         return hit
 
     def compare_type(type_: int) -> bytes:
@@ -157,11 +157,11 @@ def _conditions(code: Code, trap: Trap, hit: int, miss: int, layout: Layout) -> 
         return compare_type(type_) + bytes([0x75, len(then)]) + then  # jne past `then`
 
     constants = code.here
-    for condition in trap.conditions:
-        code += struct.pack("<q", condition.constant)
+    for _, _, constant in conditions:
+        code += struct.pack("<q", constant)
     start = code.here
-    for index, condition in enumerate(trap.conditions):
-        code += b"\x49\x8d\x86" + struct.pack("<i", condition.variable)  # lea rax, [r14 + variable]
+    for index, (variable, operator, _) in enumerate(conditions):
+        code += b"\x49\x8d\x86" + struct.pack("<i", variable)  # lea rax, [r14 + variable]
         code += if_type(layout.is_indirect, _LOAD)
         to_value = bytes([0x48, 0x83, 0xC0, layout.reference_value])  # add rax, val
         code += if_type(layout.is_reference, _LOAD + to_value)
@@ -169,7 +169,7 @@ def _conditions(code: Code, trap: Trap, hit: int, miss: int, layout: Layout) -> 
         code.relative(_JNE, hit)
         code += _LOAD
         code.relative(b"\x48\x3b\x05", constants + 8 * index)  # cmp rax, [constant]
-        code.relative(_JUMP_IF[condition.operator], hit)
+        code.relative(_JUMP_IF[operator], hit)
     code.relative(_JMP, miss)
     return start
 
