@@ -32,8 +32,8 @@ class HeaderFacts(Facts):
         self.macros = usable_macros(headers, self)
         self.opcodes = opcodes(headers)
         self.handlers = handlers(headers)
-        self.definitions = definitions(headers)
         self.specs = specs(headers, self.opcode_names)
+        self.definitions = definitions(headers, self)
         self.glossary = glossary(headers, self)
 
 

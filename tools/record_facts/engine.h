@@ -24,7 +24,7 @@
 #include "zend_fibers.h"
 #endif
 
-/* No header vouches for these, so tests/native/test_c_view.py reads each in a running PHP. */
+/* No header vouches for these, so tests/targets/native/test_c_view.py reads each in a running PHP. */
 
 typedef struct _zend_closure {
     zend_object std;
@@ -50,6 +50,23 @@ typedef struct _gc_root_buffer {
     zend_refcounted *ref;
 } gc_root_buffer;
 
+typedef struct _zend_gc_globals {
+    gc_root_buffer *buf;
+    zend_bool gc_enabled, gc_active, gc_protected, gc_full;
+    uint32_t unused, first_unused, gc_threshold, buf_size, num_roots, gc_runs, collected;
+#if PHP_VERSION_ID >= 80300
+    zend_hrtime_t activated_at, collector_time, dtor_time, free_time;
+#endif
+#if PHP_VERSION_ID >= 80400
+    uint32_t dtor_idx, dtor_end;
+    zend_fiber *dtor_fiber;
+    bool dtor_fiber_running;
+#endif
+} zend_gc_globals;
+
+extern zend_gc_globals gc_globals;
+
+#define GC_G(v) (gc_globals.v)
 #define GC_ADDRESS 0xfffff
 #define GC_COLOR 0x300000
 #define GC_BLACK 0

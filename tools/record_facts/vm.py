@@ -7,10 +7,12 @@ from collections.abc import Iterator
 
 from tools.record_facts.compiler import Headers
 from zdbg.cview.facts.handlers import Definition, Operand, Specialisation
+from zdbg.cview.facts.table import Facts
+from zdbg.targets.native.c.handler_table import choices
 from zdbg.targets.native.c.headers import VM_DEFINITIONS, VM_HANDLERS, sections, slot_names
 
 _FETCH = re.compile(
-    r"(?<![\w>.])(\w+) = (?:GET_(OP1|OP2|OP_DATA)_(\w*ZVAL_PTR\w*)\(\w*\)"
+    r"(?<![\w>.])(\w+) = (?:GET_(OP1|OP2|OP_DATA)_(\w*ZVAL_PTR\w*\(\w*\))"
     r"|(EX_VAR)\(opline->(op1|op2|result)\.var\)"
     r"|(RT_CONSTANT)\(opline, opline->(op1|op2)\));"
     r"|ZEND_VM_DISPATCH_TO_(?:HELPER|HANDLER)\((\w+)"
@@ -35,12 +37,17 @@ def specs(headers: Headers, names: dict[int, str]) -> dict[str, Specialisation]:
     return {n: Specialisation(int(rows[i][0]), tuple(rows[i][1:])) for i, n in names.items()}
 
 
-def definitions(headers: Headers) -> dict[str, Definition]:
+def definitions(headers: Headers, facts: Facts) -> dict[str, Definition]:
+    """An opcode whose definition only hands over to another's is given that one's handlers."""
+    sharing: dict[str, list[str]] = {}
+    for opcode in facts.opcodes:
+        for slot in choices(facts, opcode):
+            sharing.setdefault(facts.handlers[slot].partition("_SPEC")[0], []).append(opcode)
     found = sections(headers.text(VM_DEFINITIONS))
     bodies = {name: section.text for name, section in found.items()}
     return {
         name: Definition(
-            section.opcodes,
+            tuple(dict.fromkeys([*section.opcodes, *sharing.get(name, ())])),
             *(tuple(words.split("|")) if words else () for words in _operand_flags(section.flags)),
             tuple(dict.fromkeys(_operands(name, bodies))),
         )

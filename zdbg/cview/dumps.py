@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from zdbg.cview.datatypes.ctype import CHAR, INT
+from zdbg.cview.datatypes.ctype import CHAR, INT, LONG
 from zdbg.cview.expressions.operators import cast
 from zdbg.cview.formatting.flags import flags_text
 from zdbg.cview.options import PrintOptions
@@ -153,7 +153,7 @@ class Dump:
 
     def _key(self, bucket: Value) -> str | int:
         key = bucket["key"]
-        return self.text(key) if key.integer() else INT.wrap(bucket["h"].integer())
+        return self.text(key) if key.integer() else LONG.wrap(bucket["h"].integer())
 
     # What a table's bucket holds
 
@@ -194,6 +194,11 @@ class Dump:
             frame = frame["prev_execute_data"].copy()
         self.note(f"the first {self.most_lines} frames: `set print elements` allows more")
 
+    def _opline(self, frame: Value) -> Value:
+        return number(
+            self.target, frame["opline"].type, self.target.executor.opline(frame.integer())
+        )
+
     def _call(self, frame: Value) -> str:
         function, this = frame["func.common"], frame["This.value.obj"]
         has_scope = function["scope"].integer()
@@ -207,7 +212,7 @@ class Dump:
         if function["type"].integer() == self.facts.constants["ZEND_INTERNAL_FUNCTION"]:
             return f"{call} [internal function]"
         file = self.text(frame["func.op_array.filename"])
-        return f"{call} {file}:{frame['opline.lineno'].integer()} "
+        return f"{call} {file}:{self._opline(frame)['lineno'].integer()} "
 
     def variables(self, frame: Value) -> None:
         while frame["func.type"].integer() == self.facts.constants["ZEND_INTERNAL_FUNCTION"]:
@@ -226,7 +231,7 @@ class Dump:
         oplines = range(first, first + count * op.size, op.size)
         for name in _OPERANDS:
             start = node.integer() - op.members[name].offset
-            if start in oplines or start == frame["opline"].integer():
+            if start in oplines or start == self._opline(frame).integer():
                 self._operand(number(self.target, op.pointer, start), name, frame)
                 return
         raise DebuggerError("That is not the address of an opline's op1, op2 or result.")
@@ -234,7 +239,7 @@ class Dump:
     def operands(self, frame: Value) -> None:
         for name in _OPERANDS:
             self.write(f"{name} => ")
-            self._operand(frame["opline"], name, frame)
+            self._operand(self._opline(frame), name, frame)
 
     def _operand(self, op: Value, name: str, frame: Value) -> None:
         kind, offset = op[f"{name}_type"].integer(), op[f"{name}.var"].integer()

@@ -124,6 +124,9 @@ class Executor(Protocol):
 
     def hash(self, key: bytes) -> int: ...
 
+    def opline(self, frame: int) -> int:
+        """Where a frame is. An optimised PHP does not keep `execute_data->opline` up to date."""
+
     def function_name(self) -> int:
         """The address of a C string, as is `file_name`."""
 

@@ -7,19 +7,16 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from zdbg.targets.native.c.fitting import facts_of, layout_of
 from zdbg.targets.native.process import events
 from zdbg.targets.native.process.launch import launch
-from zdbg.targets.native.process.layout import Layout
 
 HANDLE_EXCEPTION, CALL_TRAMPOLINE = 149, 158
 CHUNK = 2 << 20  # of Zend's allocator
 
-_FILENAME = {(7, 4): 136, (8, 0): 144, (8, 1): 144, (8, 2): 152, (8, 3): 144}
-
 
 def layout(php):
-    indirect = 13 if php.version < (8, 0) else 12
-    return Layout(32, 0, 24, _FILENAME.get(php.version, 168), 16, 24, 8, 8, 4, 10, indirect)
+    return layout_of(facts_of(php))
 
 
 class Runs:

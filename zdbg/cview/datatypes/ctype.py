@@ -92,6 +92,10 @@ class CType:
         return [self.types.of(spec) for spec in self.real.spec[2] if spec != _ELLIPSIS]
 
     @property
+    def is_variadic(self) -> bool:
+        return _ELLIPSIS in self.real.spec[2]
+
+    @property
     def tag(self) -> str | None:
         return self.real.spec[1] if self.has_members or self.kind == "enum" else None
 
@@ -199,7 +203,7 @@ class CType:
             count = "" if self.spec[2] is None else self.count
             return self.inner.split(f"{declarator}[{count}]", resolve)
         if self.form == "function":
-            words = [*map(str, self.parameters), *["..."] * (_ELLIPSIS in self.spec[2])]
+            words = [*map(str, self.parameters), *["..."] * self.is_variadic]
             parameters = ", ".join(words) or "void"
             return self.inner.split(f"{declarator}({parameters})", resolve)
         if resolve and self.real.form in ("pointer", "array", "function"):

@@ -15,7 +15,9 @@ def _converted(target: CTarget, type: CType, arguments: list[Value]) -> list[Val
     if len(arguments) < len(type.parameters):
         raise DebuggerError("Too few arguments in function call.")
     pairs = zip(type.parameters, arguments, strict=False)
-    return [cast(target, wanted, _argument(wanted, value)) for wanted, value in pairs]
+    declared = [cast(target, wanted, _argument(wanted, value)) for wanted, value in pairs]
+    rest = arguments[len(declared) :] if type.is_variadic else []
+    return declared + [value.decayed() for value in rest]
 
 
 def _argument(wanted: CType, value: Value) -> Value:

@@ -27,14 +27,14 @@ class Operand(NamedTuple):
     variable: str
     #: "op1", "op2", "result", or "op_data" for op1 of the next opline.
     place: str
-    #: How it is got: EX_VAR, RT_CONSTANT, or the end of a name such as GET_OP1_ZVAL_PTR_DEREF.
+    #: How it is got: EX_VAR, RT_CONSTANT, or the end of a macro such as GET_OP1_ZVAL_PTR(BP_VAR_R).
     fetch: str
 
 
 class Definition(NamedTuple):
     """What zend_vm_def.h says of the handlers whose names start alike."""
 
-    #: ZEND_ADD_LONG runs ZEND_ADD, where the optimiser knows the types.
+    #: ZEND_ADD_LONG runs ZEND_ADD, where the optimiser knows the types. A few serve two opcodes.
     opcodes: tuple[str, ...]
     #: The kinds of operand, such as CONST, and what an unused one holds, such as JMP_ADDR.
     op1: tuple[str, ...]

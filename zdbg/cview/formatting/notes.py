@@ -70,11 +70,17 @@ def _member_note(struct: Value, path: str, value: Value) -> str | None:
         return remark
     if struct.is_zval and struct.member != "This" and (note := _unused(struct, path, value)):
         return note
+    if (tag, path) == ("_zend_execute_data", "opline") and struct.address and not struct.frozen:
+        if struct.target.executor.opline(struct.address) != value.integer():
+            return "this is stale: the VM keeps `opline` in a register, and saves it only if needed"
     if path in ("val", "gc.refcount"):
         if string := struct.target.meanings.string_at(struct.address or 0):
             if path == "val":
                 return f"val is declared as char[1]; the whole string is {string.text}"
             return INTERNED if string.interned else None
+    if (tag, path) == ("_zend_function", "common.fn_flags"):
+        if struct["type"].integer() == struct.target.facts.constants["ZEND_INTERNAL_FUNCTION"]:
+            tag, path = "_zend_internal_function", "fn_flags"
     parts = glossary.decodings.get(tag, {}).get(path)
     return decoded(value.integer(), parts, glossary) if parts else None
 

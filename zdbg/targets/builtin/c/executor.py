@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from zdbg.errors import DebuggerError
-from zdbg.targets.builtin.memory.access import thing_at
+from zdbg.targets.builtin.facts.table import named
+from zdbg.targets.builtin.memory.access import read, thing_at
 from zdbg.targets.builtin.models.arrays import bucket_address
 from zdbg.targets.builtin.models.engine import root_address
 from zdbg.targets.builtin.models.owners import bytes_address
@@ -30,6 +31,10 @@ class BuiltinExecutor:
 
     def hash(self, key: bytes) -> int:
         return zend_string_hash(key)
+
+    def opline(self, frame: int) -> int:
+        offset, type = named("zend_execute_data").member_at("opline")
+        return int.from_bytes(read(frame + offset, type.size)[0], "little")
 
     def function_name(self) -> int:
         function = EG.current_execute_data and EG.current_execute_data.func

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import glob
+import os
 import re
+from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 VM_DEFINITIONS = "Zend/zend_vm_def.h"
@@ -22,6 +26,43 @@ class Section(NamedTuple):
     flags: tuple[str, ...]
     lines: range
     text: str
+
+
+class Source(NamedTuple):
+    path: str
+    lines: range
+
+
+def installed_headers(program: str, release: str) -> str | None:
+    """The folder beside a binary's `bin` that has the headers of that very release, if any."""
+    prefix = glob.escape(os.path.dirname(os.path.dirname(os.path.realpath(program))))
+    # Debian has include/php/20220829, and Alpine include/php82.
+    for pattern in ("include/php*", "include/php*/*"):
+        for path in sorted(glob.glob(f"{prefix}/{pattern}/main/php_version.h")):
+            if f'#define PHP_VERSION "{release}"' in _text(path):
+                return os.path.dirname(os.path.dirname(path))
+    return None
+
+
+def find_definition(program: str, release: str, name: str) -> Source | None:
+    """Of an opcode such as ZEND_ECHO, a handler, or a helper that handlers share."""
+    if (folder := installed_headers(program, release)) is None:
+        return None
+    path = os.path.join(folder, VM_DEFINITIONS)
+    lines = _lines_of_sections(path).get(name.partition("_SPEC")[0])
+    return Source(path, lines) if lines else None
+
+
+@cache
+def _lines_of_sections(path: str) -> dict[str, range]:
+    return {name: section.lines for name, section in sections(_text(path)).items()}
+
+
+def _text(path: str) -> str:
+    """A package may leave a header out."""
+    with suppress(OSError), open(path, encoding="latin-1") as file:
+        return file.read()
+    return ""
 
 
 def sections(definitions: str) -> dict[str, Section]:

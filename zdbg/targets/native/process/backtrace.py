@@ -12,9 +12,9 @@ from zdbg.targets.native.process import x86
 from zdbg.targets.native.process.errors import Unreadable
 from zdbg.targets.native.process.memory import Memory
 from zdbg.targets.native.process.stubs import Stubs
-from zdbg.targets.native.process.symbols import Symbol, Symbols
+from zdbg.targets.native.process.symbols import Module, Symbol, Symbols
 
-_RSP, _RIP = x86.DWARF_REGISTERS.index("rsp"), x86.DWARF_REGISTERS.index("rip")
+_RSP, _RIP, _R14, _R15 = map(x86.DWARF_REGISTERS.index, ("rsp", "rip", "r14", "r15"))
 
 # Version 1, then 32-bit numbers: the only form of .eh_frame_hdr that linkers write.
 _INDEX_HEADER = b"\x01\x1b\x03\x3b"
@@ -25,6 +25,9 @@ class Frame(NamedTuple):
     stack_pointer: int
     symbol: Symbol | None
     path: str | None  # of the program or library
+    # What the VM's two registers hold in this frame, whether or not it uses them so.
+    execute_data: int
+    opline: int
 
 
 def unwind(
@@ -44,7 +47,9 @@ def unwind(
                 values |= {_RIP: memory.word(stack), _RSP: stack + 8}
             else:
                 module = symbols.module_at(pc - back)
-                yield Frame(pc, stack, symbols.at(pc - back), module.image.path if module else None)
+                path = module.image.path if module else None
+                vm = values.get(_R14, 0), values.get(_R15, 0)
+                yield Frame(pc, stack, symbols.at(pc - back), path, *vm)
                 row = module and _row(module.image.path, pc - back - module.bias)
                 values = _caller(row, values, memory) if row else {}
                 if values.get(_RSP, 0) <= stack:
@@ -72,9 +77,20 @@ def _caller(row: dict[Any, Any], values: dict[int, int], memory: Memory) -> dict
     return caller | {_RSP: frame}
 
 
+def function_start(module: Module, address: int) -> int | None:
+    """Where the function that holds an address starts, whether or not it has a name."""
+    entry = _entry(module.image.path, address - module.bias)
+    return entry["initial_location"] + module.bias if entry else None
+
+
 @functools.lru_cache(4096)
 def _row(path: str, address: int) -> dict[Any, Any] | None:
     """The rules that hold at an address of a file."""
+    rows = entry.get_decoded().table if (entry := _entry(path, address)) else []
+    return next((row for row in reversed(rows) if row["pc"] <= address), None)
+
+
+def _entry(path: str, address: int) -> Any:
     if not (tables := _tables(path)):
         return None
     information, index_at, index = tables
@@ -83,9 +99,7 @@ def _row(path: str, address: int) -> dict[Any, Any] | None:
         return None
     # pyelftools has no public way to one entry, and all of PHP's take it many seconds.
     entry = information._parse_entry_at(index_at + index[2 * found + 1] - information.address)
-    if address >= entry["initial_location"] + entry["address_range"]:
-        return None
-    return next((row for row in entry.get_decoded().table[::-1] if row["pc"] <= address), None)
+    return entry if address < entry["initial_location"] + entry["address_range"] else None
 
 
 @functools.cache

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Self
@@ -66,6 +67,10 @@ class Process(Control):
     def registers(self) -> x86.Registers:
         """A copy. Before an opline, `rip` is at its real handler."""
         return self.tracee.registers.copy()
+
+    def doubles(self) -> Sequence[float]:
+        """The low halves of xmm0 to xmm7, which pass floating-point arguments."""
+        return struct.unpack_from("<" + "d8x" * 8, self.tracee.vector_registers(), x86.XSAVE_XMM0)
 
     def set_registers(self, registers: x86.Registers) -> None:
         self._before_change("its registers were changed")

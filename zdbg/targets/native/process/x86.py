@@ -174,6 +174,12 @@ def _test(code: Code, conditions: Conditions, hit: int, miss: int, layout: Layou
     return start
 
 
+def byte_loaded_by(code: bytes, address: int) -> int | None:
+    """The address of the byte that a function returns, if that is all it does."""
+    at = code.find(b"\x0f\xb6\x05")  # movzx eax, byte [rip + distance]
+    return address + at + 7 + struct.unpack_from("<i", code, at + 3)[0] if 0 <= at <= 8 else None
+
+
 def debug_control(index: int, size: int, reads: bool) -> int:
     """The bits of DR7 that turn one of the four debug registers on."""
     kind = 0b11 if reads else 0b01
