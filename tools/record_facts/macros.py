@@ -18,6 +18,10 @@ from zdbg.errors import DebuggerError
 #: The other files describe the machine that PHP was built on, and not the version.
 _FILES = re.compile(r"Zend/.*|main/(php|php_globals|php_version|SAPI)\.h")
 _WANTED = "ZTS ZEND_DEBUG NULL INT_MAX INT_MIN UINT32_MAX MAX MIN bool true false".split()
+#: These come from the binary that is being debugged.
+_OF_THE_RELEASE = (
+    "PHP_VERSION PHP_VERSION_ID PHP_RELEASE_VERSION PHP_EXTRA_VERSION ZEND_VERSION".split()
+)
 #: What only a compiler understands, in plain C.
 _PLAIN = (
     "offsetof(type,member) ((size_t)&((type *)0)->member)",
@@ -32,7 +36,8 @@ _ASSERTION = (
 
 def _wanted(headers: Headers) -> list[Macro]:
     macros = headers.macros.values()
-    return [m for m in macros if _FILES.fullmatch(m.file) or m.name in _WANTED]
+    wanted = (m for m in macros if _FILES.fullmatch(m.file) or m.name in _WANTED)
+    return [macro for macro in wanted if macro.name not in _OF_THE_RELEASE]
 
 
 def constants(headers: Headers) -> dict[str, int]:

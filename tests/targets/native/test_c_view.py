@@ -27,6 +27,7 @@ def names(view):
 def test_before_run(runs, php):
     view = View(runs, php)
     assert view.p("sizeof(zval)") == "16"
+    assert view.string("PHP_VERSION") == php.release
     assert "uint32_t nNumOfElements;" in Layout(True).describe(view.value("(HashTable *)0").type)
     assert re.fullmatch(
         r"\{HashTable \*\((const )?HashTable \*\)\} 0x\w+ <zend_array_dup>",

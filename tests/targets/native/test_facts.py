@@ -125,9 +125,7 @@ def test_the_tool_records_the_table_again(one_php):
     text = subprocess.check_output([sys.executable, "-c", code, folder], cwd=ROOT)
     fresh = set(text.decode().splitlines())
     kept = set((ROOT / f"zdbg/cview/facts/{facts.version}.json").read_text().splitlines())
-    if facts.macros["PHP_VERSION"].body == f'"{one_php.release}"':
-        assert len(fresh ^ kept) < 20  # a distribution's patches and options
-    assert len(fresh & kept) > 0.95 * len(kept)
+    assert len(fresh & kept) > 0.98 * len(kept)  # another release declares a little more or less
 
 
 def test_a_stock_php_fits_its_table(runs, php):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
 from typing import Any, TypeVar
@@ -42,17 +43,28 @@ class _Decoded(Mapping[str, T]):
 
 
 class RecordedFacts(Facts):
-    def __init__(self, version: str, folder: str) -> None:
-        self.version = version
+    def __init__(self, release: str, folder: str) -> None:
+        self.version = _version_of(release)
+        self._release = release
         self._folder = folder
 
     def __reduce__(self) -> tuple[Callable[[str, str], Facts], tuple[str, str]]:
-        return _facts, (self.version, self._folder)
+        return _facts, (self._release, self._folder)
 
     @cached_property
     def _data(self) -> dict[str, Any]:
         with open(os.path.join(self._folder, f"{self.version}.json"), encoding="utf-8") as file:
-            return json.load(file)
+            data = json.load(file)
+        if numbers := re.match(r"(\d+)\.(\d+)\.(\d+)", self._release):
+            major, minor, patch = map(int, numbers.groups())
+            own = {
+                "PHP_RELEASE_VERSION": patch,
+                "PHP_VERSION_ID": (major * 100 + minor) * 100 + patch,
+            }
+            data["constants"] |= own
+            for name, body in (own | {"PHP_VERSION": json.dumps(self._release)}).items():
+                data["macros"][name] = None, str(body), "main/php_version.h"
+        return data
 
     @cached_property
     def declarations(self) -> Declarations:
@@ -137,16 +149,21 @@ def _definition(row: list[Any]) -> Definition:
 
 
 @cache
-def _facts(version: str, folder: str) -> Facts:
-    return RecordedFacts(version, folder)
+def _facts(release: str, folder: str) -> Facts:
+    return RecordedFacts(release, folder)
+
+
+def _version_of(release: str) -> str:
+    return ".".join(release.split(".")[:2])
 
 
 def recorded_versions(folder: str = FOLDER) -> list[str]:
     return sorted(name[:-5] for name in os.listdir(folder) if name.endswith(".json"))
 
 
-def recorded_facts(version: str, folder: str = FOLDER) -> Facts | None:
-    return _facts(version, folder) if version in recorded_versions(folder) else None
+def recorded_facts(release: str, folder: str = FOLDER) -> Facts | None:
+    """Of a version such as "8.2", or of a release such as "8.2.7", which adds PHP_VERSION."""
+    return _facts(release, folder) if _version_of(release) in recorded_versions(folder) else None
 
 
 def as_json(facts: Facts) -> dict[str, Any]:

@@ -46,7 +46,7 @@ class Signature(NamedTuple):
 
 
 class Facts(ABC):
-    """There is one object for each version, and a pickle of it is only a way to find that."""
+    """There is one object for each release, and a pickle of it is only a way to find that."""
 
     #: Such as "8.2".
     version: str

@@ -26,7 +26,7 @@ _GROWING = "executor_globals", "compiler_globals"
 
 def facts_of(php: Php) -> Facts:
     """The table of a PHP's version, if the sizes in its file agree. It is not started."""
-    facts, image = recorded_facts("{}.{}".format(*php.version)), elf.image(php.path)
+    facts, image = recorded_facts(php.release), elf.image(php.path)
     if facts is None or image is None:
         raise Unsupported(f"zdbg has no table of facts for PHP {php.release}.")
     if php.debug:
