@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from zdbg.cview.datatypes.ctype import INT, ULONG, signed
+from zdbg.cview.target import CTarget
 from zdbg.cview.value import Value
 from zdbg.errors import DebuggerError
-
-if TYPE_CHECKING:
-    from zdbg.targets.native.c.target import NativeCTarget
+from zdbg.targets.native.c.inferior import Inferior
 
 #: No chain of buckets or of frames is followed further: it must have a loop in it.
 _LONGEST_CHAIN = 1 << 16
@@ -22,8 +21,16 @@ _MOST_CALLS = 64
 _HEAP_IN_CHUNK, _USED_IN_HEAP = 64, 16
 
 
+class _Target(CTarget, Protocol):
+    inferior: Inferior | None
+
+    def pointer(self, type_name: str, address: int) -> Value: ...
+
+    def variable(self, name: str) -> Value: ...
+
+
 class NativeExecutor:
-    def __init__(self, target: NativeCTarget) -> None:
+    def __init__(self, target: _Target) -> None:
         self._target = target
         self._constants = target.facts.constants
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from zdbg.cview.stop import REGISTERS
 from zdbg.cview.value import Value
@@ -13,12 +12,10 @@ from zdbg.errors import MemoryFault
 from zdbg.targets.native.c.operands import operand_variables
 from zdbg.targets.native.c.parameters import parameters_at_entry, parameters_lost
 from zdbg.targets.native.c.symbols import NativeSymbol
+from zdbg.targets.native.c.target import NativeCTarget
 from zdbg.targets.native.process.backtrace import Frame
 from zdbg.targets.native.process.events import Opline
 from zdbg.targets.native.process.x86 import Registers
-
-if TYPE_CHECKING:
-    from zdbg.targets.native.c.target import NativeCTarget
 
 _EXECUTE_EX = "execute_ex"
 

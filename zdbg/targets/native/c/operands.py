@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from zdbg.cview.datatypes.ctype import INT
 from zdbg.cview.facts.handlers import Definition, Operand
 from zdbg.cview.value import Value, absent
-
-if TYPE_CHECKING:
-    from zdbg.targets.native.c.target import NativeCTarget
+from zdbg.targets.native.c.target import NativeCTarget
 
 UNUSED = "not used by this opline"
 

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from zdbg.cview.datatypes.ctype import DOUBLE, CType
 from zdbg.cview.value import Value, absent, encoded, number, void
 from zdbg.errors import DebuggerError
 from zdbg.targets.native.c.symbols import NativeSymbol
+from zdbg.targets.native.c.target import NativeCTarget
 from zdbg.targets.native.process.calls import Argument
 from zdbg.targets.native.process.events import Returned
 from zdbg.targets.native.process.x86 import CALL_ARGUMENTS
-
-if TYPE_CHECKING:
-    from zdbg.targets.native.c.target import NativeCTarget
 
 OPTIMIZED_OUT = "optimized out"
 #: A larger struct goes through memory. None of PHP's smaller ones is made of doubles alone.

@@ -41,7 +41,7 @@ class NativeCTarget:
         self.call_engine: Caller = _cannot_call
         self.memory = NativeMemory(lambda: self.inferior, lambda: self.before_write())
         self.symbols = NativeSymbols(facts, lambda: self.inferior, sample)
-        self.executor = NativeExecutor(self)
+        self.executor: NativeExecutor = NativeExecutor(self)
 
     def pointer(self, type_name: str, address: int) -> Value:
         return number(self, self.facts.types.named(f"{type_name} *"), address)
