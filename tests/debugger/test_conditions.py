@@ -52,3 +52,27 @@ def test_an_assignment_for_a_comparison_gets_a_hint_and_hides_nothing(tmp_path):
 def test_a_condition_may_count_and_call_what_only_reads(tmp_path):
     condition = "b 3 if zend_is_true(&$i) && ++$n == 3"
     assert debug(tmp_path, LOOP, "set $n = 0", condition, "run", "php $i")[-1].strip() == "3"
+
+
+def test_the_commands_of_a_dprintf_may_only_print(tmp_path):
+    bodies = [
+        "set var $i.value.lval = 4",
+        "php $i++",
+        "p/x $i.value.lval++",
+        "continue",
+        "if 1\nend",
+    ]
+    for number, body in enumerate(bodies):
+        (tmp_path / f"{number}.gdb").write_text(f"commands 1\n{body}\nend\n")
+    attempts = [f"source {number}.gdb" for number in range(len(bodies))]
+    _, *refusals, ran = debug(tmp_path, LOOP, 'dprintf 3,"-"', *attempts, "run")
+    assert all("must only print" in said or "must not change" in said for said in refusals)
+    assert "-0-1-2-3-4-5" in ran
+
+
+def test_a_dprintf_is_saved_with_the_commands_that_it_was_given(tmp_path):
+    (tmp_path / "set.gdb").write_text(
+        'dprintf 3,"-"\ncommands\necho <\noutput $i.value.lval\nend\n'
+    )
+    debug(tmp_path, LOOP, "source set.gdb", "save breakpoints saved.gdb")
+    assert "<00<11<22" in debug(tmp_path, LOOP, "source saved.gdb", "run")[1]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from zdbg.debugger.arguments import count_argument, file_argument, open_file
 from zdbg.debugger.breakpoints import Breakpoint, ignore_message
-from zdbg.debugger.commands.breakpoints import set_condition
+from zdbg.debugger.commands.breakpoints import check_dprintf, set_condition
 from zdbg.debugger.commands.registry import command
 from zdbg.debugger.locations import Locator
 from zdbg.debugger.scripts import script_text
@@ -172,6 +172,9 @@ def commands_command(session: Session, argument: str) -> None:
     if chosen := list(_chosen(session, numbers)):
         invitation = f"Type commands for breakpoint(s) {numbers}, one per line."
         body = session.interpreter.read_block("commands", invitation).body or []
+        if any(breakpoint.kind == "dprintf" for breakpoint, _ in chosen):
+            for statement in body:
+                check_dprintf(session, statement.line)
         for breakpoint, _ in chosen:
             breakpoint.commands = body
 
@@ -275,18 +278,19 @@ def _recreate(breakpoint: Breakpoint) -> Iterator[str]:
     what = breakpoint.what
     if breakpoint.php and breakpoint.php.line and re.search(r"[\s,]", what):
         what = f'"{what}"'
-    if verb is None:
-        format = (
-            breakpoint.commands[0].line.removeprefix("printf ") if breakpoint.commands else '""'
-        )
-        yield f"dprintf {what},{format}\n"
+    commands = breakpoint.commands
+    if verb is None and len(commands) == 1 and commands[0].line.startswith("printf "):
+        yield f"dprintf {what},{commands[0].line.removeprefix('printf ')}\n"
+        commands = []
+    elif verb is None:
+        yield f'dprintf {what},""\n'
     else:
         yield f"{temporary}{verb} {what} {breakpoint.subject}".rstrip() + "\n"
     if breakpoint.condition:
         yield f"  condition $bpnum {breakpoint.condition}\n"
     if breakpoint.ignore_count:
         yield f"  ignore $bpnum {breakpoint.ignore_count}\n"
-    if breakpoint.commands and verb:
-        yield f"  commands\n{script_text(breakpoint.commands, '    ')}  end\n"
+    if commands:
+        yield f"  commands\n{script_text(commands, '    ')}  end\n"
     if not breakpoint.enabled:
         yield "disable $bpnum\n"

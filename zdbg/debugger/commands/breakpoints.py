@@ -9,7 +9,7 @@ from functools import partial
 from zdbg.cview.target import Function
 from zdbg.debugger.arguments import pattern_argument, split_condition, split_location
 from zdbg.debugger.breakpoints import Breakpoint, Location
-from zdbg.debugger.commands.registry import command
+from zdbg.debugger.commands.registry import command, split_command
 from zdbg.debugger.locations import Locator, Unknown
 from zdbg.debugger.scripts import Statement
 from zdbg.debugger.session import Session
@@ -18,6 +18,7 @@ from zdbg.errors import DebuggerError
 from zdbg.php.names import MAIN
 from zdbg.targets.source import Place, names_file
 
+_LISTINGS = ("backtrace", "zbacktrace", "info args", "info locals")
 _MOST_BY_PATTERN = 2000
 _placing = partial(command, complete="location")
 
@@ -174,26 +175,34 @@ def dprintf_command(session: Session, argument: str) -> None:
         raise DebuggerError("Format string required")
     if not rest.strip().startswith('"'):
         raise DebuggerError("Bad format string, missing '\"'.")
-    _check_arguments(session, rest.strip())
+    check_dprintf(session, printf := f"printf {rest.strip()}")
     locator = Locator(session)
     if location := _locate(session, locator, text):
         breakpoint = Breakpoint("dprintf", location.text, location)
-        breakpoint.commands = [Statement(f"printf {rest.strip()}")]
+        breakpoint.commands = [Statement(printf)]
         add_breakpoint(session, breakpoint)
     for note in locator.notes:
         session.console.note(note)
 
 
-def _check_arguments(session: Session, printf: str) -> None:
+def check_dprintf(session: Session, line: str) -> None:
+    """A dprintf makes no stop, and so no checkpoint could record a change by it."""
     from zdbg.cview.expressions.effects import check_only_reads
     from zdbg.cview.expressions.parsing import split_arguments
     from zdbg.cview.formatting.printf import Template
 
-    if arguments := Template(printf).rest:
-        for text in split_arguments(arguments):
-            check_only_reads(
-                text,
-                session.target.c.facts,
-                "An argument of dprintf",
-                session.value_history.variables,
-            )
+    name, argument = split_command(line)
+    if name == "printf":
+        expressions = split_arguments(rest) if (rest := Template(argument).rest) else []
+    elif name in ("print", "output", "x"):
+        expressions = [re.sub(r"^/\w*\s*", "", argument)]
+    elif name == "echo" or (name in _LISTINGS and not argument):
+        expressions = []
+    else:
+        raise DebuggerError(
+            "The commands of a dprintf must only print.",
+            "to do more, give a breakpoint the commands, between `silent` and `continue`",
+        )
+    facts, counters = session.target.c.facts, session.value_history.variables
+    for text in filter(None, expressions):
+        check_only_reads(text, facts, "An argument of dprintf", counters)
