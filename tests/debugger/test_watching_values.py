@@ -73,3 +73,15 @@ def test_a_growing_array_is_not_read_again_at_each_change(tmp_path):
     code = '<?php\n$a = range(0, 20000);\nfor ($i = 0; $i < 5000; $i++)\n $a[] = "v$i";'
     shown = debug(tmp_path, code, "tb 3", "run", "watch $a if $i == 4999", "c", "php count($a)")
     assert shown[-1].strip() == "25001"
+
+
+@pytest.mark.parametrize("first", [0, 2])
+def test_an_array_that_is_emptied_from_the_front_is_not_read_again(tmp_path, first):
+    code = f"""<?php
+        $a = range(0, 19999);
+        for ($i = {first}; $i < 19998; $i++) unset($a[$i]);
+    """
+    stop = debug(tmp_path, code, "tbreak 3", "run", "watch $a if $i == 19997", "continue")[-1]
+    kept = "0 => 0, 1 => 1, " if first else ""
+    assert f"Old value = [{kept}19997 => 19997, 19998 => 19998, 19999 => 19999]" in stop
+    assert f"New value = [{kept}19998 => 19998, 19999 => 19999]" in stop

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zdbg.errors import DebuggerError
 from zdbg.php.engine import Engine
@@ -31,15 +31,19 @@ from zdbg.php.values import (
     pointee,
 )
 
+if TYPE_CHECKING:
+    #: Lists an array's keys and values.
+    Elements = Callable[[Array], Iterable[tuple[Any, Zval]]]
+
 _WORDS = ("undefined", "null", "false", "true")
 _UNSOUND = "<a value that does not match its type>"
 _DEEPEST, _KEY_WIDTH, _NOTE_WIDTH, _PART_WIDTH, _LONGEST_LITERAL = 8, 40, 120, 30, 40
 _LONGEST_MESSAGE = 200
 
 
-def php_text(z: Zval, limit: int = 200) -> str:
+def php_text(z: Zval, limit: int = 200, elements: Elements = lambda array: array.items()) -> str:
     """One line, such as `[1, "a" => Point#2 {x: 1.5}]`, of about `limit` characters at most."""
-    return _Writer(limit).value(z)
+    return _Writer(limit, elements).value(z)
 
 
 def describe_zval(z: Zval) -> str:
@@ -131,8 +135,8 @@ def _is_counted_type(z: Zval) -> bool:
 
 
 class _Writer:
-    def __init__(self, limit: int) -> None:
-        self.room = limit
+    def __init__(self, limit: int, elements: Elements) -> None:
+        self.room, self._elements = limit, elements
         self.open: list[Counted] = []
 
     def value(self, z: Zval) -> str:
@@ -186,7 +190,7 @@ class _Writer:
         return ", ".join(words)
 
     def _array(self, array: Array) -> str:
-        items = list(islice(array.items(), max(self.room, 0) // 2 + 1))
+        items = list(islice(self._elements(array), max(self.room, 0) // 2 + 1))
         is_list = all(key == position for position, (key, _) in enumerate(items))
         labelled = (("" if is_list else f"{key_text(key, _KEY_WIDTH)} => ", z) for key, z in items)
         self.room -= 2

@@ -20,8 +20,9 @@ Inbox = dict[Any, set[str]]
 
 
 class Barrier:
-    def __init__(self, written: Callable[[], None]) -> None:
-        self._written = written
+    def __init__(self) -> None:
+        #: Called after each write.
+        self.written: Callable[[], None] = lambda: None
         #: Each write is entered in all of these.
         self.inboxes: dict[object, Inbox] = {}
         self._guards: Counter[Any] = Counter()
@@ -72,8 +73,7 @@ class Barrier:
         return type(kind.__name__, (kind,), {"__slots__": (), "__setattr__": self._setter()})
 
     def _setter(self) -> Callable[[object, str, object], None]:
-        store, written = object.__setattr__, self._written
-        guards, inboxes = self._guards, self.inboxes
+        store, guards, inboxes = object.__setattr__, self._guards, self.inboxes
 
         def __setattr__(owner: object, name: str, value: object) -> None:
             store(owner, name, value)
@@ -81,7 +81,7 @@ class Barrier:
                 if inboxes:
                     for inbox in inboxes.values():
                         inbox.setdefault(owner, set()).add(name)
-                written()
+                self.written()
 
         return __setattr__
 

@@ -17,6 +17,7 @@ from zdbg.php.variables import find_variable
 from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.targets.builtin.stepping.fusion import forbid_fusion
 from zdbg.targets.builtin.watchpoints.barrier import Barrier
+from zdbg.targets.builtin.watchpoints.holes import Holes
 from zdbg.targets.builtin.watchpoints.mirror import Mirror
 from zdbg.vm.constants import (
     IS_DOUBLE,
@@ -68,6 +69,7 @@ class VariableWatcher(Watcher):
         self._slot: Any = find_variable(BuiltinEngine(), frame, name) if frame else None
         self._barrier: Barrier | None = None
         self._mirror: Mirror | None = None
+        self._holes = Holes()
         self.snapshot = None
         self._old: str | Zval = ""
         self._new: str | Zval = ""
@@ -103,7 +105,8 @@ class VariableWatcher(Watcher):
             self._mirror = Mirror(self._barrier, cell) if self._barrier else None
         elif not self._mirror.update(cell):
             return False
-        self.snapshot, self._old, self._new = None, self._new, php_text(cell, _TEXT_WIDTH)
+        text = php_text(cell, _TEXT_WIDTH, self._holes.elements)
+        self.snapshot, self._old, self._new = None, self._new, text
         return True
 
     def detail(self) -> str:
@@ -174,8 +177,7 @@ class ExpressionWatcher(Watcher):
 
 class BuiltinWatchers:
     def __init__(self) -> None:
-        self._barrier = Barrier(lambda: self._written())
-        self._written: Callable[[], None] = lambda: None
+        self._barrier = Barrier()
         self._followed: list[Watcher] = []
 
     def variable(self, name: bytes, frame: Any) -> VariableWatcher:
@@ -191,7 +193,7 @@ class BuiltinWatchers:
         forbid_fusion("watching", bool(watchers))
         for watcher in {*self._followed} ^ {*watchers}:
             watcher.attach(self._barrier if watcher in watchers else None)
-        self._followed, self._written = list(watchers), written
+        self._followed, self._barrier.written = list(watchers), written
 
     def guard(self) -> bool:
         owners: list[Any] = []
@@ -207,5 +209,5 @@ class BuiltinWatchers:
             watcher.look()
 
     def stop(self) -> None:
-        self.follow([], self._written)
+        self.follow([], self._barrier.written)
         self.guard()
