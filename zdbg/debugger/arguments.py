@@ -36,8 +36,9 @@ def switch_argument(argument: str) -> bool:
 
 
 def unquoted(text: str) -> str:
-    found = re.fullmatch(r"""(["'])((?:(?!\1).)*)\1""", text)
-    return found[2] if found else text
+    quote = text[:1]
+    is_quoted = quote in ("'", '"') and text.find(quote, 1) == len(text) - 1
+    return text[1:-1] if is_quoted else text
 
 
 def file_argument(argument: str) -> str:

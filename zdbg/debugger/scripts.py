@@ -12,7 +12,7 @@ from zdbg.errors import DebuggerError
 LineReader = Callable[[], tuple[str, int] | None]
 
 _MAX_NESTING = 100
-_PASTED = re.compile(r"[\s\ufeff]*(?:(?:\((?:gdb|zdbg)\)|>)\s*)*")
+_PROMPTS = ("(gdb)", "(zdbg)", ">")
 _OPENS_BLOCK = re.compile(r"(if|while|define|document|comm(?:a(?:n(?:ds?)?)?)?)(?![\w-])")
 
 
@@ -44,7 +44,10 @@ class Block:
 
 def clean(line: str) -> str:
     """Without indentation, a byte order mark, or a prompt that was pasted with it."""
-    return _PASTED.sub("", line, count=1).rstrip()
+    line = line.lstrip().lstrip("\ufeff").strip()
+    if line.startswith(_PROMPTS):
+        return re.sub(r"\A(?:(?:\((?:gdb|zdbg)\)|>)\s*)*", "", line)
+    return line
 
 
 def parse_script(text: str) -> list[Statement]:

@@ -7,7 +7,6 @@ from zdbg.debugger.control.cause import SAME_FRAME, Cause
 from zdbg.debugger.scripts import Block
 from zdbg.debugger.session import Session
 from zdbg.debugger.stack import Frames, source_line
-from zdbg.php.disassembly import list_opline
 from zdbg.php.engine import innermost_php_frame
 
 
@@ -41,6 +40,8 @@ def _announce(session: Session, cause: Cause, hits: list[Breakpoint]) -> None:
     engine = session.target.engine
     running = innermost_php_frame(engine)
     if cause.shows_opline and running and running.opline != engine.exception_opline:
+        from zdbg.php.disassembly import list_opline
+
         listed = list_opline(engine, running.op_array, running.opline)
         session.console.out(f"=> opline {running.opline.index}  {listed}\n")
     if cause.result and (result := cause.result()):

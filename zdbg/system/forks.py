@@ -52,8 +52,11 @@ def end_forks() -> None:
             os.wait()
 
 
-def in_throwaway_fork(function: Callable[[], T]) -> T:
-    """What a function gives or raises, with none of its effects on this process."""
+def in_throwaway_fork(function: Callable[[], T], meanwhile: Callable[[], object] = object) -> T:
+    """What a function gives or raises, with none of its effects on this process.
+
+    This process calls `meanwhile` before it waits.
+    """
     reader, writer = os.pipe()
     if (pid := signals.call(False, os.fork)) == 0:
         signal.signal(END, signal.SIG_DFL)
@@ -63,6 +66,7 @@ def in_throwaway_fork(function: Callable[[], T]) -> T:
             os._exit(0)
     os.close(writer)
     try:
+        signals.call(False, meanwhile)
         return unwrap(receive(reader))
     except EOFError:
         raise DebuggerError("The look ahead ended without a result.") from None

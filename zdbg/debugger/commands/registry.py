@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from zdbg.cache import cached, fingerprint
+from zdbg.cache import cached, fingerprint, python_files
 from zdbg.debugger.scripts import Block, split_arguments
 from zdbg.errors import DebuggerError
 
@@ -82,9 +82,8 @@ def all_commands() -> list[Command]:
 
 
 def _family_paths() -> list[str]:
-    folder = os.path.dirname(__file__)
-    names = sorted(name for name in os.listdir(folder) if re.fullmatch(r"[a-z]\w*\.py", name))
-    return [os.path.join(folder, name) for name in names]
+    paths = python_files(os.path.dirname(__file__))
+    return sorted(path for path in paths if os.path.basename(path)[0].islower())
 
 
 @cache

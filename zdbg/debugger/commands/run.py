@@ -107,7 +107,7 @@ def _names_script(state: State, word: str | None) -> bool:
 
 def _split(argument: str) -> tuple[list[str], dict[int, tuple[str, str]]]:
     """The words as a shell would take them, and each redirected descriptor's file and mode."""
-    if not re.search(r"""[<>'"\\~\0]""", argument):
+    if set(argument).isdisjoint("<>'\"\\~\0"):
         return argument.split(), {}
     import shlex
 

@@ -159,7 +159,7 @@ class Watchpoints:
         changed, gone, hits = [], [], []
         for breakpoint, watch in self._live.items():
             # What an engine function wrote is reported even if it has returned since.
-            has_frame = self._has_frame(watch)
+            has_frame = watch.frame is None or self._has_frame(watch)
             if has_frame and watch.watcher.look():
                 changed.append((breakpoint, watch))
             elif not (has_frame and watch.watcher.in_scope()):

@@ -13,8 +13,11 @@ from zdbg.vm.compiler.files import compile_source, compile_string
 from zdbg.vm.hooks import hooks
 from zdbg.vm.sapi.cli import main
 from zdbg.vm.structures.function import OpArray
+from zdbg.vm.syntax.parser import php_parser
 from zdbg.vm.upcalls import Bailout
 from zdbg.vm.values.string import zend_string_init
+
+php_parser()  # once for every fork to come
 
 
 class _Compiled(BaseException):

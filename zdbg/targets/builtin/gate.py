@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
+
+from zdbg.vm.clock import clock
 
 T = TypeVar("T")
 
 
 class Gate:
-    __slots__ = ("closed",)
+    __slots__ = ("_alarms", "closed")
 
     def __init__(self) -> None:
         self.closed = True
+        #: Each alarm as the clock knows it.
+        self._alarms: dict[Callable[..., None], Callable[..., None]] = {}
 
     def deliver(self, listener: Callable[..., None], *arguments: Any) -> None:
         """Tells the debugger of an event, unless that is its own doing."""
@@ -23,6 +28,15 @@ class Gate:
             finally:
                 self.closed = False
 
+    def set_alarm(self, position: int, alarm: Callable[..., None]) -> None:
+        if (delivery := self._alarms.get(alarm)) is None:
+            delivery = self._alarms[alarm] = partial(self.deliver, alarm)
+        clock.at(position, delivery)
+
+    def cancel_alarm(self, alarm: Callable[..., None]) -> None:
+        if delivery := self._alarms.pop(alarm, None):
+            clock.cancel(delivery)
+
     def call(self, function: Callable[..., T], *arguments: Any, closed: bool = True) -> T:
         outer, self.closed = self.closed, closed
         try:
@@ -32,21 +46,3 @@ class Gate:
 
 
 gate = Gate()
-
-
-class Gated:
-    """A callback behind the gate. Those of one callback are equal."""
-
-    __slots__ = ("listener",)
-
-    def __init__(self, listener: Callable[..., None]) -> None:
-        self.listener = listener
-
-    def __call__(self, *arguments: Any) -> None:
-        gate.deliver(self.listener, *arguments)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Gated) and other.listener == self.listener
-
-    def __hash__(self) -> int:
-        return hash(self.listener)

@@ -8,9 +8,8 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from zdbg.php.code import path_of
-from zdbg.targets.builtin.gate import Gated, gate
+from zdbg.targets.builtin.gate import gate
 from zdbg.targets.process import Trap
-from zdbg.vm.clock import clock
 from zdbg.vm.specialiser.probes import set_trap
 from zdbg.vm.specialiser.routing import router
 from zdbg.vm.structures.function import OpArray
@@ -29,11 +28,8 @@ class BuiltinOplines:
         self._units: dict[str, deque[Unit]] = {}
         self._unfinished: dict[str, list[OpArray]] = {}
 
-    def set_alarm(self, position: int, alarm: Trap) -> None:
-        clock.at(position, Gated(alarm))
-
-    def cancel_alarm(self, alarm: Trap) -> None:
-        clock.cancel(Gated(alarm))
+    set_alarm = staticmethod(gate.set_alarm)
+    cancel_alarm = staticmethod(gate.cancel_alarm)
 
     def set_trap(self, opline: Any, trap: Trap | None) -> None:
         set_trap(opline, partial(gate.deliver, trap) if trap else None)

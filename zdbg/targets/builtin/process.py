@@ -12,14 +12,14 @@ from typing import Any, NoReturn
 
 from zdbg.errors import DebuggerError, describe_fault
 from zdbg.system.signals import signals
-from zdbg.targets.builtin.gate import Gated, gate
+from zdbg.targets.builtin.gate import gate
 from zdbg.targets.builtin.oplines import BuiltinOplines
 from zdbg.targets.builtin.recording.forks import Forks
 from zdbg.targets.builtin.recording.history import BuiltinHistory
 from zdbg.targets.builtin.recording.streams import Streams
 from zdbg.targets.builtin.recording.timeline import Recording, Transfer
 from zdbg.targets.builtin.stepping.code import BuiltinCode
-from zdbg.targets.builtin.stepping.marks import is_debuggers
+from zdbg.targets.builtin.stepping.moments import is_debuggers
 from zdbg.targets.target import Client, Exit, User
 from zdbg.vm import constants
 from zdbg.vm.clock import clock
@@ -74,7 +74,7 @@ class BuiltinProcess:
         hooks.source_read, hooks.compiled = self._source_read, self._compiled
         hooks.thrown, hooks.error, hooks.note = self._thrown, self._error, self._note
         outside.grown = self.history.log_has_grown
-        signals.on_interrupt = lambda: clock.at(0, Gated(self._interrupt_between))
+        signals.on_interrupt = lambda: gate.set_alarm(0, self._interrupt_between)
 
     # Events
 

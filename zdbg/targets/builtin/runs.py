@@ -13,6 +13,7 @@ from zdbg.system.signals import signals
 from zdbg.targets.builtin.c.target import c_target
 from zdbg.targets.builtin.recording.forks import Forks, is_alive
 from zdbg.targets.builtin.recording.timeline import Checkpoint, Recording, Transfer, transfer
+from zdbg.targets.builtin.symbols.functions import symbol_index
 from zdbg.targets.target import Client, Launch, RunLost, User
 
 if TYPE_CHECKING:
@@ -25,6 +26,12 @@ class BuiltinRuns:
         self._forks = Forks()
         self.timeline = Recording()
         self.process: BuiltinProcess | None = None
+
+    def prepare(self) -> None:
+        """Loads what every run needs, so that no fork has to."""
+        import zdbg.targets.builtin.process  # noqa: F401
+
+        symbol_index()
 
     def start(self, launch: Launch, client: Client) -> int:
         """The first checkpoint is the engine before it has done anything."""

@@ -98,7 +98,9 @@ class BuiltinTarget:
         from zdbg.targets.builtin.compilation import compile_apart
 
         is_started = self.process is not None
-        return self.look_ahead(lambda: function(compile_apart(php, path, is_started)))
+        return self._calls.look_ahead(
+            lambda: function(compile_apart(php, path, is_started)), meanwhile=self.runs.prepare
+        )
 
     def look_ahead(self, function: Callable[[], T]) -> T:
         return self._calls.look_ahead(function)

@@ -32,7 +32,7 @@ def parse(
     """The statements, and the line on which the source ends. Raises PhpSyntaxError."""
     lexer = Lexer(source, in_code, start_line, short_tags, warn)
     try:
-        return _parser().parse(lexer.tokens(), lexer), lexer.lineno
+        return php_parser().parse(lexer.tokens(), lexer), lexer.lineno
     except UnexpectedToken as error:
         message = syntax_error_message(error.token, lexer.text, error.expected, after_error)
         note = _note_newer_syntax(Lexer(source, in_code, start_line, short_tags, _ignore), lexer)
@@ -49,7 +49,7 @@ def _note_newer_syntax(fresh: Lexer, failed: Lexer) -> str | None:
 
 
 @cache
-def _parser() -> Parser:
+def php_parser() -> Parser:
     return Parser(GRAMMAR_PATH, PRECEDENCE, _find_action)
 
 

@@ -125,7 +125,8 @@ def is_visible(python_frame: FrameType) -> bool:
     """Whether it runs a function that C has too. A built-in's body counts, and its wrapper not."""
     code = python_frame.f_code
     if code not in _visible:
-        is_macro = any(function is python_frame.f_globals.get(code.co_name) for function in MACROS)
+        function = python_frame.f_globals.get(code.co_name)
+        is_macro = callable(function) and function in MACROS
         is_engine = code.co_filename.startswith(VM_FOLDER)
         _visible[code] = is_engine and not is_macro and _symbol(code) is not None
     return _visible[code]

@@ -49,7 +49,7 @@ class Calls:
             raise DebuggerError("You can't do that without a process to debug.")
         self.recorder.begin_future()
 
-    def look_ahead(self, function: Callable[[], T]) -> T:
+    def look_ahead(self, function: Callable[[], T], meanwhile: Callable[[], object] = object) -> T:
         """What a function gives in a fork that is then thrown away, and changes nothing outside."""
 
         def muted() -> T:
@@ -59,7 +59,7 @@ class Calls:
             sys.settrace(None)
             return sys.call_tracing(function, ())  # a stop may be inside a trace function
 
-        return in_throwaway_fork(muted)
+        return in_throwaway_fork(muted, meanwhile)
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         """The oplines that it runs are not part of the script's run."""
@@ -69,7 +69,7 @@ class Calls:
         if self.recorder and write == self.recorder.write and not self.recorder.is_changed:
             hooks.write = lambda _, data: self.user.out(os.fsdecode(data))
         clock.now, hooks.error, signals.on_interrupt = _LONG_AGO, _end_if_fatal, _quit_soon
-        was_aside, OG.for_debugger = OG.for_debugger, True
+        was_for_debugger, OG.for_debugger = OG.for_debugger, True
         try:
             return signals.call(False, function, *arguments)
         except (Bailout, KeyboardInterrupt) as cause:
@@ -86,7 +86,7 @@ class Calls:
                 "it is still stopped here; going back an opline undoes what the call did to it",
             ) from None
         finally:
-            signals.on_interrupt, OG.for_debugger = on_interrupt, was_aside
+            signals.on_interrupt, OG.for_debugger = on_interrupt, was_for_debugger
             clock.cancel(_quit)
             clock.now, clock.due, hooks.write, hooks.error = now, 0, write, error
             EG.current_execute_data, EG.scope, EG.vm_stack, stack.top = frame, scope, stack, top

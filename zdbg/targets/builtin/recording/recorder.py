@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 
-from zdbg.targets.builtin.gate import Gated
+from zdbg.targets.builtin.gate import gate
 from zdbg.targets.builtin.recording.forks import Forks
 from zdbg.targets.builtin.recording.future import Future
 from zdbg.targets.builtin.recording.schedule import Schedule
@@ -66,13 +66,13 @@ class Recorder:
         timeline.log = log
         outside.forgotten, self._change = timeline.forgotten, None
         self._schedule.restart()
-        clock.cancel(Gated(self._checkpoint))
+        gate.cancel_alarm(self._checkpoint)
         outside.log, outside.muted = timeline.log, False
-        clock.cancel(Gated(self.reach_change))
+        gate.cancel_alarm(self.reach_change)
         if (ahead := timeline.next_change(now)) and ahead.change is not None:
             # The rest of the changed opline is replayed without the change, so it must do nothing.
             outside.log, outside.muted = timeline.log[: ahead.change - outside.forgotten], True
-            clock.at(ahead.now, Gated(self.reach_change))
+            gate.set_alarm(ahead.now, self.reach_change)
 
     def write(self, descriptor: int, data: bytes) -> None:
         """Passes on the part of the output that is not being replayed."""
@@ -83,7 +83,7 @@ class Recorder:
             self._streams.write(descriptor, data[-fresh:])
 
     def pause(self) -> None:
-        clock.cancel(Gated(self._checkpoint))
+        gate.cancel_alarm(self._checkpoint)
         self.timeline.end = max(self.timeline.end, clock.now)
         self._schedule.pause()
 
@@ -113,7 +113,7 @@ class Recorder:
                 f"the old one, up to opline {timeline.end}, is forgotten"
             )
         self._drop([found for found in timeline.checkpoints if found.now >= clock.now])
-        clock.cancel(Gated(self.reach_change))
+        gate.cancel_alarm(self.reach_change)
         outside.log, outside.muted = timeline.log, False
         self._change, self._resumed = outside.crossings, None
         timeline.end, self._written_before_change = clock.now, self._written.copy()
@@ -130,7 +130,7 @@ class Recorder:
             self.checkpoint_soon()
 
     def checkpoint_soon(self) -> None:
-        clock.at(0, Gated(self._checkpoint))
+        gate.set_alarm(0, self._checkpoint)
 
     def checkpoint(self, after_seconds: float) -> None:
         if self._schedule.seconds > after_seconds:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from copy import copy
 from typing import NamedTuple
 
 from zdbg.targets.builtin.c.target import Addresses, c_target
@@ -53,8 +52,8 @@ class Recording(Timeline[Checkpoint]):
         """With only the part of the log that a checkpoint lacks, as far as it is to replay."""
         later = (found for found in self.checkpoints if until is not None and found.now >= until)
         end = next((found.crossings - self.forgotten for found in later), None)
-        seen = copy(self)
-        seen.log = self.log[checkpoint.crossings - self.forgotten : end]
+        seen = Recording()
+        vars(seen).update(vars(self), log=self.log[checkpoint.crossings - self.forgotten : end])
         return seen
 
 

@@ -10,11 +10,11 @@ from typing import Any
 
 from zdbg.targets.builtin.c.frames import EngineFrame, c_frames, each_c_frame, return_value
 from zdbg.targets.builtin.c.stop import BuiltinStop
-from zdbg.targets.builtin.gate import Gated, gate
+from zdbg.targets.builtin.gate import gate
 from zdbg.targets.builtin.source import function_of_place
 from zdbg.targets.builtin.stepping import goals
 from zdbg.targets.builtin.stepping.fusion import forbid_fusion
-from zdbg.targets.builtin.stepping.marks import mark_of, moment_of_line
+from zdbg.targets.builtin.stepping.moments import mark_of, moment_of_line
 from zdbg.targets.builtin.stepping.tracer import Tracer
 from zdbg.targets.process import LineStep, Listener
 from zdbg.targets.source import Place
@@ -74,11 +74,18 @@ class BuiltinCode:
             frame = frame.f_back
 
     def _at_probe(self, place: Place, frame: FrameType) -> None:
-        if self._passed is not None and not gate.closed:
+        """It works the gate itself, since a condition may be tested a million times."""
+        if gate.closed:
+            return
+        if self._passed is not None:
             passed, self._passed = self._passed, None
             if passed == (frame, place.line):
                 return
-        gate.deliver(self.listener.reached, frame, place, False)
+        gate.closed = True
+        try:
+            self.listener.reached(frame, place, False)
+        finally:
+            gate.closed = False
 
     def _at_traced_line(self, frame: FrameType, is_goal: bool) -> None:
         code, line = frame.f_code, frame.f_lineno
@@ -115,7 +122,7 @@ class BuiltinCode:
 
     def scan_lines(self, depth: int, until: Moment | None, done: Callable[[], None]) -> None:
         frames, mark = _python_frames(), goals.Mark(until) if until else None
-        self._pursue(goals.EachLine(frames, depth, mark, Gated(done)), frames)
+        self._pursue(goals.EachLine(frames, depth, mark, partial(gate.deliver, done)), frames)
 
     def run_freely(self) -> None:
         self._tracer.stop()

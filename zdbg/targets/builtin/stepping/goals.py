@@ -6,7 +6,7 @@ from collections.abc import Callable
 from types import FrameType
 
 from zdbg.targets.builtin.c.frames import c_frames, is_visible
-from zdbg.targets.builtin.stepping.marks import is_debuggers, is_handler, is_marked, may_bear
+from zdbg.targets.builtin.stepping.moments import is_debuggers, is_handler, is_marked, may_bear
 from zdbg.targets.timeline import Moment
 from zdbg.vm.clock import clock
 from zdbg.vm.sapi.cli import main

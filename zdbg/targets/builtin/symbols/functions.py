@@ -151,7 +151,7 @@ class _Index:
 
 
 @cache
-def _index() -> _Index:
+def symbol_index() -> _Index:
     paths = [_PACKAGE_PREFIX + file for file in source_files()]
     return _Index(*cached("symbols", fingerprint([*paths, __file__]), _scan))
 
@@ -209,12 +209,12 @@ def is_definition(name: str) -> bool:
 def find_function(name: str) -> EngineFunction | None:
     if parse_handler(name):
         return _find_handler(name)
-    if name.startswith("zif_") and name not in _index().names:
+    if name.startswith("zif_") and name not in symbol_index().names:
         from zdbg.vm.stdlib.builtin import builtin_body
 
         body = builtin_body(name)  # an alias
         return body and find_function(body.__name__)
-    return None if is_definition(name) else next(_index().named(name), None)
+    return None if is_definition(name) else next(symbol_index().named(name), None)
 
 
 def _find_handler(name: str) -> EngineFunction | None:
@@ -231,12 +231,14 @@ def _find_handler(name: str) -> EngineFunction | None:
 def function_names() -> list[str]:
     import zdbg.vm.handlers  # noqa: F401
 
-    return sorted({*handler_names(), *(name for name in _index().names if not is_definition(name))})
+    return sorted(
+        {*handler_names(), *(name for name in symbol_index().names if not is_definition(name))}
+    )
 
 
 def all_functions() -> list[EngineFunction]:
     """Each function once, and each handler at the place of its definition, without making any."""
-    index = _index()
+    index = symbol_index()
     entries = [index.entry(number) for number in range(len(index.names))]
     definitions = {entry.name: entry for entry in entries if is_definition(entry.name)}
     for name in function_names():
@@ -251,7 +253,7 @@ def function_at(file: str, line: int) -> EngineFunction | None:
 
     `file` is a path, or the end of one.
     """
-    index = _index()
+    index = symbol_index()
     file = next(
         (known for known in source_files() if f"/{known}".endswith(f"/{shown_file(file)}")), ""
     )
@@ -272,7 +274,7 @@ def function_of(function: Callable[..., Any]) -> EngineFunction | None:
 @cache
 def defined_at(name: str, path: str, line: int) -> EngineFunction | None:
     """The symbol of a function or a built-in method, whose first line may be a decorator's."""
-    file, index = shown_file(path), _index()
+    file, index = shown_file(path), symbol_index()
     first, end = bisect_right(index.files, file[:-1]), bisect_right(index.files, file)
     for number in range(bisect_right(index.lines, line - 1, first, end), end)[:1]:
         known = index.names[number]
@@ -286,7 +288,7 @@ def code_address(name: str) -> int:
     if name in _BODILESS:
         return _BODILESS_START + 0x2A * _BODILESS.index(name)
     if (handler := parse_handler(name)) is None:
-        return next(_index().named(name)).address
+        return next(symbol_index().named(name)).address
     first, second = map(_KINDS.index, [*handler.variant, "", ""][:2])
     slot = (OPCODES[handler.opcode] * len(_KINDS) + first) * len(_KINDS) + second
     return _HANDLERS_START + _HANDLER_SIZE * slot
@@ -311,7 +313,7 @@ def code_symbol(address: int) -> tuple[str, int] | None:
     if address < _FUNCTIONS_START:
         number, offset = divmod(address - _BODILESS_START, 0x2A)
         return (_BODILESS[number], offset) if number < len(_BODILESS) else None
-    index = _index()
+    index = symbol_index()
     number = bisect_right(index.starts, address) - 1
     offset = address - index.starts[number]
     return (index.names[number], offset) if 0 <= offset < 0x1000 else None

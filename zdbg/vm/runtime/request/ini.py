@@ -128,7 +128,7 @@ def ini_int(name: str) -> int:
 def ini_bool(name: str) -> bool:
     value = _values.get(name) or b"0"
     return value != b"0" and (
-        value.lower() in (b"on", b"yes", b"true") or bool(_leading_int(value))
+        value.lower() in (b"1", b"on", b"yes", b"true") or bool(_leading_int(value))
     )
 
 
