@@ -277,13 +277,12 @@ class Dump:
         is_abstract = flags & self._bits(
             "ZEND_ACC_IMPLICIT_ABSTRACT_CLASS", "ZEND_ACC_EXPLICIT_ABSTRACT_CLASS"
         )
-        kind = (
-            "trait"
-            if flags & self._bits("ZEND_ACC_TRAIT")
-            else "abstract class"
-            if is_abstract
-            else "class"
-        )
+        kinds = {
+            "trait": flags & self._bits("ZEND_ACC_TRAIT"),
+            "enum": flags & self._bits("ZEND_ACC_ENUM"),
+            "abstract class": is_abstract,
+        }
+        kind = next((word for word, holds in kinds.items() if holds), "class")
         extends = f" extends {self.text(parent['name'])}" if parent.integer() else ""
         return f"{kind} {name}{extends}" + f" implements {names}" * bool(names), parent
 
@@ -295,7 +294,9 @@ class Dump:
             f"    flags = {flags:#x} ({self._flags(flags, 'property')})\n"
             f"    name  = {_escaped(info['name'])}\n    default value: "
         )
-        if flags & self._bits("ZEND_ACC_STATIC"):
+        if flags & self._bits("ZEND_ACC_VIRTUAL"):
+            self.write("none: its hooks need no slot\n")
+        elif flags & self._bits("ZEND_ACC_STATIC"):
             self.element(ce["default_static_members_table"].plus(offset))
         else:
             table = self.facts.types.named("zend_object").members["properties_table"]

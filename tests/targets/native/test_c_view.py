@@ -250,6 +250,17 @@ def test_the_helpers(runs, php):
     assert "long: 3" in shown("property_info", info.format("s"))
 
 
+def test_the_helpers_on_enums_and_hooks(runs, php):
+    if php.version < (8, 4):
+        pytest.skip("needs property hooks")
+    code = "enum E { case A; } class H { public $v { get => 1; } } $e = E::A; $h = new H; echo 1;"
+    view = View(runs, php, code).run_to("ZEND_ECHO")
+    assert view.dump(lambda dump: dump.inheritance(view.value("Z_OBJCE($e)"))).startswith("enum E ")
+    table = "&Z_OBJCE($h)->properties_info"
+    info = view.value(f'(zend_property_info *)zend_hash_str_find_ptr({table}, "v", 1)')
+    assert "default value: none" in view.dump(lambda dump: dump.property_info(info))
+
+
 def test_notes_on_flags(runs, php):
     view = View(runs, php, HELPED).run_to("ZEND_ECHO")
     assert view.notes("EX(This).u1.type_info") == [
