@@ -30,7 +30,7 @@ from zdbg.targets.native.values.functions import OpArray
 from zdbg.targets.native.values.instanceof import instanceof_steps
 from zdbg.targets.native.values.layout import layout_of
 from zdbg.targets.native.values.meanings import NativeMeanings
-from zdbg.targets.native.values.memory import Memory, Position, Source
+from zdbg.targets.native.values.memory import Memory, Position, Record, Source
 from zdbg.targets.native.values.oplines import Opline
 from zdbg.targets.native.values.structs import NativeStructs
 from zdbg.targets.native.values.zvals import Counted, Zval
@@ -162,6 +162,20 @@ class NativeEngine:
 
     def static_properties(self, ce: Any) -> list[StaticProperty]:
         return ce.static_properties()
+
+    def constant(self, name: bytes) -> Zval | None:
+        entry = Array(self.memory, self.memory.executor.get("zend_constants")).find(name)
+        return entry and Record(self.memory, entry.pointer, "zend_constant").inner("value", Zval)
+
+    def called_class(self, frame: Any) -> Class | None:
+        return frame.called_class
+
+    def find_object(self, handle: int) -> Object | None:
+        return classes.find_object(self.memory, handle)
+
+    def autoloads(self) -> int:
+        loading = self.memory.executor.follow("in_autoload", Array)
+        return loading.count if loading else 0
 
     def instanceof_steps(self, ce: Any, wanted: Any, most: int) -> Iterable[InstanceofStep]:
         return instanceof_steps(ce, wanted, most)

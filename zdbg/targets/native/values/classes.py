@@ -183,3 +183,10 @@ def all_objects(memory: Memory) -> Iterator[Object]:
             return
         # A free handle's bucket is odd.
         yield from filter(None, (Object.at(memory, word) for word in words))
+
+
+def find_object(memory: Memory, handle: int) -> Object | None:
+    executor = memory.executor
+    if not 0 < handle < executor.get("objects_store.top"):
+        return None
+    return Object.at(memory, memory.word(executor.get("objects_store.object_buckets") + 8 * handle))

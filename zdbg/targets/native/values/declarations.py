@@ -63,6 +63,9 @@ def held_by_code(code: OpArray) -> Iterator[Link]:
     label = function_label(code)
     for name in filter(None, (code.function_name, code.filename)):
         yield pointer_link("name", f"name of {label}", name, certain=False)
+    for name in code.vars:
+        if name.is_counted:
+            yield pointer_link("name", f"name of a variable of {label}", name)
     yield from _attributes(code, label)
     in_use = code.static_variables
     if in_use and (initial := code.follow("static_variables", Array)) and initial != in_use:

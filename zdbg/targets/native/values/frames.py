@@ -7,7 +7,7 @@ from typing import Any
 
 from zdbg.php.values import IS_OBJECT
 from zdbg.targets.native.values.arrays import Array
-from zdbg.targets.native.values.classes import Object, all_objects
+from zdbg.targets.native.values.classes import Class, Object, all_objects
 from zdbg.targets.native.values.functions import Function, OpArray, function_at
 from zdbg.targets.native.values.memory import MOST_ITEMS, Memory, Record, View
 from zdbg.targets.native.values.oplines import Opline
@@ -75,6 +75,11 @@ class Frame(View):
     def this(self) -> Object | None:
         has_this = self.get("This.u1.v.type") == IS_OBJECT
         return self.follow("This.value", Object) if has_this else None
+
+    @property
+    def called_class(self) -> Class | None:
+        """What `static` means in it."""
+        return this.ce if (this := self.this) else self.follow("This.value", Class)
 
     @property
     def symbol_table(self) -> Array | None:

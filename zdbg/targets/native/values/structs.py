@@ -33,6 +33,10 @@ class NativeStructs:
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
 
+    @property
+    def packs_zvals(self) -> bool:
+        return self._memory.layout["zend_array"].has("arPacked")
+
     def address_of(self, link: Link) -> int:
         if isinstance(link.zval, Pointer):
             return link.container.place("This") if link.container else 0
