@@ -56,7 +56,7 @@ class Class(View):
 
     @property
     def is_internal(self) -> bool:
-        return self.get("type") == self.memory.layout.constants["ZEND_INTERNAL_CLASS"]
+        return self.get("type") != self.memory.layout.constants["ZEND_USER_CLASS"]
 
     @property
     def parent(self) -> Class | None:

@@ -85,6 +85,9 @@ def _shutdown_function(entry: Record) -> Iterator[Link]:
     if entry.has("fci"):
         held = [entry.inner("fci.function_name", Zval)]
         held += zvals(memory, entry.get("fci.params"), entry.get("fci.param_count"))
+        for link in objects("engine", words, memory, [entry.get("fci_cache.object")]):
+            link.certain = False  # only the later releases of 8.1 count it
+            yield link
     elif entry.has("params"):
         held = [*zvals(memory, entry.get("params"), entry.get("param_count"))]
         pointers = entry.get("fci_cache.object"), entry.get("fci_cache.closure")
