@@ -1,6 +1,7 @@
 """A traced PHP with the engine's views on it."""
 
 from targets.native import tracing
+
 from zdbg.cview.facts.recorded import recorded_facts
 from zdbg.php.code import path_of
 from zdbg.php.engine import innermost_php_frame
@@ -18,7 +19,7 @@ class Inspected:
         self.engine = NativeEngine(recorded_facts("{}.{}".format(*php.version)))
 
     def look(self, event):
-        self.engine.look_at(self.process, self.process.opline)
+        self.engine.look_at(self.process)
         return event
 
     def step(self):

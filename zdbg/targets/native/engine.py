@@ -47,19 +47,23 @@ class NativeEngine:
         #: At a stop within zend_array_dup, the address of the array that is being copied.
         self.separating = 0
 
-    def look_at(
-        self, source: Source | None, position: Position | None = None, has_begun: bool = False
-    ) -> None:
-        """To be called at each stop. Without a position, the running frame has no temporaries.
+    def look_at(self, source: Source | None, within: Position | None = None) -> None:
+        """To be called whenever the process has run, been written to or been swapped.
 
-        `has_begun` says that the stop is within the position's opline, not before it.
+        At a stop in the middle of an opline, `within` says which, if that is known. Otherwise the
+        running frame is shown at the opline that it last saved, and has no temporaries.
         """
-        self.memory.look_at(source, position, has_begun)
+        self.memory.look_at(source, within)
         self.separating = 0
 
-    def clear(self) -> None:
-        """To be called when memory has changed during a stop."""
-        self.memory.clear()
+    @property
+    def shown_at(self) -> tuple[int, int] | None:
+        """The addresses of a frame and of an opline to show it at, though it has moved on."""
+        return self.memory.shown_at
+
+    @shown_at.setter
+    def shown_at(self, place: tuple[int, int] | None) -> None:
+        self.memory.shown_at = place
 
     # From the addresses that a process reports
 
@@ -75,9 +79,12 @@ class NativeEngine:
     def zval_at(self, address: int) -> Zval:
         return Zval(self.memory, address)
 
-    def op_arrays_of(self, script: int) -> list[OpArray]:
-        """A script that has just been compiled, and then by line all that is declared in it."""
-        return scripts.op_arrays_of(self.op_array_at(script))
+    def slot_offset(self, slot: int) -> int:
+        return self.memory.layout.first_slot + slot * self.memory.layout.zval_size
+
+    def unit_of(self, script: Any) -> list[OpArray]:
+        """By line, all that is declared in a script that has just been compiled; then itself."""
+        return scripts.op_arrays_of(script)
 
     def op_arrays(self) -> list[OpArray]:
         """All that are alive, one for each run of oplines."""
@@ -110,7 +117,7 @@ class NativeEngine:
         return frames.current_frame(self.memory)
 
     def current_opline(self, frame: Any) -> Opline:
-        return frame.current_opline
+        return frame.thrower_or(frame.opline)
 
     def is_global(self, frame: Any) -> bool:
         return frame.symbol_table == self.globals

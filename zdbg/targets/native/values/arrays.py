@@ -93,8 +93,8 @@ class Array(Counted):
             address, size = data + start * row.size, min(chunk, used - start) * row.size
             if len(read := self.memory.read(address, size)) < size:
                 return
-            for fields in row.iter_unpack(read):
-                yield address, *fields
+            for value, type, h, key in row.iter_unpack(read):
+                yield address, value, type, h, key
                 address += row.size
             start, chunk = start + chunk, min(4 * chunk, _LARGEST_CHUNK)
 

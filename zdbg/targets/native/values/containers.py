@@ -68,8 +68,8 @@ def _fixed_array(memory: Memory, start: int) -> Held:
 
 
 def _linked_list(memory: Memory, start: int) -> Held:
-    """A node is two pointers and a zval, with a count before the zval in PHP 7 and 8.0."""
-    data = 24 if memory.layout.version < (8, 1) else 16
+    """A node is two pointers and a zval, with a count before the zval in PHP 7."""
+    data = 24 if memory.layout.version < (8, 0) else 16
     node, seen = memory.word(memory.word(start)), set[int]()
     while node and node not in seen:
         yield f"element {len(seen)}", Zval(memory, node + data)

@@ -17,7 +17,7 @@ from zdbg.targets.native.values.zvals import Counted, Row, Zval, zvals
 class Frame(View):
     """One call: it keeps to the function that it was made with, when its memory goes to another."""
 
-    __slots__ = ("_func", "_opcodes")
+    __slots__ = ("_func", "_opcodes", "_size")
     struct = "zend_execute_data"
 
     def __init__(self, memory: Memory, address: int) -> None:
@@ -26,6 +26,7 @@ class Frame(View):
         function = Function(memory, self._func)
         is_php = function.get("type") > memory.layout.internal_function
         self._opcodes = function.get("opcodes") if is_php else 0
+        self._size = function.get("last") * memory.layout.opline_size if is_php else 0
 
     def __eq__(self, other: Any) -> bool:
         return super().__eq__(other) and other._opcodes == self._opcodes
@@ -46,27 +47,27 @@ class Frame(View):
 
     @property
     def opline(self) -> Opline:
+        shown = self.memory.shown_at
+        return self._opline_at(shown[1]) if shown and shown[0] == self.address else self.real_opline
+
+    @property
+    def real_opline(self) -> Opline:
         memory = self.memory
-        address = memory.opline if self.address == memory.frame else self.get("opline")
-        return self._opline_at(address)
+        return self._opline_at(
+            memory.opline if self.address == memory.frame else self.get("opline")
+        )
 
     def _opline_at(self, address: int) -> Opline:
-        memory, first = self.memory, self._opcodes
-        size = Function(memory, self._func).get("last") * memory.layout.opline_size
-        return Opline(memory, address, first if 0 <= address - first < size else address)
+        if 0 <= address - self._opcodes < self._size:
+            return Opline(self.memory, address, self._opcodes, self._func)
+        return Opline(self.memory, address)
 
-    @property
-    def is_unwinding(self) -> bool:
-        return self.opline.name == "ZEND_HANDLE_EXCEPTION"
-
-    @property
-    def current_opline(self) -> Opline:
-        """The opline that threw is lost once a destructor has thrown too."""
-        opline = self.opline
-        if opline.first == self._opcodes or opline.name != "ZEND_HANDLE_EXCEPTION":
+    def thrower_or(self, opline: Opline) -> Opline:
+        """Which opline threw is lost once a destructor has thrown too."""
+        if opline.op_array_address or opline.name != "ZEND_HANDLE_EXCEPTION":
             return opline
         thrower = self._opline_at(self.memory.executor.get("opline_before_exception"))
-        return thrower if thrower.first == self._opcodes else opline
+        return thrower if thrower.op_array_address else opline
 
     def has_flag(self, name: str) -> bool:
         return self.flagged("This.u1.type_info", name)

@@ -85,7 +85,7 @@ class OpArray(Function):
     def opcodes(self) -> Row[Opline]:
         memory, first = self.memory, self.opcodes_address
         places = span(memory, first, self._own("last") or 1, memory.layout.opline_size)
-        return Row(places, lambda address: Opline(memory, address, first))
+        return Row(places, lambda address: Opline(memory, address, first, self.address))
 
     @property
     @per_stop

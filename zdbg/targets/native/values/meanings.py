@@ -66,7 +66,7 @@ Describer = Callable[[Memory, int], str | None]
 def _counted(kind: type[C], describe: Callable[[C], str]) -> Describer:
     def describe_at(memory: Memory, address: int) -> str | None:
         value = kind.at(memory, address)
-        return value and (describe(value) if value.refcount else "freed")
+        return (describe(value) if value.refcount else "freed") if value else None
 
     return describe_at
 
@@ -107,7 +107,7 @@ def _frame(memory: Memory, address: int) -> str | None:
 
 def _opline(memory: Memory, address: int) -> str | None:
     opline = Opline.at(memory, address)
-    return opline and f"{opline.name}, line {opline.lineno}"
+    return f"{opline.name}, line {opline.lineno}" if opline else None
 
 
 _DESCRIPTIONS: dict[str, Describer] = {

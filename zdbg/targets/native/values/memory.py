@@ -43,6 +43,10 @@ class Source(Protocol):
     def handlers(self) -> Sequence[int]:
         """The address in each slot of the handler table. Empty if that is not known."""
 
+    @property
+    def opline(self) -> Position | None:
+        """The stop, if it is just before an opline."""
+
     def read(self, address: int, size: int) -> bytes:
         """All of it, or a MemoryFault."""
 
@@ -83,15 +87,18 @@ class Memory:
         #: The position, or zeros where it is not known.
         self.frame = self.opline = 0
         self.has_begun = False
+        #: A frame and an opline to show it at, though it has moved on.
+        self.shown_at: tuple[int, int] | None = None
         self._symbols: Symbols | None = None
 
-    def look_at(self, source: Source | None, position: Position | None, has_begun: bool) -> None:
+    def look_at(self, source: Source | None, within: Position | None) -> None:
         if source is not None and source.symbols is not self._symbols:
             self._symbols = source.symbols
             self.for_run.clear()
         self.pages.source = source
+        position = within or (source.opline if source else None)
         self.frame, self.opline = (position.execute_data, position.opline) if position else (0, 0)
-        self.has_begun = has_begun
+        self.has_begun = within is not None
         self.clear()
 
     def clear(self) -> None:

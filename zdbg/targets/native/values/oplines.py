@@ -28,14 +28,15 @@ _UNDEFINED = Definition((), (), (), (), ())
 
 
 class Opline(View):
-    __slots__ = ("first",)
+    __slots__ = ("first", "op_array_address")
     struct = "zend_op"
 
-    def __init__(self, memory: Memory, address: int, first: int = 0) -> None:
+    def __init__(self, memory: Memory, address: int, first: int = 0, op_array: int = 0) -> None:
         self.memory = memory
         self.address = address
         #: The address of its op array's first.
         self.first = first or address
+        self.op_array_address = op_array
 
     @property
     def name(self) -> str:
@@ -62,8 +63,7 @@ class Opline(View):
         return known[key]
 
     def after(self, count: int = 1) -> Opline:
-        size = self.memory.layout.opline_size
-        return Opline(self.memory, self.address + count * size, self.first)
+        return self._ahead(count * self.memory.layout.opline_size)
 
     def backwards(self) -> Iterator[Opline]:
         """Those before it, nearest first."""
@@ -108,7 +108,7 @@ class Opline(View):
         return self._ahead(signed(self.number(name), 32))
 
     def _ahead(self, offset: int) -> Opline:
-        return Opline(self.memory, self.address + offset, self.first)
+        return Opline(self.memory, self.address + offset, self.first, self.op_array_address)
 
     @property
     def is_smart_branch(self) -> bool:

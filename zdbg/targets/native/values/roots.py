@@ -128,7 +128,7 @@ def _results(memory: Memory) -> Iterator[Link]:
     """A built-in function that calls back, as array_map does, builds its result in its place."""
     for callee, caller in pairwise(outwards(current_frame(memory))):
         if not callee.runs_php and caller.runs_php and (function := callee.func):
-            opline = caller.opline
+            opline = caller.real_opline
             if opline.name.startswith("ZEND_DO_") and opline.kind("result") != "UNUSED":
                 words = f"result of {function_label(function)}"
                 for link in each("call", words, [caller.slot(opline.slot("result"))]):

@@ -81,7 +81,7 @@ def op_arrays_of(script: OpArray) -> list[OpArray]:
         *(_code_of(Class(memory, pointer)) for pointer in classes),
     )
     found = _with_inner(code for code in declared if code.filename.val == file)
-    return [script, *sorted(found[1:], key=lambda code: code.line_start)]
+    return [*sorted(found[1:], key=lambda code: code.line_start), script]
 
 
 def all_op_arrays(memory: Memory) -> list[OpArray]:

@@ -69,10 +69,10 @@ class _NoZval(Zval):
 
 
 def _progress(frame: Frame) -> tuple[Opline, _Phase]:
-    memory, opline = frame.memory, frame.current_opline
-    if opline.first != frame.op_array.opcodes_address:
+    memory, opline = frame.memory, frame.thrower_or(frame.real_opline)
+    if not opline.op_array_address:
         return opline, _Phase.UNKNOWN
-    if frame.is_unwinding:
+    if opline != frame.real_opline:
         return opline, _Phase.THROWN
     if frame.address == memory.frame:
         return opline, _Phase.DURING if memory.has_begun else _Phase.BEFORE

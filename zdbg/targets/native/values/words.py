@@ -96,7 +96,8 @@ def _checked_types(op: Opline) -> str:
 
 
 def _cases(op: Opline) -> str:
-    table, size, words = op.literal("op2").value, op.memory.layout.opline_size, []
+    table, size = op.literal("op2").value, op.memory.layout.opline_size
+    words: list[str] = []
     for key, z in table.items() if isinstance(table, Array) else ():
         if len(words) == _MOST_CASES:
             words.append("...")
