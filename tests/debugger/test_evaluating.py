@@ -53,6 +53,7 @@ LOOKS = {
     "php [json_decode('{'), date('Y', 0), mb_strlen('é'), time() > 0]": '[null, "1970", 1, true]',
     "php strlen(uniqid()) . strlen(spl_object_hash($cart))": '"1332"',
     "php count($GLOBALS) > count($_REQUEST)": "true",
+    "php is_array($_ENV) && !isset($_ENV['no such'])": "true",
     "php ob_start(); echo 5; echo ob_get_clean() + 1;": "6",
     "php fwrite(STDERR, 'seen')": "seen",
     "php @$undefined . $missing": '""',

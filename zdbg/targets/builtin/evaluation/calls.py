@@ -54,6 +54,7 @@ class Calls:
 
         def muted() -> T:
             self.user.muted = outside.muted = True
+            outside.log = None  # in the past, it holds the answers to the script's own questions
             hooks.write = lambda descriptor, data: None
             hooks.note = lambda text: None
             sys.settrace(None)

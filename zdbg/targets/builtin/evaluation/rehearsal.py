@@ -51,7 +51,6 @@ class Rehearsal:
         if calls.recorder:
             calls.unwatch()  # its barrier would hide writes from the journal
             vars(outside).update(change=_only_wait)
-        outside.log = None  # in the past, the log holds the answers to the script's own questions
         hooks.write = lambda _, data: self.printed.extend(data)
         if OG.active:
             vars(OG.active).update(write=self.printed.extend)
