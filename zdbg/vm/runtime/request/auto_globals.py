@@ -23,8 +23,6 @@ keepers["PG(http_globals)"] = http_globals.values
 _EAGER = (b"_GET", b"_POST", b"_COOKIE", b"_FILES")
 _unmade = {b"_ENV", b"_REQUEST", b"GLOBALS"}
 SUPERGLOBALS = frozenset((*_EAGER, b"_SERVER", *_unmade))
-#: The global variables that PHP makes, rather than the script.
-PREDEFINED_VARIABLES = SUPERGLOBALS | {b"argc", b"argv"}
 
 
 def zend_is_auto_global(name: bytes) -> bool:
