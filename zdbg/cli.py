@@ -74,7 +74,11 @@ def _run(options: Options) -> int:
     return cli.main(len(argv), argv)
 
 
-def open_target(user: User) -> Target:
+def open_target(user: User, php: str | None) -> Target:
+    if php is not None:
+        from zdbg.targets.native.target import NativeTarget
+
+        return NativeTarget(user, php)
     from zdbg.targets.builtin.target import BuiltinTarget
 
     return BuiltinTarget(user)
@@ -84,7 +88,8 @@ def _debug(options: Options) -> int:
     from zdbg.targets.builtin.options import check_options
     from zdbg.ui.connection import Connection
 
-    check_options(options.php)
+    if options.engine is None:
+        check_options(options.php)
     options.terminal = not options.batch and os.isatty(0) and os.isatty(1)
     with Connection(options, open_target) as connection:
         front_end = import_module(f"zdbg.ui.{_front_end(options)}")

@@ -5,46 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from zdbg.debugger.routines import Routine
+from zdbg.debugger.routines import PhpSpec
 from zdbg.debugger.scripts import Statement
 from zdbg.php.code import FrameKey
-from zdbg.php.names import MAIN
-from zdbg.targets.source import Level, Place, names_file
-
-
-class PhpSpec(NamedTuple):
-    """A file's line, a function or an opline's address. With none, the script's start."""
-
-    file: str = ""
-    line: int = 0
-    function: str = ""
-    address: int = 0
-
-    def may_lie_in(self, path: str) -> bool:
-        return not self.file or names_file(self.file, path)
-
-    def find(self, routines: list[Routine]) -> list[tuple[int, int]]:
-        """In one file's routines, each one that is meant and the opline, by their numbers."""
-        if not routines or not self.may_lie_in(routines[0].path):
-            return []
-        if self.line:
-            line = min((n for code in routines for n in code.lines if n >= self.line), default=-1)
-            return [(i, c.lines.index(line)) for i, c in enumerate(routines) if line in c.lines]
-        if self.address:
-            oplines = ((i, n) for i, code in enumerate(routines) for n in range(len(code.lines)))
-            return [(i, n) for i, n in oplines if routines[i].address_of(n) == self.address]
-        return [
-            (number, next((n for n, line in enumerate(code.lines) if line), 0))
-            for number, code in enumerate(routines)
-            if self._names(code)
-        ]
-
-    def _names(self, routine: Routine) -> bool:
-        wanted = (self.function or MAIN).lower().lstrip("\\")
-        names = (name.lower() for name in (routine.name, *routine.aliases))
-        return any(
-            name == wanted or name.endswith((f"\\{wanted}", f"::{wanted}")) for name in names
-        )
+from zdbg.targets.source import Level, Place
 
 
 class Location(NamedTuple):

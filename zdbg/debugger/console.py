@@ -41,6 +41,10 @@ class Console:
         return self._options.terminal
 
     @property
+    def shares_input(self) -> bool:
+        return not self._options.batch
+
+    @property
     def from_tty(self) -> bool:
         """gdb says more for a command that was typed than for one in a script."""
         return self.typed and not self._options.batch

@@ -16,3 +16,9 @@ class Context:
         self.target = target
         self.value_history = ValueHistory(target.c)
         self.program = Program(state, target)
+
+    def switch_to(self, target: Target) -> None:
+        """No script may be running."""
+        self.target.runs.end()
+        self.target, self.program = target, Program(self.state, target)
+        self.value_history.attach(target.c)

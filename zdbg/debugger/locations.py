@@ -7,11 +7,16 @@ from typing import NoReturn
 
 from zdbg.cview.facts.handlers import parse_handler
 from zdbg.debugger.arguments import unquoted
-from zdbg.debugger.breakpoints import Location, PhpSpec
+from zdbg.debugger.breakpoints import Location
+from zdbg.debugger.routines import PhpSpec
 from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
 from zdbg.targets.source import Place
 
+_NO_C_SOURCE = {
+    True: "the engine's source is Python; `info sources` lists it",
+    False: "this PHP has no line numbers; break on a function or a handler by its name",
+}
 _ENGINE_NAME = r"_*(?i:zend|zif|zim|php|zval|gc)_"
 
 
@@ -54,6 +59,10 @@ class Locator:
     def _relative(self, offset: int) -> Location:
         if (place := self._selected()) is None:
             raise DebuggerError("No default breakpoint address now.")
+        if place.level == "engine" and not place.file:
+            if offset:
+                raise DebuggerError("No line number information available.")
+            return self._function(place.function, "")
         if place.level == "engine" and not offset:
             return Location(f"{place.file}:{place.line}", [place])
         return self._line(
@@ -63,7 +72,7 @@ class Locator:
     def _address(self, text: str) -> Location:
         address = self._session.evaluate(text[1:]).integer()
         if (symbol := self._session.target.c.symbols.at(address)) and symbol.is_code:
-            return self._function(symbol.name, "")
+            return self._in_engine(symbol.name, "") or self._unknown(symbol.name, "")
         location = self.in_php(text, PhpSpec(address=address))
         if not location.places:
             raise DebuggerError(f"No function or opline lies at address {address:#x}.")
@@ -79,7 +88,7 @@ class Locator:
         listed = self._session.state.listed
         if listed and listed.first <= line <= listed.last:
             return self._line(listed.file if listed.level == "engine" else listed.path, line)
-        if place and place.level == "engine":
+        if place and place.level == "engine" and place.file:
             here = self._source.function_at(place._replace(function=""))
             there = self._source.function_at(place._replace(function="", line=line))
             inside = here and there and here.name == there.name
@@ -100,7 +109,7 @@ class Locator:
         location = self.in_php(text, PhpSpec(path or file, max(line, 1)), path)
         if path is None:
             foreign = file.endswith((".c", ".h", ".py"))
-            note = "the engine's source is Python; `info sources` lists it" if foreign else None
+            note = _NO_C_SOURCE[self._source.has_lines] if foreign else None
             likely = not foreign and self._program.may_grow()
             raise Unknown(f"No source file named {file}.", location, likely, note)
         if not location.places and self._program.routines(path):
@@ -112,11 +121,8 @@ class Locator:
         return location
 
     def in_php(self, text: str, spec: PhpSpec, path: str | None = None) -> Location:
-        program, places = self._program, []
-        for file in [path] if path else program.files():
-            routines = program.routines(file)
-            places += [program.place(routines[i], n) for i, n in spec.find(routines)]
-        return Location(text, places, spec)
+        files = [path] if path else self._program.files()
+        return Location(text, [it for file in files for it in self._program.find(spec, file)], spec)
 
     # Functions
 
@@ -128,7 +134,8 @@ class Locator:
         if location.places:
             found = self._source.find_function(name, "", len)
             if found and found[0].function == name:
-                self.notes.append(f"this is the script's; the engine's is {found[0].file}:{name}")
+                whole = f"{found[0].file}:{name}" if found[0].file else f"*{found[0].address:#x}"
+                self.notes.append(f"this is the script's; the engine's is {whole}")
             return location
         return (None if file else self._in_engine(name, "")) or self._unknown(name, file)
 
@@ -146,9 +153,12 @@ class Locator:
             )
         if (handler := parse_handler(names[0])) is None or handler.opcode in _UNCOMPILED:
             return
-        opcode, routines = handler.opcode, self._program.all_routines()
-        used = {name for routine in routines for name in routine.handlers}
-        if not routines or used.intersection(names):
+        opcode, used = handler.opcode, set[str]()
+        for routine in self._program.all_routines():
+            if routine.handlers.intersection(names):
+                return
+            used |= routine.handlers
+        if not used:
             return
         others = ", ".join(sorted(found for found in used if _opcode_of(found) == opcode))
         script = "the code loaded so far" if self._program.may_grow() else "the script"
@@ -161,7 +171,7 @@ class Locator:
     def _unknown(self, name: str, file: str) -> NoReturn:
         from difflib import get_close_matches
 
-        known = [routine.name for routine in self._program.all_routines()]
+        known = self._program.function_names()
         c = self._session.target.c
         known += [*(function.name for function in c.symbols.functions()), *c.facts.opcodes]
         near = get_close_matches(name[:100], known, 3, 0.8)

@@ -7,9 +7,10 @@ from zdbg.system.command_line import CommandLine, UsageError, parse_command_line
 USAGE = """\
 Usage: zdbg [OPTIONS] [SCRIPT [ARGUMENTS]]
 
-gdb for PHP 7.0's Zend Engine, with nothing to build.
+gdb for PHP's Zend Engine, with nothing to build.
 
 Debugging:
+  --php PHP       Debug on that PHP, a path or a name on the PATH, and not on the built-in 7.0.
   -nw             Use a plain prompt instead of the full-screen workbench.
   -ex COMMAND     Execute a command. May be given several times.
   -x FILE         Execute the commands in a file.
@@ -41,7 +42,7 @@ _SWITCHES = {
     "h": "help",
     "v": "version",
 }
-_WITH_VALUE = ("ex", "eval-command", "x", "command", "d", "trace")
+_WITH_VALUE = ("ex", "eval-command", "x", "command", "d", "trace", "php")
 
 
 class Options:
@@ -50,6 +51,8 @@ class Options:
     #: Whether someone is there to answer questions.
     terminal = False
     trace: str | None = None
+    #: The `php` that `--php` names. None is the built-in engine.
+    engine: str | None = None
 
     def __init__(self, words: list[str]) -> None:
         #: What php would be given.
@@ -100,6 +103,8 @@ class Options:
     def _take_value(self, name: str, value: str) -> None:
         if name == "d":
             self.settings.append(value)
+        elif name == "php":
+            self.engine = value
         elif name == "trace":
             self.trace = value
         else:
@@ -112,6 +117,8 @@ class Options:
             raise UsageError(f"--{'run' if self.run else 'dump'} needs a script")
         if (self.trace is not None or self.recount) and not self.run:
             raise UsageError(f"--{'recount' if self.recount else 'trace'} needs --run")
+        if self.run and self.engine:
+            raise UsageError("--run is for the built-in engine, and cannot be combined with --php")
         if self.json and not self.dump and self.trace is None:
             raise UsageError("--json needs --dump or --trace")
 

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from zdbg.debugger.routines import Routine, outline
+from zdbg.debugger.routines import PhpSpec, Routine, outline
 from zdbg.debugger.sources import printable_text, split_lines
 from zdbg.debugger.state import State
 from zdbg.errors import DebuggerError
 from zdbg.php.code import OpArray
+from zdbg.php.names import function_name
 from zdbg.system.command_line import COMMAND_LINE_CODE
 from zdbg.system.files import SAMPLE_BYTES, content_of, why_not_text
 from zdbg.targets.process import Unit
@@ -97,7 +98,7 @@ class Program:
 
     def with_unit(self, path: str, function: Callable[[Sequence[OpArray]], T]) -> T:
         """Calls a function on a file's op arrays: compiled apart if this run has not loaded it."""
-        if unit := self._unit(path):
+        if (unit := self._unit(path)) and unit.is_whole:
             return function(unit.op_arrays)
         php = self._state.php
         if path != self.path:
@@ -110,30 +111,58 @@ class Program:
             )
             raise DebuggerError(self.shown(path) + reason) from None
 
-    def outline(self, op_arrays: Sequence[OpArray]) -> list[Routine]:
-        return outline(self._target.engine, op_arrays)
-
     def routines(self, path: str) -> list[Routine]:
-        """Empty if the file does not compile."""
-        version = self._unit(path) or self._version(path)
+        """Empty if the file does not compile. Of a loaded file, only those that are still there."""
+        unit, engine = self._unit(path), self._target.engine
+        version = unit or self._version(path)
         if path not in self._outlines or self._outlines[path][0] != version:
-            try:
-                self._outlines[path] = version, self.with_unit(path, self.outline)
-            except DebuggerError:
-                self._outlines[path] = version, []
+            found = outline(engine, unit.op_arrays, False) if unit else self._outline_apart(path)
+            self._outlines[path] = version, found
         return self._outlines[path][1]
+
+    def _outline_apart(self, path: str) -> list[Routine]:
+        try:
+            return self.with_unit(path, lambda unit: outline(self._target.engine, unit, True))
+        except DebuggerError:
+            return []
+
+    def find(self, spec: PhpSpec, path: str) -> list[Place]:
+        unit = self._unit(path)
+        if unit and (found := self.find_in(spec, unit.op_arrays, unit.is_whole)):
+            return [place for place, *_ in found]
+        if unit and (unit.is_whole or not spec.line):
+            return []
+        routines = self._outline_apart(path) if unit else self.routines(path)
+        return [self.place(routines[number], index) for number, index in spec.find(routines)]
+
+    def find_in(
+        self, spec: PhpSpec, op_arrays: Sequence[OpArray], is_whole: bool
+    ) -> list[tuple[Place, OpArray, int]]:
+        """Each place, with its op array and the number of its opline."""
+        meant = list(filter(spec.may_name, op_arrays))
+        routines = outline(self._target.engine, meant, with_aliases=bool(spec.function))
+        found = spec.find(routines, is_whole)
+        return [(self.place(routines[number], n), meant[number], n) for number, n in found]
 
     def place(self, routine: Routine, index: int) -> Place:
         line, address = routine.lines[index] or routine.first_line, routine.address_of(index)
         return Place("php", routine.name, self.shown(routine.path), routine.path, line, address)
 
-    def all_routines(self) -> list[Routine]:
-        return [routine for path in self.files() for routine in self.routines(path)]
+    def all_routines(self) -> Iterator[Routine]:
+        return (routine for path in self.files() for routine in self.routines(path))
+
+    def function_names(self) -> list[str]:
+        """Of the script's functions and methods, as far as they are known."""
+        loaded = {unit.path: unit.op_arrays for unit in self.units()}
+        names = [function_name(code) for op_arrays in loaded.values() for code in op_arrays]
+        if self.path and self.path not in loaded:
+            names += [routine.name for routine in self.routines(self.path)]
+        return [name for name in names if "{" not in name]
 
     def may_grow(self) -> bool:
         """Whether the script may yet load code that is not known now."""
-        routines = self.all_routines()
-        return not routines or any(routine.loads_files for routine in routines)
+        routines = self.routines(self.path) if self.path else []
+        return not routines or len(self.files()) > 1 or any(it.loads_files for it in routines)
 
 
 def _stamp(path: str) -> tuple[int, int] | None:

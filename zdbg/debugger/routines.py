@@ -8,7 +8,8 @@ from typing import NamedTuple
 from zdbg.php.code import OpArray, path_of
 from zdbg.php.engine import Engine
 from zdbg.php.flow import breakable_lines, loads_files
-from zdbg.php.names import class_name, function_name, printable
+from zdbg.php.names import MAIN, class_name, function_name, printable
+from zdbg.targets.source import names_file
 
 
 class Routine(NamedTuple):
@@ -31,9 +32,55 @@ class Routine(NamedTuple):
         return self.address + index * self.opline_size
 
 
-def outline(engine: Engine, op_arrays: Sequence[OpArray]) -> list[Routine]:
+class PhpSpec(NamedTuple):
+    """A file's line, a function or an opline's address. With none, the script's start."""
+
+    file: str = ""
+    line: int = 0
+    function: str = ""
+    address: int = 0
+
+    def may_lie_in(self, path: str) -> bool:
+        return not self.file or names_file(self.file, path)
+
+    def may_name(self, op_array: OpArray) -> bool:
+        """A quick test, which spares the outlines of a large program's other functions."""
+        if self.line or self.address:
+            return True
+        name = op_array.function_name
+        last = (self.function or MAIN).lower().replace("::", "\\").rpartition("\\")[2]
+        return function_name(op_array).lower().endswith(last) or bool(
+            name and op_array.scope and op_array.scope.kind == "trait"
+        )
+
+    def find(self, routines: list[Routine], is_whole: bool = True) -> list[tuple[int, int]]:
+        """In one file's routines, each one that is meant and the opline, by their numbers."""
+        if not routines or not self.may_lie_in(routines[0].path):
+            return []
+        if self.line:
+            line = min((n for code in routines for n in code.lines if n >= self.line), default=-1)
+            line = line if is_whole else self.line  # its code may have been in what is gone
+            return [(i, c.lines.index(line)) for i, c in enumerate(routines) if line in c.lines]
+        if self.address:
+            oplines = ((i, n) for i, code in enumerate(routines) for n in range(len(code.lines)))
+            return [(i, n) for i, n in oplines if routines[i].address_of(n) == self.address]
+        return [
+            (number, next((n for n, line in enumerate(code.lines) if line), 0))
+            for number, code in enumerate(routines)
+            if self._names(code)
+        ]
+
+    def _names(self, routine: Routine) -> bool:
+        wanted = (self.function or MAIN).lower().lstrip("\\")
+        names = (name.lower() for name in (routine.name, *routine.aliases))
+        return any(
+            name == wanted or name.endswith((f"\\{wanted}", f"::{wanted}")) for name in names
+        )
+
+
+def outline(engine: Engine, op_arrays: Sequence[OpArray], with_aliases: bool) -> list[Routine]:
     aliases: dict[int, list[str]] = {}
-    for ce in engine.classes() if any(code.scope for code in op_arrays) else ():
+    for ce in engine.classes() if with_aliases and any(code.scope for code in op_arrays) else ():
         for key, method in engine.methods(ce):
             name = f"{class_name(ce)}::{printable(key)}"
             aliases.setdefault(method.opcodes_address, []).append(name)

@@ -39,6 +39,7 @@ class Server:
         #: The number of lines that had been read when the state was last backed up.
         self._backed_up = -1
         signals.on_pulse = self._pulse
+        lifeline.end_run = lambda: session.target.runs.end()
 
     def serve_forever(self) -> NoReturn:
         self._session.interpreter.attempt(self._check_script)

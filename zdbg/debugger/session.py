@@ -35,7 +35,8 @@ class Session(Context):
         """`dispatch` executes one command."""
         state = State(options)
         console = Console(channel, options, state)
-        super().__init__(state, console, open_target(console))
+        super().__init__(state, console, open_target(console, options.engine))
+        self.open_target = open_target
         self.options = options
         self.interpreter = Interpreter(
             state, console, partial(dispatch, self), lambda text: self.evaluate(text).truth()

@@ -58,7 +58,7 @@ def show_line(session: Session, frames: Frames) -> None:
     """The selected frame's line, and at the engine level the line of PHP that it is working for."""
     assert session.stack is not None
     session.state.listed = None
-    if place := frames.place(frames.selected):
+    if (place := frames.place(frames.selected)) and place.file:
         session.console.out(f"{place.line}\t{source_line(session, place)}\n")
     php = session.stack.php
     if frames.level == "engine" and php.frames and (place := php.place(php.selected)):

@@ -23,9 +23,11 @@ class Lifeline:
     """Nothing is ever written to it: it becomes readable when the front end has gone."""
 
     descriptor: int
+    #: Ends the script's processes and waits for them, so that they leave no zombies.
+    end_run: Callable[[], None]
 
     def hold(self, descriptor: int) -> None:
-        self.descriptor = descriptor
+        self.descriptor, self.end_run = descriptor, lambda: None
         # The group is in the background, where touching the terminal would stop all of it.
         for number in (END, signal.SIGTTIN, signal.SIGTTOU):
             signal.signal(number, signal.SIG_IGN)
@@ -41,7 +43,10 @@ lifeline = Lifeline()
 def end_session() -> NoReturn:
     """The front end has gone."""
     if os.getpid() == os.getpgrp():
-        end_forks()
+        try:
+            lifeline.end_run()
+        finally:
+            os.killpg(0, signal.SIGKILL)  # with whatever the script has started
     os._exit(0)
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_PULSE_SECONDS = 0.05
+_PULSE_SECONDS, _SOON_SECONDS = 0.05, 0.002
 
 
 class Signals:
@@ -28,6 +28,9 @@ class Signals:
     def set_pulse(self, beating: bool) -> None:
         seconds = _PULSE_SECONDS if beating else 0
         signal.setitimer(signal.ITIMER_REAL, seconds, seconds)
+
+    def pulse_soon(self) -> None:
+        signal.setitimer(signal.ITIMER_REAL, _SOON_SECONDS, _PULSE_SECONDS)
 
     def call(self, raising: bool, function: Callable[..., T], *arguments: Any) -> T:
         """Calls a function that Ctrl+C may cut short, or one that it must not."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, Literal, NoReturn, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeAlias
 
 from zdbg.cview.stop import CFrame, Stop
 from zdbg.cview.value import Value
@@ -33,6 +33,18 @@ class Unit(Protocol):
     @property
     def op_arrays(self) -> Sequence[OpArray]:
         """With the file's own last."""
+
+    @property
+    def is_whole(self) -> bool:
+        """False once some have been freed, as a file's own is when it has run."""
+
+
+class Guard(NamedTuple):
+    """A trap is of no use unless a compiled variable compares so with an integer."""
+
+    slot: int
+    operator: str
+    constant: int
 
 
 class Listener(Protocol):
@@ -62,16 +74,20 @@ class Oplines(Protocol):
 
     def cancel_alarm(self, alarm: Trap) -> None: ...
 
-    def set_trap(self, opline: Opline, trap: Trap | None) -> None:
-        """Calls it each time that the opline has been counted, before its handler runs."""
+    def set_trap(self, opline: Opline, trap: Trap | None, guards: Sequence[Guard] = ()) -> None:
+        """Calls it each time that the opline has been counted, before its handler runs.
+
+        It may leave out the times at which it has guards and none of them holds.
+        """
 
     def units(self) -> Sequence[Unit]:
         """What has been loaded, oldest first."""
 
     def unit(self, path: str) -> Unit | None:
-        """The last that was loaded from a file, if all of it is still there."""
+        """The last that was loaded from a file."""
 
-    def op_arrays(self) -> Iterable[OpArray]: ...
+    def op_arrays(self, opcodes_address: int | None) -> Iterable[OpArray]:
+        """All that are alive, or one that has those oplines."""
 
 
 class EngineCode(Protocol):

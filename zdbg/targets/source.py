@@ -23,6 +23,11 @@ class Place(NamedTuple):
     line: int
     address: int
 
+    @property
+    def position(self) -> str:
+        """As a frame's line ends: ` at app.php:3`."""
+        return f" at {self.file}:{self.line}" if self.file else ""
+
 
 class EngineSource(Protocol):
     """`note` is given what the user should know about the answer."""
@@ -53,6 +58,10 @@ class EngineSource(Protocol):
 
     @property
     def language(self) -> str: ...
+
+    @property
+    def has_lines(self) -> bool:
+        """Whether it can stop at a line, rather than only where a function starts or returns."""
 
 
 def names_file(name: str, path: str) -> bool:

@@ -66,6 +66,10 @@ class User(Protocol):
     def has_terminal(self) -> bool: ...
 
     @property
+    def shares_input(self) -> bool:
+        """Whether commands or answers may come from standard input too."""
+
+    @property
     def is_asked(self) -> bool:
         """False if `confirm` takes its default unasked."""
 
@@ -138,6 +142,14 @@ class Runs(Protocol):
 
 class Target(Protocol):
     @property
+    def name(self) -> str:
+        """The engine and its version, for a status line: "PHP 8.2.7"."""
+
+    @property
+    def description(self) -> str:
+        """What `info target` says."""
+
+    @property
     def c(self) -> CTarget: ...
 
     @property
@@ -186,4 +198,5 @@ class Target(Protocol):
         """What a function gives in a copy of the engine that is then thrown away."""
 
 
-OpenTarget: TypeAlias = Callable[[User], Target]
+#: Takes the name or the path of a `php`, or None for the built-in engine.
+OpenTarget: TypeAlias = Callable[[User, str | None], Target]

@@ -13,6 +13,10 @@ BEFORE = 1
 INSIDE = 2
 AFTER = 3
 
+_MOST_CHECKPOINTS, _FEWEST_CHECKPOINTS = 32, 6
+#: Checkpoints together should take no more than this.
+_MEMORY_BUDGET = 2 << 30
+
 
 class Moment(NamedTuple):
     #: The opline's number in the run, from 1. Before the first, while PHP starts, it is 0.
@@ -54,6 +58,8 @@ class Timeline(Generic[C]):
         self.checkpoints: list[C] = []
         #: The last opline that has begun.
         self.end = 0
+        #: Why the history does not go back to the start of the run, if the target says.
+        self.reason = ""
 
     @property
     def start(self) -> int:
@@ -80,3 +86,7 @@ class Timeline(Generic[C]):
             if may_go(middle)
         ]
         return min(spare, key=lambda found: found[0])[1] if spare else None
+
+
+def room_for_checkpoints(bytes_each: int) -> int:
+    return min(max(_MEMORY_BUDGET // bytes_each, _FEWEST_CHECKPOINTS), _MOST_CHECKPOINTS)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from zdbg.debugger.events import Event, Prompt, Query, Quit, Reply, Text
 from zdbg.debugger.options import Options
-from zdbg.errors import describe_fault
+from zdbg.errors import DebuggerError, describe_fault
 from zdbg.folders import user_folder
 from zdbg.system.wire import receive, send
 
@@ -63,6 +63,8 @@ class Connection:
 
             lifeline.hold(descriptors[2])
             Server(options, Channel(*descriptors[:2]), open_target).serve_forever()
+        except DebuggerError as error:
+            send(descriptors[1], [Text(f"zdbg: {error.message}\n", "error"), Quit(1)])
         except BaseException as fault:
             send(descriptors[1], [Text(f"zdbg: {describe_fault(fault)}\n", "error"), Quit(70)])
         finally:

@@ -254,7 +254,7 @@ def _where(breakpoint: Breakpoint) -> tuple[str, str]:
 
 
 def _place_columns(place: Place) -> tuple[str, str]:
-    return f"{place.address:#018x}", f"in {place.function} at {place.file}:{place.line}"
+    return f"{place.address:#018x}", f"in {place.function}{place.position}"
 
 
 @command("save breakpoints", usage="save breakpoints FILE", complete="file")

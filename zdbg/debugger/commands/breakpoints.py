@@ -107,6 +107,8 @@ def add_breakpoint(session: Session, breakpoint: Breakpoint, temporary: bool = F
         said = f" ({breakpoint.what}) pending."
     elif len(places) > 1:
         said = f" at {places[0].address:#x}: {breakpoint.what}. ({len(places)} locations)"
+    elif not places[0].file:
+        said = f" at {places[0].address:#x}"
     else:
         said = f" at {places[0].address:#x}: file {places[0].file}, line {places[0].line}."
     session.console.out(f"{breakpoint.title}{printable_text(said)}\n")

@@ -68,7 +68,7 @@ def _locations(session: Session) -> list[str]:
     return [
         *(function.name for function in symbols.functions()),
         *session.target.c.facts.opcodes,
-        *(routine.name for routine in program.all_routines() if "{" not in routine.name),
+        *program.function_names(),
         *(f"{program.shown(path)}:" for path in program.files()),
         *(
             f"{os.path.basename(file)}:"

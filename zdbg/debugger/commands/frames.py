@@ -159,7 +159,7 @@ def info_frame(session: Session, argument: str) -> None:
     counter = "rip" if frames.level == "engine" else "opline"
     if place:
         saved = f"; saved {counter} = {caller.address:#x}" if caller else ""
-        where = f"{place.function} ({place.file}:{place.line})"
+        where = place.function + f" ({place.file}:{place.line})" * bool(place.file)
         session.console.out(f" {counter} = {place.address:#x} in {where}{saved}\n")
     neighbours = [
         f"{words} frame at {frames.address(other):#x}"

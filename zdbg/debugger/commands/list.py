@@ -52,7 +52,7 @@ def default_place(session: Session) -> Place:
     if frames := session.frames:
         places = map(frames.place, range(frames.selected, len(frames.frames)))
         if place := next(filter(None, places), None):
-            return place
+            return place if place.file else _definition(session, place)
     if (path := session.program.path) is None:
         raise DebuggerError('No symbol table is loaded.  Use the "file" command.')
     return Place("php", MAIN, session.program.shown(path), path, 1, 0)
@@ -79,6 +79,12 @@ def _find(session: Session, text: str, listed: Listed | None) -> Place:
 def _definition(session: Session, place: Place) -> Place:
     """A little way into an engine function, so that its heading is at the top."""
     found = session.target.source.definition(place) if place.level == "engine" else None
+    if found and not found.path:
+        raise DebuggerError(
+            f"No source is known for {place.function}.",
+            "zdbg shows a handler's source if this PHP's headers are installed; "
+            "`level php` switches to the script",
+        )
     lead = min(session.settings.list_size // 2 - 1, _LONGEST_LEAD)
     return found._replace(line=found.line + lead) if found else place
 
@@ -103,7 +109,10 @@ def info_line(session: Session, argument: str) -> None:
         raise DebuggerError("No line number information available.")
     for place in Locator(session).find(argument).places:
         where = f"{place.address:#x} <{place.function}>"
-        session.console.out(f'Line {place.line} of "{place.file}" starts at address {where}.\n')
+        if place.file:
+            session.console.out(f'Line {place.line} of "{place.file}" starts at address {where}.\n')
+        else:
+            session.console.out(f"No line number information available for address {where}\n")
 
 
 @command("info source")

@@ -7,7 +7,7 @@ from functools import partial
 from zdbg.debugger.arguments import count_argument, rest_of_count
 from zdbg.debugger.commands.registry import NO_STACK, command, undefined_command
 from zdbg.debugger.control.cause import Cause, at_opline
-from zdbg.debugger.history.rewind import go_back, go_to, present
+from zdbg.debugger.history.rewind import go_back, go_to, present, why_no_earlier
 from zdbg.debugger.history.search import EngineLines, PhpLines
 from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
@@ -96,6 +96,9 @@ def _step_back(
         cause.brief_in = frames.identity(frames.selected)
     if (frames.level if frames else session.state.level) == "php":
         go_back(session, php, cause)
+    elif not session.target.source.has_lines:
+        cause.shows_opline = True
+        go_back(session, None, cause, moment.tick - (moment.phase <= BEFORE))
     elif moment.mark or moment.phase == AFTER and frames:
         go_back(session, engine, cause)
     else:
@@ -171,3 +174,5 @@ def info_record(session: Session, argument: str) -> None:
     session.console.note(
         f"an instruction is an opline; checkpoints kept: {len(timeline.checkpoints)}"
     )
+    if timeline.reason:
+        session.console.note(why_no_earlier(timeline))

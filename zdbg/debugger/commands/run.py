@@ -7,13 +7,14 @@ import re
 import stat
 
 from zdbg.debugger.arguments import file_argument, open_file
-from zdbg.debugger.breakpoints import Breakpoint, PhpSpec, ignore_message
+from zdbg.debugger.breakpoints import Breakpoint, ignore_message
 from zdbg.debugger.commands.registry import NOT_RUNNING, command
 from zdbg.debugger.control.inferior import Motion
 from zdbg.debugger.events import Quit
 from zdbg.debugger.handoff import Order
 from zdbg.debugger.locations import Locator
 from zdbg.debugger.program import check_script
+from zdbg.debugger.routines import PhpSpec
 from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
 from zdbg.debugger.state import State

@@ -20,6 +20,7 @@ from zdbg.debugger.control.php_steps import (
 from zdbg.debugger.locations import Locator
 from zdbg.debugger.session import Session
 from zdbg.debugger.stack import Stack
+from zdbg.debugger.stops import show_line
 from zdbg.errors import DebuggerError
 from zdbg.php.code import Frame
 from zdbg.php.engine import innermost_php_frame
@@ -55,7 +56,24 @@ def next_command(session: Session, argument: str) -> None:
 
 
 def _step_engine(session: Session, frame: CFrame, step: LineStep, again: str = "") -> None:
-    session.resume(EngineStep(frame, step, again))
+    if session.target.source.has_lines:
+        session.resume(EngineStep(frame, step, again))
+    elif _is_handler(frame):
+        show_line(session, _stack(session).engine)
+        session.console.note(
+            "this handler has no source lines, and its operands are there already; "
+            "`ni` runs the opline, and `level php` steps through the script"
+        )
+    else:
+        session.console.out(
+            f"Single stepping until exit from function {frame.name},\n"
+            "which has no line number information.\n"
+        )
+        session.resume(EngineFinish(frame, None, True))
+
+
+def _is_handler(frame: CFrame) -> bool:
+    return frame.symbol is not None and frame.symbol.kind == "handler"
 
 
 @_stepping("step", "s", usage="step [N]")
@@ -117,6 +135,9 @@ def _finish(session: Session, location: str | None, anywhere: bool) -> None:
     )
     frame = _php_frame(session)
     engine = _stack(session).engine_frame
+    if not (frame or session.target.source.has_lines) and _is_handler(engine):
+        nexti_command(session, "")  # it is no function, and so never returns
+        return
     session.resume(
         PhpFinish(session.target.engine, frame, goal, anywhere)
         if frame

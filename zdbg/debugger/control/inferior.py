@@ -120,7 +120,7 @@ class Inferior:
         self.hits: list[Breakpoint] = []
         self.traps = Traps(process.oplines)
         self._conditions = Conditions(context, print_at)
-        self._insertion = Insertion(process, context.program, self.traps, self._crossed)
+        self._insertion = Insertion(process, context, self.traps, self._crossed)
         self._catchpoints = Catchpoints(self.engine, process.events, self._conditions)
         self.watchpoints = Watchpoints(context, process, self.traps, self._conditions, self._notice)
         self._alarm: Trap | None = None

@@ -2,34 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Container
 from functools import partial
 
 from zdbg.debugger.breakpoints import Breakpoint
+from zdbg.debugger.context import Context
 from zdbg.debugger.control.traps import Traps
-from zdbg.debugger.program import Program
-from zdbg.php.code import Frame, Opline
-from zdbg.targets.process import Process, Trap, Unit
+from zdbg.php.code import Frame, OpArray, Opline
+from zdbg.targets.process import Guard, Process, Trap, Unit
 from zdbg.targets.source import Place
+
+_COMPARISON = r"\$([A-Za-z_]\w*) *(==|!=|<=?|>=?)(?:(?<=[=!]=)=)? *(0|-?[1-9][0-9]{0,17})"
 
 
 class Insertion:
     def __init__(
         self,
         process: Process,
-        program: Program,
+        context: Context,
         traps: Traps,
         crossed: Callable[[list[Breakpoint], Frame], None],
     ) -> None:
         """`crossed` is called before each opline that has breakpoints."""
-        self._process, self._program, self._traps, self._crossed = process, program, traps, crossed
+        self._process, self._context, self._traps, self._crossed = process, context, traps, crossed
         self._in_php: list[Breakpoint] = []
         self._fingerprint: list[object] = []
         self.in_engine: dict[Place, list[Breakpoint]] = {}
 
     def insert(self, breakpoints: list[Breakpoint]) -> None:
         """These, and no others."""
-        fingerprint: list[object] = [(found, *found.disabled_places) for found in breakpoints]
+        variables = self._context.value_history.variables
+        fingerprint: list[object] = [
+            (found, found.condition and _comparison(found, variables), *found.disabled_places)
+            for found in breakpoints
+        ]
         if fingerprint != self._fingerprint:
             self._fingerprint = fingerprint
             self._in_php = [found for found in breakpoints if found.php]
@@ -38,27 +45,47 @@ class Insertion:
                 for place in [] if breakpoint.php else breakpoint.enabled_places():
                     self.in_engine.setdefault(place, []).append(breakpoint)
             self._traps.replace("breakpoints", {})
+            self._traps.guards = {}
             for unit in self._process.oplines.units() if self._in_php else ():
                 self.insert_in(unit)
         self._process.code.set_breakpoints(self.in_engine)
 
     def insert_in(self, unit: Unit) -> None:
         """A breakpoint in PHP also learns its places in the unit."""
-        at_opline: dict[Opline, list[Breakpoint]] = {}
-        routines = None
+        at_opline: dict[Opline, tuple[OpArray, list[Breakpoint]]] = {}
+        program = self._context.program
         for breakpoint in self._in_php:
             assert breakpoint.php
             if not breakpoint.php.may_lie_in(unit.path):
                 continue
-            routines = routines or self._program.outline(unit.op_arrays)
-            found = breakpoint.php.find(routines)
-            places = [self._program.place(routines[i], n) for i, n in found]
-            others = [place for place in breakpoint.places if place.path != unit.path]
-            breakpoint.places = sorted(others + places, key=lambda place: place.path)
+            found = program.find_in(breakpoint.php, unit.op_arrays, unit.is_whole)
+            if found or unit.is_whole:
+                others = [place for place in breakpoint.places if place.path != unit.path]
+                places = [place for place, *_ in found]
+                breakpoint.places = sorted(others + places, key=lambda place: place.path)
             enabled = breakpoint.enabled_places()
-            for place, (number, index) in zip(places, found, strict=True):
+            for place, op_array, index in found:
                 if place in enabled:
-                    opline = unit.op_arrays[number].opcodes[index]
-                    at_opline.setdefault(opline, []).append(breakpoint)
-        traps: dict[Opline, Trap] = {op: partial(self._crossed, on) for op, on in at_opline.items()}
+                    _, here = at_opline.setdefault(op_array.opcodes[index], (op_array, []))
+                    here.append(breakpoint)
+        traps: dict[Opline, Trap] = {}
+        for opline, (op_array, here) in at_opline.items():
+            traps[opline] = partial(self._crossed, here)
+            self._traps.guards[opline] = self._guards(op_array, here)
         self._traps.add("breakpoints", traps)
+
+    def _guards(self, op_array: OpArray, breakpoints: list[Breakpoint]) -> list[Guard]:
+        """None, unless each of the conditions only compares a variable with an integer."""
+        guards = []
+        for breakpoint in breakpoints:
+            parts = _comparison(breakpoint, self._context.value_history.variables)
+            names = [name.val.decode("latin-1") for name in op_array.vars] if parts else []
+            if not parts or parts[0] not in names:
+                return []
+            guards.append(Guard(names.index(parts[0]), parts[1], int(parts[2])))
+        return guards
+
+
+def _comparison(breakpoint: Breakpoint, convenience: Container[str]) -> tuple[str, ...]:
+    found = re.fullmatch(_COMPARISON, breakpoint.condition, re.ASCII)
+    return found.groups() if found and found[1] not in convenience else ()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Literal, TypeAlias
 
 from zdbg.php.code import Frame, Opline
-from zdbg.targets.process import Oplines, Trap
+from zdbg.targets.process import Guard, Oplines, Trap
 
 Owner: TypeAlias = Literal["breakpoints", "watchpoints", "motion"]
 
@@ -14,6 +14,8 @@ class Traps:
     def __init__(self, oplines: Oplines) -> None:
         self._oplines = oplines
         self._by_owner: dict[Owner, dict[Opline, Trap]] = {}
+        #: For the breakpoints' traps, where every breakpoint there has one.
+        self.guards: dict[Opline, list[Guard]] = {}
 
     def replace(self, owner: Owner, traps: dict[Opline, Trap]) -> None:
         old, self._by_owner[owner] = self._by_owner.get(owner, {}), traps
@@ -32,4 +34,7 @@ class Traps:
             for trap in wanted:
                 trap(frame)
 
-        self._oplines.set_trap(opline, call_each if len(wanted) > 1 else next(iter(wanted), None))
+        if len(wanted) == 1 and opline in self._by_owner.get("breakpoints", ()):
+            self._oplines.set_trap(opline, wanted[0], self.guards.get(opline, ()))
+        else:
+            self._oplines.set_trap(opline, call_each if wanted[1:] else next(iter(wanted), None))

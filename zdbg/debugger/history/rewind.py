@@ -13,7 +13,7 @@ from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
 from zdbg.php.code import Frame
 from zdbg.system.signals import signals
-from zdbg.targets.timeline import AFTER, BEFORE, INSIDE, Checkpoint, Moment
+from zdbg.targets.timeline import AFTER, BEFORE, INSIDE, Checkpoint, Moment, Timeline
 
 T = TypeVar("T")
 
@@ -66,9 +66,15 @@ def go_back(
     elif floor >= timeline.start:
         go_to(session, Moment(floor), cause)
     elif timeline.start <= present(session).tick:
-        go_to(session, Moment(timeline.start), Cause(_NO_MORE_HISTORY))
+        cause = Cause(_NO_MORE_HISTORY)
+        cause.notes += filter(None, [why_no_earlier(timeline)])
+        go_to(session, Moment(timeline.start), cause)
     else:
-        raise DebuggerError(_NO_MORE_HISTORY.strip())
+        raise DebuggerError(_NO_MORE_HISTORY.strip(), why_no_earlier(timeline))
+
+
+def why_no_earlier(timeline: Timeline[Any]) -> str:
+    return timeline.reason and f"the history starts at opline {timeline.start}: {timeline.reason}"
 
 
 def _is_later(place: Moment, hit: Moment) -> bool:

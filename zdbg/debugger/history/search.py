@@ -8,10 +8,13 @@ from typing import NamedTuple
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.cause import Cause
 from zdbg.debugger.history.replays import Replay
-from zdbg.php.code import Frame, FrameKey, OpArray
+from zdbg.php.code import Frame, FrameKey, OpArray, Opline
 from zdbg.php.flow import line_starts
 from zdbg.targets.process import Site, Unit
 from zdbg.targets.timeline import AFTER, BEFORE, INSIDE, Moment, Turns
+
+#: In so few oplines, looking at each is quicker than trapping every line of the program.
+_SHORT_STRETCH = 300
 
 
 class PhpLines(NamedTuple):
@@ -54,6 +57,8 @@ class Search(Replay):
         self._line: tuple[Frame, int] | None = None
         self._hit_turns, self._line_turns = Turns(), Turns()
         by_line = isinstance(wanted, EngineLines) or until.phase == INSIDE
+        self._looks_at_each = wanted == PhpLines() and until.tick - after <= _SHORT_STRETCH
+        self._starts: dict[int, set[Opline]] = {}
         self._seeks_mark = by_line and until.mark is not None
 
     def start(self) -> None:
@@ -63,7 +68,11 @@ class Search(Replay):
         inferior, until = self.inferior, self.until
         self.heeds_breakpoints = True
         inferior.insert_breakpoints()
-        self._trap_lines(inferior.process.oplines.op_arrays())
+        if self._looks_at_each:
+            inferior.process.oplines.set_alarm(max(self.after, 0), self._look)
+        elif isinstance(wanted := self.wanted, PhpLines):
+            address = wanted.frame.opcodes_address if wanted.frame else None
+            self._trap_lines(wanted, inferior.process.oplines.op_arrays(address))
         if isinstance(self.wanted, EngineLines):
             self._scan_lines()
         if not self._seeks_mark:
@@ -130,23 +139,34 @@ class Search(Replay):
             self.meet(hits, site)
 
     def loaded(self, unit: Unit) -> None:
-        if self.heeds_breakpoints and isinstance(self.wanted, PhpLines):
-            self._trap_lines(unit.op_arrays)
+        self._starts.clear()
+        if self.heeds_breakpoints and isinstance(self.wanted, PhpLines) and not self._looks_at_each:
+            self._trap_lines(self.wanted, unit.op_arrays)
 
-    def _trap_lines(self, op_arrays: Iterable[OpArray]) -> None:
-        wanted = self.wanted
-        for op_array in op_arrays if isinstance(wanted, PhpLines) else ():
-            assert isinstance(wanted, PhpLines)
+    def _trap_lines(self, wanted: PhpLines, op_arrays: Iterable[OpArray]) -> None:
+        for op_array in op_arrays:
             if wanted.frame is None or wanted.frame.opcodes_address == op_array.opcodes_address:
-                chosen = [op for op in op_array.opcodes if op.index in (wanted.oplines or ())]
+                opcodes = op_array.opcodes
+                chosen = [opcodes[n] for n in wanted.oplines or () if n < len(opcodes)]
                 oplines = chosen or line_starts(self.inferior.engine, op_array)
-                self.inferior.traps.add("motion", dict.fromkeys(oplines, self._at_opline))
+                self.inferior.traps.add("motion", dict.fromkeys(oplines, self._at_trap))
 
-    def _at_opline(self, running: Frame) -> None:
+    def _look(self, running: Frame) -> None:
+        process, op_array = self.inferior.process, running.op_array
+        if (starts := self._starts.get(op_array.opcodes_address)) is None:
+            starts = line_starts(self.inferior.engine, op_array)
+            self._starts[op_array.opcodes_address] = starts
+        if running.opline in starts:
+            self._note_line(running, process.now + 1)
+        process.oplines.set_alarm(process.now + 1, self._look)
+
+    def _at_trap(self, running: Frame) -> None:
+        self._note_line(running, self.inferior.process.now)
+
+    def _note_line(self, running: Frame, tick: int) -> None:
         assert isinstance(self.wanted, PhpLines)
         frame, line = self.wanted.frame, (running, running.opline.lineno)
-        now = self.inferior.process.now
-        if (frame is None or frame.address == running.address) and (now, BEFORE) < self.until[:2]:
+        if (frame is None or frame.address == running.address) and (tick, BEFORE) < self.until[:2]:
             if line != self._line or self.wanted.oplines:
-                self._place = Moment(now)
+                self._place = Moment(tick)
             self._line = line

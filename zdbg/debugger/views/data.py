@@ -218,6 +218,8 @@ class Position(NamedTuple):
 class Snapshot(NamedTuple):
     status: str = "idle"
     level: str = "php"
+    #: The engine and its version.
+    target: str = ""
     #: Differs whenever the place or the selected frame does.
     place: Hashable = None
     position: Position = Position()

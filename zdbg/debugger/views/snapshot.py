@@ -24,6 +24,7 @@ def take(session: Session, request: SnapshotRequest) -> Snapshot:
     php = php_source(session, request)
     snapshot = Snapshot(
         status=session.status,
+        target=session.target.name,
         level=stack.current.level if stack else session.state.level,
         place=(session.state.pid, moment, _selection(stack), php and (php.version, php.focus)),
         position=_position(session),

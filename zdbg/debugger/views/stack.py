@@ -32,7 +32,7 @@ def _frame(stack: Stack, level: Frames, number: int) -> Frame:
         pairs = stack.php.arguments(number, _SHORT_TEXT)[:_MOST_ARGUMENTS]
         arguments = ", ".join(f"{name}={text}" if name else text for name, text in pairs)
     name = place.function if place else function_name(level.frames[number].func)
-    where = f"{place.file.rpartition('/')[2]}:{place.line}" if place else "built in"
+    where = place.position.rpartition("/")[2].removeprefix(" at ") if place else "built in"
     return Frame(level.level, number, name, arguments, where, number == level.selected)
 
 

@@ -21,6 +21,7 @@ _VERSIONS_KEPT = 64
 class Unit(NamedTuple):
     path: str
     op_arrays: list[OpArray]
+    is_whole: bool = True
 
 
 class BuiltinOplines:
@@ -31,7 +32,7 @@ class BuiltinOplines:
     set_alarm = staticmethod(gate.set_alarm)
     cancel_alarm = staticmethod(gate.cancel_alarm)
 
-    def set_trap(self, opline: Any, trap: Trap | None) -> None:
+    def set_trap(self, opline: Any, trap: Trap | None, guards: object = ()) -> None:
         set_trap(opline, partial(gate.deliver, trap) if trap else None)
 
     def compiled(self, op_array: OpArray) -> Unit | None:
@@ -50,5 +51,5 @@ class BuiltinOplines:
     def unit(self, path: str) -> Unit | None:
         return self._units[path][-1] if path in self._units else None
 
-    def op_arrays(self) -> Iterable[OpArray]:
-        return router.op_arrays
+    def op_arrays(self, opcodes_address: int | None) -> Iterable[OpArray]:
+        return [it for it in router.op_arrays if opcodes_address in (None, it.opcodes_address)]

@@ -30,7 +30,7 @@ _LATER_SUFFIXES = r"_(RETVAL_(UN)?USED|OP_DATA_[A-Z]+|JMPN?Z|QUICK|OBSERVER|TAIL
 
 
 class BuiltinSource:
-    language = "python"
+    language, has_lines = "python", True
 
     def find_function(self, name: str, file: str, note: Callable[[str], object]) -> list[Place]:
         if file:

@@ -27,6 +27,9 @@ T = TypeVar("T")
 
 
 class BuiltinTarget:
+    name = "built-in PHP 7.0"
+    description = "zdbg's built-in engine, which is PHP 7.0.12."
+
     def __init__(self, user: User) -> None:
         self._calls = Calls(user)
         self.engine = BuiltinEngine()

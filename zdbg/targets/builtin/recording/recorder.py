@@ -12,13 +12,11 @@ from zdbg.targets.builtin.recording.schedule import Schedule
 from zdbg.targets.builtin.recording.streams import Streams
 from zdbg.targets.builtin.recording.timeline import Checkpoint, Recording, Transfer
 from zdbg.targets.target import User
+from zdbg.targets.timeline import room_for_checkpoints
 from zdbg.vm.clock import clock
 from zdbg.vm.outside import outside
 from zdbg.vm.values.heap import heap
 
-_MOST_CHECKPOINTS, _FEWEST_CHECKPOINTS = 32, 6
-#: Checkpoints together should take no more than this, at about eight bytes for each of PHP's.
-_MEMORY_BUDGET = 2 << 30
 _MOST_LOG_BYTES = 256 << 20
 
 
@@ -157,7 +155,7 @@ class Recorder:
 
     def _thin(self) -> None:
         timeline = self.timeline
-        room = min(max(_MEMORY_BUDGET // (8 * heap.peak), _FEWEST_CHECKPOINTS), _MOST_CHECKPOINTS)
+        room = room_for_checkpoints(8 * heap.peak)  # Python takes eight bytes for one of PHP's
         while len(timeline.checkpoints) > room:
             changes = sum(found.change is not None for found in timeline.checkpoints)
             if changes <= room // 2 and (spare := timeline.least_useful(clock.now, _may_go)):

@@ -33,6 +33,8 @@ class NativeExecutor:
     def __init__(self, target: _Target) -> None:
         self._target = target
         self._constants = target.facts.constants
+        #: A frame and an opline to show it at, though it has moved on.
+        self.shown_at: tuple[int, int] | None = None
 
     @property
     def _globals(self) -> Value:
@@ -114,6 +116,8 @@ class NativeExecutor:
 
     def opline(self, frame: int) -> int:
         """The VM has the running frame's in r15, and saves it only before it might be needed."""
+        if self.shown_at and self.shown_at[0] == frame:
+            return self.shown_at[1]
         pointer, inferior = self._target.pointer("zend_execute_data", frame), self._target.inferior
         if inferior and frame == self.current_frame() and self.runs_php(pointer):
             registers = inferior.registers

@@ -18,6 +18,7 @@ from zdbg.targets.native.process.tracee import Tracee
 
 _ADDR_NO_RANDOMIZE, _QUERY = 0x40000, 0xFFFFFFFF
 _AT_IGNORE, _AT_SYSINFO_EHDR = 1, 33
+_IGNORED_BY_ZDBG = signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGHUP
 _AUXILIARY = struct.Struct("<QQ")
 
 
@@ -101,7 +102,7 @@ def _become(
             os.closerange(3, os.sysconf("SC_OPEN_MAX"))
             if cwd is not None:
                 os.chdir(cwd)
-            for number in signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT:  # zdbg may ignore them
+            for number in _IGNORED_BY_ZDBG:
                 signal.signal(number, signal.SIG_DFL)
             signal.pthread_sigmask(signal.SIG_SETMASK, ())
             ptrace.libc.personality(ptrace.libc.personality(_QUERY) | _ADDR_NO_RANDOMIZE)

@@ -62,6 +62,14 @@ class Tracee:
         ptrace.request(ptrace.GETSIGINFO, self.pid, 0, addressof(information))
         return information.raw
 
+    def sender(self) -> int:
+        """The pid that has sent the signal which is being delivered."""
+        return struct.unpack_from("<16xi", self.signal_information())[0]
+
+    def has_died(self) -> bool:
+        """For a task that stands still, and so has nothing else to report."""
+        return self.status is not None or ptrace.wait(self.pid, os.WNOHANG) >= 0
+
     def fault_address(self, number: int) -> int | None:
         """Where the signal that is being delivered struck, if it is a fault and was not sent."""
         code, address = struct.unpack_from("<8xi4xQ", self.signal_information())

@@ -43,7 +43,7 @@ class Trap:
     opline: int
     slot: int
     conditions: tuple[Comparison, ...]
-    identity: tuple[bytes, bytes]  # the opline's bytes, and its file's name
+    identity: tuple[bytes, bytes] | None  # the opline's bytes and its file's name, if it can go
     checked_at: int = -1  # how many compilations there had been when the identity last held
 
 
@@ -72,7 +72,8 @@ class Traps:
     def add(self, opline: int, op_array: int, conditions: Iterable[Comparison] = ()) -> None:
         """Stops before an opline: always, or if any of the conditions may be true.
 
-        It replaces any trap that is there. An opline that the VM runs as part of the one before it
+        `op_array` is 0 for one of the engine's own oplines. It replaces any trap that is there.
+        An opline that the VM runs as part of the one before it
         never stops: OP_DATA, the jump of a smart branch, and all but the first of a row of
         RECV_INIT or BIND_GLOBAL. Nor does a RECV that a call skips.
         """
@@ -80,9 +81,8 @@ class Traps:
         for condition in conditions:
             if condition.operator not in _OPERATORS or not -(2**63) <= condition.constant < 2**63:
                 raise ValueError(f"{condition} cannot be tested in the process")
-        self._insert(
-            Trap(opline, self.slot_at(opline), conditions, self._identity(opline, op_array))
-        )
+        identity = self._identity(opline, op_array) if op_array else None
+        self._insert(Trap(opline, self.slot_at(opline), conditions, identity))
 
     def remove(self, opline: int) -> None:
         if trap := self._oplines.pop(opline, None):
@@ -125,7 +125,7 @@ class Traps:
         size = self._layout.opline_size
         for trap in [t for t in self._oplines.values() if start - size < t.opline < end]:
             self.remove(trap.opline)
-            identity = self._memory.read(trap.opline, size), trap.identity[1]
+            identity = trap.identity and (self._memory.read(trap.opline, size), trap.identity[1])
             slot = self._stubs.slot_of(self._memory.word(trap.opline + self._layout.opline_handler))
             if slot is not None:
                 self._insert(Trap(trap.opline, slot, trap.conditions, identity))
@@ -140,7 +140,7 @@ class Traps:
         trap = self._oplines.get(opline)
         if trap is None:
             return False
-        if trap.checked_at != compilations:
+        if trap.identity and trap.checked_at != compilations:
             op_array = self._memory.word(frame + self._layout.frame_function)
             if self._identity(opline, op_array) != trap.identity:
                 self.remove(opline)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from zdbg.ui.workbench.styled_text import Line, fit, restyle, visible
+from zdbg.ui.workbench.styled_text import Line, restyle, spread, visible
 from zdbg.ui.workbench.widgets.oplines import opline_spans
 from zdbg.ui.workbench.widgets.text_widget import TextWidget
 
 _STATES = {"idle": "READY", "stopped": "STOPPED", "exited": "ENDED"}
+#: On a narrower screen, the place matters more than the engine's name.
+_WIDE_ENOUGH = 60
 _BETWEEN = ("  ›  ", "muted")
 
 
 class StatusBar(TextWidget):
     def draw(self, width: int, height: int) -> list[Line]:
-        return [restyle(fit(self._line(), width), "bar")]
+        engine = [(f" {visible(self.model.snapshot.target)} ", "muted")] * (width >= _WIDE_ENOUGH)
+        return [restyle(spread(self._line(), engine, width), "bar")]
 
     def _line(self) -> Line:
         model, snapshot = self.model, self.model.snapshot

@@ -1,0 +1,82 @@
+"""Choosing the engine."""
+
+from __future__ import annotations
+
+import signal
+
+from zdbg.debugger.arguments import file_argument
+from zdbg.debugger.breakpoints import Breakpoint
+from zdbg.debugger.commands.registry import command
+from zdbg.debugger.handoff import Order
+from zdbg.debugger.locations import Locator
+from zdbg.debugger.session import Session
+from zdbg.debugger.sources import printable_text
+from zdbg.errors import DebuggerError
+from zdbg.system.forks import in_throwaway_fork
+
+
+@command("target php", usage="target php [PHP]", complete="file")
+def target_php(session: Session, argument: str) -> None:
+    """Debug on a real PHP: a path, a name on the PATH, or else `php`.
+
+    It needs x86-64 Linux and PHP 7.4 or 8.0 to 8.5. Breakpoints and the value history remain.
+    """
+    _switch(session, file_argument(argument) if argument else "php", f"target php {argument}")
+
+
+@command("target builtin")
+def target_builtin(session: Session, argument: str) -> None:
+    """Debug on zdbg's own engine, which is PHP 7.0 and has source lines to step through."""
+    if argument:
+        raise DebuggerError("Junk at end of arguments.")
+    _switch(session, None, "target builtin")
+
+
+@command("info target", "info files")
+def info_target(session: Session, argument: str) -> None:
+    """Say which engine is in use."""
+    session.console.out(f"The engine is {printable_text(session.target.description)}\n")
+
+
+def _switch(session: Session, php: str | None, line: str) -> None:
+    if session.inferior is None:
+        switch_target(session, php)
+        session.console.chat(f"The engine is {printable_text(session.target.description)}\n")
+        return
+    in_throwaway_fork(lambda: _try_out(session, php))
+    if not session.console.confirm("A program is being debugged already.  Kill it?"):
+        raise DebuggerError("Program not killed.")
+    session.order = Order("kill")
+    session.queue(line)
+
+
+def _try_out(session: Session, php: str | None) -> None:
+    """A PHP that cannot be used must not cost the run."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    session.open_target(session.console, php)
+
+
+def switch_target(session: Session, php: str | None) -> None:
+    session.switch_to(session.open_target(session.console, php))
+    session.state.listed, session.state.ended = None, False
+    for breakpoint in session.state.breakpoints:
+        _carry_over(session, breakpoint)
+
+
+def _carry_over(session: Session, breakpoint: Breakpoint) -> None:
+    """Addresses, and the engine's own names, are not the same in another engine."""
+    breakpoint.set_in, watch = None, breakpoint.watch
+    if (watch and (watch.pinned or watch.frame)) or (breakpoint.php and breakpoint.php.address):
+        session.state.breakpoints.remove(breakpoint)
+        session.console.note(f"{breakpoint.title} is deleted: it was tied to an address")
+    elif breakpoint.kind in ("breakpoint", "dprintf"):
+        locator = Locator(session)
+        breakpoint.disabled_places = set()
+        try:
+            spec = breakpoint.php
+            found = locator.in_php(breakpoint.what, spec) if spec else locator.find(breakpoint.what)
+            breakpoint.places = found.places
+        except DebuggerError:
+            breakpoint.places = []
+            what = printable_text(breakpoint.what)
+            session.console.note(f"{breakpoint.title} is pending: this engine has no {what}")

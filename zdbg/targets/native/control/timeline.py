@@ -1,0 +1,72 @@
+"""The history of a run, and when it is worth another checkpoint."""
+
+from __future__ import annotations
+
+import mmap
+import time
+from typing import NamedTuple
+
+from zdbg.targets.native.control.streams import Streams
+from zdbg.targets.native.process import recording
+from zdbg.targets.native.process.present import Present
+from zdbg.targets.native.process.replay import Replay
+from zdbg.targets.timeline import Timeline, room_for_checkpoints
+
+#: Going back replays up to this much, unless checkpoints are dear.
+_SECONDS_APART = 0.1
+#: After a fork, each page that the script writes to is copied. This is about how much longer than
+#: the fork itself the script must run, for both together to take a twentieth of the time.
+_TIMES_THE_FORK = 60
+#: The clock is looked at every so many oplines.
+STRIDE = 2_000_000
+
+
+class Checkpoint(NamedTuple):
+    now: int
+    fork: recording.Checkpoint
+
+
+class NativeTimeline(Timeline[Checkpoint]):
+    def __init__(self, present: Present | None = None, streams: Streams | None = None) -> None:
+        super().__init__()
+        self._present, self._streams = present, streams
+        self._fork_seconds = 0.0
+        self.update()
+
+    @property
+    def output_length(self) -> int:
+        return self._streams.shown if self._streams else 0
+
+    def update(self) -> None:
+        """The recording adds and drops checkpoints by itself too, as its log fills or breaks."""
+        if self._present:
+            log = self._present.recording
+            self.checkpoints = [
+                Checkpoint(fork.count if fork.before_opline or fork.count else -1, fork)
+                for fork in log.checkpoints
+            ]
+            self.reason = log.reason or ""
+
+    def is_due(self, seconds: float) -> bool:
+        return seconds > max(_SECONDS_APART, _TIMES_THE_FORK * self._fork_seconds)
+
+    def take(self, process: Present | Replay) -> None:
+        self.update()
+        if any(found.now == process.count for found in self.checkpoints):
+            return
+        began = time.monotonic()
+        process.checkpoint()
+        self._fork_seconds = time.monotonic() - began
+        self.update()
+        room = room_for_checkpoints(_resident_bytes(process.pid))
+        while len(self.checkpoints) > room:
+            # The log is cut at checkpoints, so the oldest are kept for as long as they last.
+            if (spare := self.least_useful(process.count, lambda _: True)) is None:
+                break
+            spare.fork.drop()
+            self.update()
+
+
+def _resident_bytes(pid: int) -> int:
+    with open(f"/proc/{pid}/statm") as sizes:
+        return int(sizes.read().split()[1]) * mmap.PAGESIZE

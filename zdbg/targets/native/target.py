@@ -1,0 +1,113 @@
+"""The user's own `php` as a target."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from zdbg.cview.expressions.evaluator import Evaluator
+from zdbg.cview.expressions.parsing import syntax_tree
+from zdbg.cview.history import ValueHistory
+from zdbg.cview.scope import Scope
+from zdbg.cview.value import Value
+from zdbg.php.code import Frame, OpArray
+from zdbg.php.engine import innermost_php_frame
+from zdbg.system.command_line import CommandLine
+from zdbg.system.signals import signals
+from zdbg.targets.native.c.fitting import check_running, facts_of, layout_of
+from zdbg.targets.native.c.stop import NativeStop
+from zdbg.targets.native.c.target import NativeCTarget
+from zdbg.targets.native.control.code import Site
+from zdbg.targets.native.control.process import NativeProcess
+from zdbg.targets.native.control.runs import NativeRuns
+from zdbg.targets.native.engine import NativeEngine
+from zdbg.targets.native.evaluation.calls import Calls
+from zdbg.targets.native.focus import Focus
+from zdbg.targets.native.process.launch import launch
+from zdbg.targets.native.process.present import Present
+from zdbg.targets.native.process.probe import probe
+from zdbg.targets.native.source import NativeSource
+from zdbg.targets.native.watchpoints.watchers import NativeWatchers
+from zdbg.targets.target import Condition, Launch, User
+
+T = TypeVar("T")
+
+
+class NativeTarget:
+    handler_tracer = None
+
+    def __init__(self, user: User, name: str) -> None:
+        self._php = php = probe(name)
+        self.name, self.description = f"PHP {php.release}", f"PHP {php.release}, from {php.path}."
+        self.c = NativeCTarget(facts_of(php), self._sample)
+        self.engine = NativeEngine(self.c.facts)
+        self.c.meanings, self.structs = self.engine.meanings, self.engine.structs
+        self._focus = Focus(self.c, self.engine)
+        self.source = NativeSource(php, self._focus)
+        self.watchers = NativeWatchers(self._focus)
+        self.runs = NativeRuns(user, self._focus, self.watchers, self._launch_run)
+        self._calls = Calls(user, self._focus, self.runs)
+        self.c.before_write, self.c.call_engine = self._calls.before_write, self._calls.call
+
+    @property
+    def process(self) -> NativeProcess | None:
+        return self.runs.process
+
+    def _launch(
+        self, php: CommandLine, streams: list[int], environment: Mapping[str, str] | None = None
+    ) -> Present:
+        def start() -> Present:
+            layout = layout_of(self.c.facts)
+            return launch(self._php, php.words(), layout, environment=environment, streams=streams)
+
+        return signals.call(False, start)
+
+    def _launch_run(self, run: Launch, streams: list[int]) -> Present:
+        present = self._launch(run.php, streams, run.environment)
+        self._focus.turn_to(present)
+        try:
+            check_running(self.c)
+        except BaseException:
+            present.kill()
+            raise
+        finally:
+            self._focus.turn_to(None)
+        return present
+
+    def _sample(self) -> Present:
+        with open(os.devnull, "r+b") as null:
+            return self._launch(CommandLine(code=";"), [null.fileno()] * 3)
+
+    def check(self, php: CommandLine) -> None:
+        """It has all of its own options."""
+
+    def zval_value(self, z: Any) -> Value:
+        return self.c.pointer("zval", z.address).dereference().copy()
+
+    def compile_condition(self, text: str) -> Condition:
+        tree = syntax_tree(text, self.c.facts)
+
+        def holds(site: Site | None, frame: Frame | None, history: ValueHistory) -> bool:
+            assert self.process is not None
+            frame = frame or innermost_php_frame(self.engine)
+            c_frame = next(self.process.code.frames(site), None) if site else None
+            stop = NativeStop(self.c, c_frame, frame.address if frame else 0)
+            return Evaluator(Scope(self.c, history, stop)).value(tree).truth()
+
+        return holds
+
+    def evaluate_php(self, php: CommandLine, code: bytes, frame: Frame | None) -> str | None:
+        return self._calls.evaluate_php(php, code, frame)
+
+    def with_compiled(
+        self, php: CommandLine, path: str, function: Callable[[Sequence[OpArray]], T]
+    ) -> T:
+        from zdbg.targets.native.compilation import compiled
+
+        with compiled(self._focus, self._launch, php) as op_arrays:
+            return function(op_arrays)
+
+    def look_ahead(self, function: Callable[[], T]) -> T:
+        """Looking at a real PHP runs nothing in it."""
+        return function()

@@ -1,0 +1,1 @@
+"""Notices writes to a real PHP's values."""
