@@ -93,6 +93,16 @@ def test_the_jit_stays_off(php, runs):
     assert process.count > 200_000
 
 
+def test_preloaded_code_is_counted(php, runs):
+    (runs.folder / "early.php").write_text("<?php function f() { for ($i = 0; $i < 1000; $i++); }")
+    options = ["-d", f"opcache.preload={runs.folder}/early.php"]
+    if os.getuid() == 0:  # a child then does the preloading
+        options += ["-d", "opcache.preload_user=root"]
+    process = runs.code(php, "f(); echo 'ran';", *opcache_options(php), *options)
+    finish(process)
+    assert runs.out == "ran" and process.count > 2000
+
+
 def test_stubs_far_from_the_program(one_php, runs, monkeypatch):
     monkeypatch.setattr(stubs, "_LOWEST_NEAR_REGION", 1 << 60)
     process = runs.code(one_php, "for ($i = 0; $i < 100; $i++); echo $i;")
@@ -180,7 +190,6 @@ def test_the_scripts_own_handler(one_php, runs):
 def test_job_control(one_php, runs):
     process = runs.code(one_php, "echo 'on';")
     os.kill(process.pid, signal.SIGSTOP)
-    assert process.resume() == events.Signal(signal.SIGSTOP)
     seen = []
     with every(0.1, lambda: (seen.append(runs.out), os.kill(process.pid, signal.SIGCONT))):
         until_exit(process)

@@ -316,13 +316,14 @@ def test_one_opline_that_overfills_the_log(one_php, runs):
 
 def test_the_timestamp_counter(one_php, runs):
     require_extensions(one_php, "FFI")
-    code = r"""$c = FFI::cdef('char *mmap(long, long, int, int, int, long);');
-        $page = $c->mmap(0, 9, 7, 34, -1, 0); FFI::memcpy($page, "\x0f\x31\xc3", 3);
+    (runs.folder / "code").write_bytes(b"\x0f\x31\xc3")  # rdtsc; ret
+    code = """$c = FFI::cdef('char *mmap(long, long, int, int, int, long); int open(char *, int);');
+        $page = $c->mmap(0, 3, 5, 2, $c->open('code', 0), 0);
         $read = $c->new('long (*)()'); FFI::memcpy(FFI::addr($read), FFI::addr($page), 8);
-        echo $read(), ' ', $read();"""
+        echo $read(), ' ', $read(), ' ', exec('echo free');"""
     present = runs.code(one_php, code)
     assert finish(present).code == 0
-    assert len(set(runs.out.split())) == 2
+    assert len(set(runs.out.split())) == 3
     with Replay(present.recording.checkpoints[0]) as replay:
         replay.breakpoints.add(replay.symbols["abort"])
         assert replay.resume() == events.CaughtUp() and replay.written == present.written

@@ -7,6 +7,7 @@ import random
 import signal
 import socket
 import struct
+import subprocess
 import threading
 import urllib.request
 
@@ -317,6 +318,14 @@ def test_a_long_opline_can_be_interrupted(one_php, runs):
     process = runs.code(one_php, "hash_pbkdf2('md5', 'a', 'b', 1 << 30);")
     with every(0.01, lambda: process.count > 5 and process.interrupt()):
         assert process.resume() == events.Interrupted(in_system_call=False)
+
+
+def test_sharing_a_cpu_is_not_seen(one_php, runs):
+    cpus = os.sched_getaffinity(0)
+    process = runs.code(one_php, "for ($i = 0; $i < 500; $i++) getmypid(); echo exec('nproc');")
+    finish(process)
+    assert runs.out == subprocess.check_output("nproc", text=True).strip()
+    assert os.sched_getaffinity(0) == cpus
 
 
 def test_threads(one_php, runs):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import bisect
+from collections.abc import Iterable, Iterator
 
 from zdbg.targets.native.process import x86
 from zdbg.targets.native.process.errors import ProcessError
@@ -12,7 +13,8 @@ from zdbg.targets.native.process.memory import Memory
 class Breakpoints:
     def __init__(self, memory: Memory) -> None:
         self.covered: dict[int, bytes] = {}  # the byte under each int3
-        self.marker: int | None = None  # a replay's own: where the present is
+        self.internal: set[int] = set()  # those that the process keeps for its own ends
+        self._sorted: list[int] = []
         self._memory = memory
         self._addresses: set[int] = set()
         self._returns: set[tuple[int, int]] = set()
@@ -52,11 +54,11 @@ class Breakpoints:
         for address, stack_pointer in list(self._returns):
             self.take_return(address, stack_pointer)
 
-    def set_marker(self, address: int | None) -> None:
-        old, self.marker = self.marker, address
-        if old is not None:
-            self._release(old)
-        if address is not None:
+    def set_internal(self, addresses: Iterable[int]) -> None:
+        old, self.internal = self.internal, set(addresses)
+        for address in old:
+            self._release(address)
+        for address in self.internal:
             self._cover(address)
 
     def copy_from(self, other: Breakpoints) -> None:
@@ -73,11 +75,13 @@ class Breakpoints:
             original = self._memory.read(address, 1)
             self._memory.write(address, x86.INT3)
             self.covered[address] = original
+            bisect.insort(self._sorted, address)
 
     def _release(self, address: int) -> None:
-        needed = address in self._addresses or address == self.marker
+        needed = address in self._addresses or address in self.internal
         if address in self.covered and not needed and all(address != a for a, _ in self._returns):
             _replace(self._memory, address, x86.INT3, self.covered.pop(address))
+            self._sorted.remove(address)
 
     def lift(self, address: int) -> None:
         """Uncovers one instruction, to run it."""
@@ -96,9 +100,10 @@ class Breakpoints:
             self.restore(address)
 
     def hide(self, address: int, data: bytes) -> bytes:
-        for covered, original in self.covered.items():
-            if 0 <= (at := covered - address) < len(data):
-                data = data[:at] + original + data[at + 1 :]
+        index = bisect.bisect_left(self._sorted, address)
+        while index < len(self._sorted) and (at := self._sorted[index] - address) < len(data):
+            data = data[:at] + self.covered[address + at] + data[at + 1 :]
+            index += 1
         return data
 
     def written(self, address: int, data: bytes) -> None:

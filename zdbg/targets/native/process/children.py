@@ -23,6 +23,7 @@ class Children:
         self.threads: dict[int, Tracee] = {}
         self.breakpoints = breakpoints
         self.disarm: Callable[[Tracee], None] = lambda copy: breakpoints.disarm(copy.memory)
+        self.has_forked = False
         self._main = main
 
     def wait(self, flags: int = 0) -> int:
@@ -51,9 +52,10 @@ class Children:
             child.memory.close()
 
     def _start(self, child: Tracee, event: int) -> None:
-        if child.gadget:
+        if self._main.timestamps_fault:
             timestamps.release(child)
         if event == ptrace.EVENT_FORK:
+            self.has_forked = True
             self.disarm(child)
         elif event == ptrace.EVENT_VFORK:
             # It runs in the parent's memory, while the parent waits for it to exec.

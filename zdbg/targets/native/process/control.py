@@ -109,6 +109,10 @@ class Control:
         self._in_flight = False
         if self._stepping is not None and self._end_step(status):
             event = self._on_watchpoint()
+        elif status == ptrace.AT_SYSTEM_CALL:
+            event = self._on_system_call()
+        elif status == ptrace.TRAPPED:
+            event = self._on_trap()
         else:
             event = self._on_status(status)
         if self.affinity.note_stop() and status == ptrace.AT_SYSTEM_CALL:
@@ -166,10 +170,6 @@ class Control:
         return self._wait()
 
     def _on_status(self, status: int) -> Event | None:
-        if status == ptrace.AT_SYSTEM_CALL:
-            return self._on_system_call()
-        if status == ptrace.TRAPPED:
-            return self._on_trap()
         if ptrace.has_ended(status):
             self.tracee.ended(status)
             return None

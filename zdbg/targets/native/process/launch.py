@@ -9,7 +9,7 @@ import re
 import struct
 from collections.abc import Mapping, Sequence
 
-from zdbg.targets.native.process import ptrace, sharing, timestamps
+from zdbg.targets.native.process import ptrace, sharing
 from zdbg.targets.native.process.calls import call_leaf
 from zdbg.targets.native.process.errors import Unsupported
 from zdbg.targets.native.process.layout import Layout
@@ -56,8 +56,9 @@ def launch(
         errno = call_leaf(tracee, symbols["__errno_location"])
         stubs = Stubs(handlers, tracee.memory.mappings())
         stubs.install(tracee, symbols, table)
-        sharing.make_opcache_private(tracee, symbols)
-        timestamps.intercept(tracee)
+        for span in sharing.make_opcache_private(tracee, symbols):
+            if family.has_forked:  # to preload scripts as another user
+                stubs.adopt(tracee.memory, *span)
         _hide_processor_number(tracee)
         return Present(family, tracee, Program(layout, symbols, stubs, errno), log_limit)
 

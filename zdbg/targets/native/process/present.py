@@ -5,6 +5,7 @@ from __future__ import annotations
 import errno
 import signal
 import time
+from mmap import MAP_ANONYMOUS, PROT_EXEC
 
 from zdbg.targets.native.process import children, events, ptrace, sharing, syscalls, timestamps, x86
 from zdbg.targets.native.process.errors import ProcessError, Unreadable
@@ -18,9 +19,13 @@ from zdbg.targets.native.process.stubs import NEVER
 from zdbg.targets.native.process.syscalls import Arguments, Unreplayable
 from zdbg.targets.native.process.tracee import Tracee
 
-# Those that gdb passes on without stopping, and the two that glibc keeps for its threads.
+# Those that gdb passes on without stopping, the two that suspend zdbg and php together, and the two
+# that glibc keeps for its threads.
 QUIET_SIGNALS = frozenset(
-    {signal.Signals[f"SIG{name}"] for name in "ALRM URG CHLD WINCH IO VTALRM PROF".split()}
+    {
+        signal.Signals[f"SIG{name}"]
+        for name in "ALRM URG CHLD WINCH IO VTALRM PROF STOP CONT".split()
+    }
     | {32, 33}
 )
 
@@ -53,6 +58,7 @@ class Present(Process):
         self._vforked = self._replaced = False
         self._calm_from, self._delay, self._renew_at = 0.0, 0, 0
         self.checkpoint()
+        self.breakpoints.set_internal(timestamps.readers(tracee.memory))
 
     def checkpoint(self) -> Checkpoint | None:
         """Keeps this moment to replay from. None if it cannot be: `recording.reason` says why."""
@@ -160,9 +166,21 @@ class Present(Process):
             self._pause()
         return super()._on_interrupt()
 
+    def _on_trap(self) -> Event | None:
+        return self._on_status(ptrace.TRAPPED) if self._replaced else super()._on_trap()
+
     def _on_signal(self, number: int) -> Event | None:
         event = super()._on_signal(number)
         return None if number in self.quiet_signals else event
+
+    def _on_breakpoint(self, address: int) -> Event | None:
+        if address in self.breakpoints.internal:
+            self._intercept_timestamps()
+        return super()._on_breakpoint(address)
+
+    def _intercept_timestamps(self) -> None:
+        self.breakpoints.set_internal(())
+        timestamps.intercept(self.tracee)
 
     def _timestamp(self) -> int:
         now = super()._timestamp()
@@ -228,6 +246,8 @@ class Present(Process):
             self.streams.descriptors_changed()
         elif number == _SHMAT or number == _MMAP and sharing.may_change(self.pid, arguments):
             self._shared.add(result)
+        elif number == _MMAP and arguments[2] & PROT_EXEC and not arguments[3] & MAP_ANONYMOUS:
+            self._intercept_timestamps()  # a library that has not been searched
         elif number in _UNMAP:
             self._shared.discard(arguments[0])
         if obstacle := self._obstacle():

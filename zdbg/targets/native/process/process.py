@@ -44,7 +44,7 @@ class Process(Control):
             data = self._stubs.hide(self._read_words(address, size))[before : before + size]
         else:
             data = self._stubs.hide(self._read(address, size))
-        return self.breakpoints.hide(address, data) if self.breakpoints.covered else data
+        return self.breakpoints.hide(address, data)
 
     def _read_words(self, address: int, size: int) -> bytes:
         try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import mmap
 import signal
 
-from zdbg.targets.native.process import events, sharing, syscalls, x86
+from zdbg.targets.native.process import events, sharing, syscalls, timestamps, x86
 from zdbg.targets.native.process.errors import ProcessError
 from zdbg.targets.native.process.events import Event
 from zdbg.targets.native.process.process import Process
@@ -85,8 +85,10 @@ class Replay(Process):
                 return events.CaughtUp()
             if not present.ending and not present.tracee.in_system_call():
                 marker = present.tracee.registers.rip
-        if marker != self.breakpoints.marker:
-            self.breakpoints.set_marker(marker if marker and self._can_mark(marker) else None)
+        if marker not in self.breakpoints.internal:
+            self.breakpoints.set_internal([marker] if marker and self._can_mark(marker) else [])
+        if present.tracee.timestamps_fault:
+            timestamps.intercept(self.tracee)
         return super()._leave()
 
     def _can_mark(self, address: int) -> bool:
@@ -111,7 +113,7 @@ class Replay(Process):
 
     def _on_breakpoint(self, address: int) -> Event | None:
         event = super()._on_breakpoint(address)
-        if event is None and address == self.breakpoints.marker:
+        if event is None and address in self.breakpoints.internal:
             self._tries += 1
             if self._tries > _MOST_TRIES or self._is_there():
                 self._pause()

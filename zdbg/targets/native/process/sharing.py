@@ -46,16 +46,20 @@ def make_private(tracee: Tracee, mapping: Mapping, used: int | None = None) -> N
         tracee.memory.write(start, content)
 
 
-def make_opcache_private(tracee: Tracee, symbols: Symbols) -> None:
-    """Gives each copy of the process a cache of its own. It must not be in use yet."""
+def make_opcache_private(tracee: Tracee, symbols: Symbols) -> list[tuple[int, int]]:
+    """Gives each copy of the process a cache of its own. Returns the spans that are in use."""
     # Memory that has no file is said to be deleted.
     shared = [m for m in tracee.memory.mappings() if "s" in m.permissions and "(deleted)" in m.path]
     if not shared:
-        return
+        return []
     pointers = _opcaches_variables(tracee, symbols)
+    spans = []
     for mapping in shared:
         if any(mapping.start <= pointer < mapping.end for pointer in pointers):
-            make_private(tracee, mapping, _touched(tracee, mapping))
+            used = _touched(tracee, mapping)
+            make_private(tracee, mapping, used)
+            spans.append((mapping.start, used))
+    return spans
 
 
 def _opcaches_variables(tracee: Tracee, symbols: Symbols) -> list[int]:

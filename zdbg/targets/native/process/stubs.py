@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 from zdbg.targets.native.process import x86
 from zdbg.targets.native.process.errors import Unsupported
-from zdbg.targets.native.process.memory import PAGE, Mapping
+from zdbg.targets.native.process.memory import PAGE, Mapping, Memory
 from zdbg.targets.native.process.symbols import Symbols
 from zdbg.targets.native.process.tracee import GADGET, Tracee
 
@@ -92,9 +92,13 @@ class Stubs:
         # opline is left alone: it has no slot and no frame, and is only how execute_ex returns.
         engine = symbols.find("executor_globals")
         assert engine
-        for index, word in enumerate(_words(memory.read(engine.address, engine.size & -8))):
+        self.adopt(memory, engine.address, engine.size & -8)
+
+    def adopt(self, memory: Memory, start: int, size: int) -> None:
+        """Gives stubs to the oplines in some memory that were made before there were any."""
+        for index, word in enumerate(_words(memory.read(start, size))):
             if word in self._slots:
-                memory.set_word(engine.address + 8 * index, self.address(self._slots[word]))
+                memory.set_word(start + 8 * index, self.address(self._slots[word]))
 
     def _map(self, tracee: Tracee) -> None:
         flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_FIXED_NOREPLACE

@@ -34,6 +34,7 @@ class Tracee:
         self.memory = Memory(pid)
         self.registers = x86.Registers()
         self.status: int | None = None  # how it has ended
+        self.timestamps_fault = False
         self._registers_at = addressof(self.registers)
         self._newest_child = 0
 
@@ -180,6 +181,7 @@ class Tracee:
         # `result` counts in the task's own namespace, which may not be zdbg's.
         ptrace.wait(self._newest_child)
         copy = Tracee(self._newest_child, self.gadget)
+        copy.timestamps_fault = self.timestamps_fault
         copy.store_registers(self.registers)
         return copy
 

@@ -8,6 +8,7 @@ register and no byte of the stack: a run must be the same whatever traps are set
 from __future__ import annotations
 
 import ctypes
+import re
 import struct
 from collections.abc import Sequence
 
@@ -48,6 +49,11 @@ class Registers(ctypes.Structure):
 INT3, NOP = b"\xcc", b"\x90"
 SYSCALL = b"\x0f\x05"
 RDTSC, RDTSCP = b"\x0f\x31", b"\x0f\x01\xf9"
+# Either, a move between registers or two, and the `shl rdx, 32` that joins the halves of the value.
+# Two bytes alone would also be found inside other instructions.
+READS_TIMESTAMP = re.compile(
+    rb"\x0f(?:\x31|\x01\xf9)(?:[\x40-\x4f]?\x89[\xc0-\xff]){0,2}\x48\xc1\xe2\x20"
+)
 
 _JMP, _JE, _JNE, _JB, _JNS = b"\xe9", b"\x0f\x84", b"\x0f\x85", b"\x0f\x82", b"\x0f\x89"
 _JUMP_IF = {
