@@ -1,4 +1,5 @@
 import pytest
+from phps import engine, one_php, php  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -7,6 +7,8 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"
 ZDBG = [str(Path(sys.executable).with_name("zdbg"))]
+#: The options that choose the engine of a debugging session. The `engine` fixture sets them.
+ENGINE = []
 
 
 def zdbg(*arguments, cwd=None, stdin=b"", env=None, timeout=120):
@@ -44,5 +46,5 @@ def debug(folder, code, *commands):
     """What each command prints in one batch session on a script, which is named test.php."""
     mark = "@@next@@"
     words = [word for line in commands for word in ("-ex", f"echo {mark}", "-ex", line)]
-    done = zdbg("-nx", "-batch", *words, write_script(folder, code).name, cwd=folder)
+    done = zdbg("-nx", "-batch", *ENGINE, *words, write_script(folder, code).name, cwd=folder)
     return text(done, folder).split(mark)[1:]

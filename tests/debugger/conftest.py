@@ -5,6 +5,7 @@ import subprocess
 import time
 
 import pytest
+import support
 from support import ZDBG, write_script
 
 PROMPT = b"(zdbg) "
@@ -16,7 +17,7 @@ class Client:
     def __init__(self, folder, *arguments):
         self.folder = folder
         self.process = subprocess.Popen(
-            [*ZDBG, "-nx", *arguments],
+            [*ZDBG, "-nx", *support.ENGINE, *arguments],
             cwd=folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -1,4 +1,5 @@
 import pytest
+import support
 
 from zdbg.headless import workbench
 
@@ -14,6 +15,6 @@ def private_surroundings(tmp_path, monkeypatch):
 def debugging(tmp_path):
     def open_workbench(code, size=(160, 48), name="test.php"):
         (tmp_path / name).write_bytes(code if isinstance(code, bytes) else code.encode())
-        return workbench(name, size=size)
+        return workbench(*support.ENGINE, name, size=size)
 
     return open_workbench
