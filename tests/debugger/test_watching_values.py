@@ -58,8 +58,8 @@ $a = range(0, 29999); $a[25000] = new stdClass; $a[25000]->list = ['k' => 1];
 $a[25000]->list['k'] = 2;
 $a[29999] = 0;"""
     first, second = debug(tmp_path, code, "b 3", "run", "watch $a", "continue", "continue")[3:]
-    assert '=> the change is in $a[25000]->list["k"]\n' in first
-    assert "=> the change is in $a[29999]\n" in second
+    assert '=> $a[25000]->list["k"]: 1 -> 2\n' in first
+    assert "=> $a[29999]: 29999 -> 0\n" in second
 
 
 def test_a_change_at_the_end_of_a_long_chain_is_seen(tmp_path):

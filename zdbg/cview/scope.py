@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
-from zdbg.cview.datatypes.ctype import VOID, function_type
+from collections.abc import Collection
+from typing import Protocol
+
+from zdbg.cview.datatypes.ctype import VOID, CType, function_type
 from zdbg.cview.history import ValueHistory
 from zdbg.cview.stop import REGISTERS, Stop
+from zdbg.cview.syntax.parser import Node, Spec
 from zdbg.cview.target import CTarget
 from zdbg.cview.value import Value, number, void
 from zdbg.errors import DebuggerError
+
+
+class Evaluating(Protocol):
+    def value(self, node: Node) -> Value: ...
+
+    def truth(self, node: Node) -> bool: ...
+
+    def resolve(self, spec: Spec) -> CType: ...
 
 
 class Scope:
@@ -20,8 +32,25 @@ class Scope:
         self.frame = stop.frame if stop else None
         #: Whether a name has been found among the frame's own variables.
         self.used_frame = False
-        #: What the user should know about the writes that were made.
+        #: Whether PHP's values have been read other than through memory.
+        self.used_php = False
+        #: What the user should know about the writes that were made, or about a result.
         self.remarks: list[str] = []
+
+    # What a scope that also knows PHP's expressions adds
+
+    def php_evaluator(self, dry: bool) -> Evaluating | None:
+        return None
+
+    @property
+    def php_functions(self) -> Collection[str]:
+        """They only read."""
+        return ()
+
+    def is_php_constant(self, name: str) -> bool:
+        return False
+
+    # Names
 
     def local_names(self) -> list[str]:
         return self.frame.names() if self.frame else []

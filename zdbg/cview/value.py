@@ -159,7 +159,7 @@ class Value:
         stand_in = facts.glossary.u2_stand_ins.get(name)
         if stand_in and self.type is facts.types.named("zval").members["u2"].type:
             return self.type.members[stand_in]
-        raise DebuggerError(f"There is no member named {name}.", _member_hint(self.type, name))
+        raise DebuggerError(f"There is no member named {name}.", member_hint(self.type, name))
 
     def element(self, index: int) -> Value:
         """`value[index]`. An array in memory may be indexed past its end, as Zend does."""
@@ -255,6 +255,12 @@ class Value:
         type = self["u1.v.type"].integer()
         return self.target.facts.glossary.groups["type"].get(type, str(type))
 
+    def as_text(self) -> Value:
+        """What `%s` prints. A zval gives PHP's text."""
+        if self.is_zval:
+            return string(self.target, self.target.meanings.text(self.zval_bytes()))
+        return self
+
     def c_string(self, limit: int = _LARGEST) -> bytes:
         """The bytes up to the NUL, of a `char *` or an array."""
         if self.type.kind == "array" and self.address is None:
@@ -334,7 +340,7 @@ def void(target: CTarget) -> Value:
     return Value(target, VOID, b"\0")
 
 
-def _member_hint(struct: CType, name: str) -> str | None:
+def member_hint(struct: CType, name: str, listed: bool = True) -> str | None:
     """PHP 5's names, and members that lie deeper."""
     if name in ("refcount__gc", "is_ref__gc") or (name, struct.tag) == ("refcount", "_zval_struct"):
         return "in PHP 7 the count is in the value: value.counted->gc.refcount"
@@ -344,4 +350,5 @@ def _member_hint(struct: CType, name: str) -> str | None:
             if name in member.members:
                 return f"did you mean {path}.{name}?"
             paths += [(f"{path}.{inner}", part.type) for inner, part in member.members.items()]
-    return f"the members are {', '.join(struct.members)}" if 0 < len(struct.members) <= 12 else None
+    is_short = listed and 0 < len(struct.members) <= 12
+    return f"the members are {', '.join(struct.members)}" if is_short else None

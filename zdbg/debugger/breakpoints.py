@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from zdbg.debugger.routines import PhpSpec
 from zdbg.debugger.scripts import Statement
 from zdbg.php.code import FrameKey
 from zdbg.targets.source import Level, Place
+
+if TYPE_CHECKING:
+    from zdbg.php.paths import Path
 
 
 class Location(NamedTuple):
@@ -19,16 +22,36 @@ class Location(NamedTuple):
     php: PhpSpec | None = None
 
 
+class ObjectKey(NamedTuple):
+    """Finds an object again. Its handle may have been another's before, and may be again."""
+
+    title: str
+    handle: int
+    address: int
+
+
 class WatchSpec(NamedTuple):
     text: str
-    #: The PHP variable, if the text is no more than one.
-    variable: bytes | None = None
+    #: The paths that it reads, if it is all PHP.
+    paths: tuple[Path, ...] = ()
+    #: Whether it is no more than its one path.
+    is_path: bool = False
+    #: The object that `$this` was, if the watchpoint keeps to that rather than to a frame.
+    this: ObjectKey | None = None
     #: The same memory by its address, which needs no frame.
     pinned: str | None = None
     #: The PHP frame that the text depends on.
     frame: FrameKey | None = None
     #: The opline at which it was set.
     since: int = 0
+
+    def with_object(self, text: str) -> str:
+        """An expression with the object's title in place of `$this`."""
+        from zdbg.cview.syntax.tokens import spelling, tokenize
+
+        title = self.this.title if self.this else "$this"
+        tokens = tokenize(text)
+        return spelling([(it[0], title, it[2]) if it[1] == "$this" else it for it in tokens])
 
 
 class Breakpoint:
@@ -71,7 +94,7 @@ class Breakpoint:
     def level(self) -> Level | None:
         """The level of its stops. None leaves the level as it is."""
         if self.watch:
-            return "php" if self.watch.variable else None
+            return "php" if self.watch.paths else None
         return "php" if self.php or self.kind == "catchpoint" else "engine"
 
     def enabled_places(self) -> list[Place]:

@@ -16,6 +16,13 @@ def show_notes(session: Session, value: Value) -> None:
         session.console.note(note)
 
 
+def php_result(value: Value) -> str | None:
+    """PHP's text of the zval that a path has given."""
+    from zdbg.php.expressions.evaluator import PhpValue
+
+    return value.text() if isinstance(value, PhpValue) and value.is_zval else None
+
+
 def show_displays(session: Session) -> None:
     for display in session.state.displays.entries.values():
         if display.enabled and display.is_in_scope(session.scope):
@@ -42,6 +49,8 @@ def show_display(session: Session, display: Display) -> None:
 def _show_value(session: Session, display: Display, value: Value) -> None:
     if display.examines:
         session.console.out("".join(examine(display.format, value, session.value_history)))
+    elif not display.format.letter and (text := php_result(value)):
+        session.console.out(f"{text}\n")
     else:
         session.console.out(
             format_value(value, session.value_history, display.format.letter) + "\n"

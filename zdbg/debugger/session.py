@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from zdbg.cview.scope import Scope
 from zdbg.cview.value import Value
 from zdbg.debugger.channel import Channel
 from zdbg.debugger.console import Console
@@ -17,6 +16,7 @@ from zdbg.debugger.options import Options
 from zdbg.debugger.scripts import Block, parse_script
 from zdbg.debugger.state import Settings, State
 from zdbg.php.code import Frame
+from zdbg.php.expressions.scope import PhpScope
 from zdbg.targets.target import OpenTarget
 
 if TYPE_CHECKING:
@@ -38,9 +38,7 @@ class Session(Context):
         super().__init__(state, console, open_target(console, options.engine))
         self.open_target = open_target
         self.options = options
-        self.interpreter = Interpreter(
-            state, console, partial(dispatch, self), lambda text: self.evaluate(text).truth()
-        )
+        self.interpreter = Interpreter(state, console, partial(dispatch, self), self.is_true)
         #: While a script runs or is stopped.
         self.inferior: Inferior | None = None
         #: While it is stopped.
@@ -64,8 +62,8 @@ class Session(Context):
         return "stopped" if self.inferior else "exited" if self.state.ended else "idle"
 
     @property
-    def scope(self) -> Scope:
-        return self.stack.scope() if self.stack else Scope(self.target.c, self.value_history)
+    def scope(self) -> PhpScope:
+        return self.stack.scope() if self.stack else PhpScope(self.target, self.value_history)
 
     @property
     def frames(self) -> Frames | None:
@@ -81,3 +79,8 @@ class Session(Context):
         from zdbg.cview.expressions.evaluator import evaluate
 
         return evaluate(text, self.scope)
+
+    def is_true(self, text: str) -> bool:
+        from zdbg.cview.expressions.evaluator import is_true
+
+        return is_true(text, self.scope)

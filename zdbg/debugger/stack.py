@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import Any
 
 from zdbg.cview.formatting.values import frame_text, variable_text
-from zdbg.cview.scope import Scope
 from zdbg.cview.stop import CFrame
 from zdbg.debugger.context import Context
 from zdbg.debugger.sources import printable_text
 from zdbg.php.code import Frame, path_of
 from zdbg.php.engine import frame_name, innermost_php_frame
+from zdbg.php.expressions.scope import PhpScope
 from zdbg.php.names import MAIN
 from zdbg.php.text import php_text
 from zdbg.php.values import Zval
@@ -207,9 +207,9 @@ class Stack:
             numbers = {frame.address: number for number, frame in enumerate(self.php.frames)}
             self.php.selected = next((numbers[it] for it in owners if it in numbers), 0)
 
-    def scope(self) -> Scope:
+    def scope(self) -> PhpScope:
         stop = self._code.stop(self.engine_frame, self.php_frame)
-        return Scope(self._context.target.c, self._context.value_history, stop)
+        return PhpScope(self._context.target, self._context.value_history, stop, self.php_frame)
 
 
 def source_lines(context: Context, place: Place) -> list[str]:

@@ -17,6 +17,12 @@ class StaticProperty(NamedTuple):
     is_inherited: bool
 
 
+class ClassConstant(NamedTuple):
+    #: As it lies: a constant expression until the script first uses it.
+    zval: Zval
+    is_case: bool = False
+
+
 class InstanceofStep(NamedTuple):
     """A call of one of the engine's functions with a class; without a function, a comparison."""
 
@@ -44,6 +50,12 @@ class Engine(Hashable, Protocol):
 
     def is_global(self, frame: Frame) -> bool:
         """Whether the frame's variables are the global ones."""
+
+    def called_class(self, frame: Frame) -> Class | None:
+        """What `static` means there."""
+
+    def autoloads(self) -> int:
+        """How many classes are being autoloaded just now."""
 
     def operand(self, frame: Frame, opline: Opline, name: str) -> Zval | None:
         """The zval of "op1", "op2" or "result". None if that is unused."""
@@ -91,6 +103,12 @@ class Engine(Hashable, Protocol):
 
     def static_properties(self, ce: Class) -> Iterable[StaticProperty]: ...
 
+    def class_constants(self, ce: Class) -> Mapping[bytes, ClassConstant]:
+        """Inherited ones too."""
+
+    def constant(self, name: bytes) -> Zval | None:
+        """By its key in the table of constants."""
+
     def instanceof_steps(self, ce: Class, wanted: Class, most: int) -> Iterable[InstanceofStep]:
         """How this version decides `instanceof`. It may give up after `most` comparisons."""
 
@@ -131,6 +149,8 @@ class Engine(Hashable, Protocol):
 
     def objects(self) -> Iterable[Object]:
         """All that have not been freed, by handle."""
+
+    def find_object(self, handle: int) -> Object | None: ...
 
     def root_buffer(self) -> Reversible[Counted]:
         """Where the cycle collector will start, oldest first."""

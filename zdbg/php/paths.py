@@ -1,68 +1,223 @@
-"""Finds the zval that `$box["inner"]->next` or the like names. No magic method runs."""
+"""The steps of a path such as `$box["inner"]->next`. Visibility does not apply; nothing runs."""
 
 from __future__ import annotations
 
-import os
-import re
+from typing import Any, Literal, NamedTuple
 
 from zdbg.errors import DebuggerError
 from zdbg.php.code import Frame
 from zdbg.php.engine import Engine
-from zdbg.php.names import printable, unmangled
-from zdbg.php.properties import properties
-from zdbg.php.values import IS_ARRAY, IS_OBJECT, Pointer, Zval, plain, pointee
+from zdbg.php.links import Link, link_to
+from zdbg.php.names import class_name, printable, unmangled
+from zdbg.php.operands import array_key, value_of
+from zdbg.php.values import (
+    IS_ARRAY,
+    IS_OBJECT,
+    Array,
+    Class,
+    Object,
+    Pointer,
+    Zval,
+    plain,
+    pointee,
+)
 from zdbg.php.variables import find_variable
 
-_NAME = rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*"
-_START = re.compile(rb"(?:(?P<class>[\w\\\x80-\xff]+)::)?\$(?P<name>%b)" % _NAME).match
-_STEP = re.compile(
-    rb"""\s*(?:->(?P<property>%b)|\[\s*(?P<key>-?\d+|"[^"]*"|'[^']*')\s*\])""" % _NAME
-).match
-_IS_INDEX = re.compile(rb"0|-?[1-9]\d{0,18}").fullmatch
+
+class Missing(DebuggerError):
+    """Nothing lies at a path. `is_null` if that is as likely the script's state as a mistake."""
+
+    def __init__(self, text: str, note: str | None = None, is_null: bool = False) -> None:
+        super().__init__(f"There is no {text}.", note)
+        self.is_null = is_null
 
 
-def follow_path(engine: Engine, frame: Frame | None, text: str) -> Zval | None:
-    """None if the text is no such path, or starts with no variable: it may be C then."""
-    path = os.fsencode(text)
-    steps = [_START(path)]
-    while steps[-1] is not None and steps[-1].end() < len(path):
-        steps.append(_STEP(path, steps[-1].end()))
-    if steps[0] is None or steps[-1] is None:
+class NoSuchClass(Missing):
+    pass
+
+
+class NoSuchMember(Missing):
+    """Of a class or an object that is there."""
+
+
+def find_element(array: Array, key: int | bytes) -> Link | None:
+    z = array.find(key)
+    if z is None and isinstance(key, int):  # PHP 7.0 leaves such keys in an object cast to an array
+        z = array.find(key := b"%d" % key)
+    return _in_bucket("element", key, z, array) if z else None
+
+
+def _in_bucket(kind: Any, key: int | bytes, z: Zval, table: Array) -> Link | None:
+    if (target := z.indirect) is not None:
+        return link_to(kind, key, target) if target.type else None
+    return link_to(kind, key, z, table) if z.type else None
+
+
+def property_slot(ce: Class, name: bytes, scope: bytes, shadowed: bool = False) -> int | None:
+    """Code in the class `scope` means its own private property, if the name is used twice."""
+    found, own = None, ce.name.val
+    for slot, declared in enumerate(ce.slot_properties):
+        if declared is not None and unmangled(declared.name) == name:
+            owner = declared.name.val[1 : -len(name) - 1]
+            if scope and owner == scope:
+                return slot
+            if shadowed or owner in (b"", b"*", own):
+                found = slot
+    return found
+
+
+def find_property(obj: Object, name: bytes, scope: bytes = b"") -> Link | None:
+    """A declared one may be IS_UNDEF. An ancestor's private one is the last resort."""
+    if (slot := property_slot(obj.ce, name, scope)) is None:
+        table = obj.properties
+        if table and (z := table.find(name)) and (link := _in_bucket("property", name, z, table)):
+            return link
+        slot = property_slot(obj.ce, name, scope, shadowed=True)
+    return None if slot is None else link_to("property", name, obj.properties_table[slot], obj)
+
+
+def find_static_property(engine: Engine, ce: Class, name: bytes) -> Link | None:
+    owner: Class | None = ce
+    while owner is not None:
+        for static in engine.static_properties(owner):
+            if static.name == name:
+                return link_to("static property", name, static.zval.indirect or static.zval)
+        owner = owner.parent
+    return None
+
+
+def scope_name(frame: Frame | None) -> bytes:
+    scope = frame.op_array.scope if frame else None
+    return scope.name.val if scope else b""
+
+
+def namespace_of(frame: Frame | None) -> bytes:
+    """With a backslash at its end, if there is one. A file's own code does not say."""
+    function = frame.op_array.function_name if frame else None
+    name = scope_name(frame) or (function.val if function else b"")
+    return name[: name.rfind(b"\\") + 1]
+
+
+def find_class(engine: Engine, frame: Frame | None, name: bytes) -> Class | None:
+    """`use` leaves no trace, so the end of a name will do if only one class has it."""
+    if (word := name.lower()) in (b"self", b"static", b"parent"):
+        ce = frame.op_array.scope if frame else None
+        if frame and ce and word != b"self":
+            ce = engine.called_class(frame) if word == b"static" else ce.parent
+        if ce is None:
+            raise DebuggerError(f'There is no class for "{word.decode()}" in this frame.')
+        return ce
+    if name.startswith(b"\\"):
+        return engine.find_class(name[1:])
+    space = namespace_of(frame)
+    if ce := (engine.find_class(space + name) if space else None) or engine.find_class(name):
+        return ce
+    alike = {ce: None for ce in engine.classes() if ce.name.val.lower().endswith(b"\\" + word)}
+    if len(alike) > 1:
+        names = " or ".join(map(class_name, list(alike)[:4]))
+        raise DebuggerError(f'The class "{printable(name)}" is ambiguous.', f"it may be {names}")
+    return next(iter(alike), None)
+
+
+def find_object(engine: Engine, name: bytes, handle: int) -> Object | None:
+    """By its title, such as `Job#5`, with or without the namespace."""
+    obj = engine.find_object(handle) if 0 < handle < 1 << 32 else None
+    if obj is None or not obj.refcount:
         return None
-    owner, name = steps[0]["class"], steps[0]["name"]
-    z = _static_property(engine, owner, name) if owner else _variable(engine, frame, name)
-    for step in filter(None, steps[1:]):
+    title = b"\\" + obj.ce.name.val.partition(b"\0")[0].lower()
+    return obj if title.endswith(b"\\" + name.lower().lstrip(b"\\")) else None
+
+
+# Paths as data, which a watchpoint follows again whenever a part of one has changed
+
+
+class Step(NamedTuple):
+    kind: Literal["variable", "static property", "object", "element", "property"]
+    #: A name, a key or a handle; or the path of one, as in `$a[$i]`.
+    key: int | bytes | Path
+    #: The class of a static property or an object, or the one whose code names a property.
+    owner: bytes = b""
+
+
+class Path(NamedTuple):
+    #: As the user wrote it.
+    text: str
+    steps: tuple[Step, ...]
+
+
+class Trail:
+    """Where a path leads, and all that decides it."""
+
+    def __init__(self) -> None:
+        #: Behind IS_INDIRECT and a reference. None while the path leads nowhere.
+        self.zval: Zval | None = None
+        #: Each zval on the way, and the last.
+        self.cells: list[Zval] = []
+        #: The tables in which a key was looked up, and the objects that may get such a table.
+        self.containers: list[Array | Object] = []
+        #: Whether it starts in a class that has no static properties yet, which no write announces.
+        self.awaits_class = False
+
+
+def follow(engine: Engine, frame: Frame | None, path: Path) -> Trail:
+    """Without a frame, the variables are the global ones."""
+    trail = Trail()
+    trail.zval = _follow(engine, frame, path, trail)
+    return trail
+
+
+def _follow(engine: Engine, frame: Frame | None, path: Path, trail: Trail) -> Zval | None:
+    z: Any = None
+    for step in path.steps:
+        key: Any = step.key
+        if isinstance(key, Path):
+            try:
+                key = array_key(
+                    value_of(inner) if (inner := _follow(engine, frame, key, trail)) else None
+                )
+            except DebuggerError:
+                return None
         if z is None:
-            break
-        z = plain(z)
-        z = _element(z, step["key"]) if step["key"] else _property(z, step["property"])
-        if z is None or not z.type:
-            raise DebuggerError(f"There is no {printable(path[: step.end()])}.")
+            z = _start(engine, frame, step, trail)
+        else:
+            z = _inside(z, step, key, trail)
+        if z is None:
+            return None
+        if not isinstance(z, Pointer):
+            trail.cells += dict.fromkeys((z, z.indirect or z, z := plain(z)))
     return z
 
 
-def _static_property(engine: Engine, owner: bytes, name: bytes) -> Zval:
-    ce = engine.find_class(owner)
-    for static in engine.static_properties(ce) if ce else ():
-        if static.name == name:
-            return static.zval
-    raise DebuggerError(f"There is no {printable(owner)}::${printable(name)}.")
-
-
-def _variable(engine: Engine, frame: Frame | None, name: bytes) -> Zval | None:
-    if name == b"this" and frame is not None and frame.this is not None:
+def _start(engine: Engine, frame: Frame | None, step: Step, trail: Trail) -> Zval | None:
+    name: Any = step.key
+    if step.kind == "object":
+        if obj := find_object(engine, step.owner, name):
+            trail.containers.append(obj)
+        return Pointer(obj) if obj else None
+    if step.kind == "static property":
+        ce = find_class(engine, None, step.owner)
+        link = ce and find_static_property(engine, ce, name)
+        trail.awaits_class |= link is None
+        return link.zval if link else None
+    if frame is not None and name == b"this" and frame.this is not None:
         return Pointer(frame.this)
-    return find_variable(engine, frame, name)
+    is_global = frame is None or name in engine.superglobals
+    table = engine.globals if frame is None or is_global else frame.symbol_table
+    if table is None:
+        return find_variable(engine, frame, name)
+    if (z := table.find(name)) is None or z.indirect is None:
+        trail.containers.append(table)
+    return z
 
 
-def _element(z: Zval, key: bytes) -> Zval | None:
-    if z.type != IS_ARRAY or not (array := pointee(z)):
+def _inside(z: Zval, step: Step, key: int | bytes, trail: Trail) -> Zval | None:
+    if z.type != (IS_ARRAY if step.kind == "element" else IS_OBJECT) or not (holder := pointee(z)):
         return None
-    key = key[1:-1] if key[:1] in b"\"'" else key
-    found: Zval | None = (array.find(int(key)) if _IS_INDEX(key) else None) or array.find(key)
-    return found and (found.indirect or found)
-
-
-def _property(z: Zval, name: bytes) -> Zval | None:
-    links = properties(z.value) if z.type == IS_OBJECT and pointee(z) else ()
-    return next((it.zval for it in links if unmangled(it.key) == name and it.zval.type), None)
+    if step.kind == "element":
+        trail.containers.append(holder)
+        found = holder.find(key)
+        return found or getattr(find_element(holder, key), "zval", None)
+    link = find_property(holder, key if isinstance(key, bytes) else b"%d" % key, step.owner)
+    if link is None or link.container != holder:
+        trail.containers += filter(None, (holder, holder.properties))
+    return link.zval if link else None

@@ -179,9 +179,10 @@ class Target(Protocol):
         """Raises UsageError for an option that this engine lacks."""
 
     def zval_value(self, z: Zval) -> Value:
-        """A copy of a zval, at the C level."""
+        """A copy of a zval, or a zval for a `Pointer`, at the C level."""
 
-    def compile_condition(self, text: str) -> Condition: ...
+    def compile_condition(self, text: str) -> Condition:
+        """For one that has C in it, or that its compiled PHP could not decide."""
 
     def evaluate_php(self, php: CommandLine, code: bytes, frame: Frame | None) -> str | None:
         """The value's text, if the code is one expression. Only real effects change the run."""

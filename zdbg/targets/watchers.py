@@ -3,10 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from zdbg.cview.scope import Scope
 from zdbg.php.code import Frame
+from zdbg.php.paths import Path
+
+#: How many of the changes that one opline has made inside a value are named.
+MOST_CHANGES = 3
+
+
+class Change(NamedTuple):
+    """Of one zval inside a watched value."""
+
+    #: In full: `$cart->lines["pot"]["cents"]`.
+    path: str
+    #: Short texts. What is not there is "undefined".
+    old: str
+    new: str
 
 
 class Watcher(Protocol):
@@ -18,8 +32,8 @@ class Watcher(Protocol):
     def texts(self) -> tuple[str, str]:
         """The values before and after the last change."""
 
-    def detail(self) -> str:
-        """A line on the last change, for when its two texts are cut off before it."""
+    def changes(self) -> Sequence[Change]:
+        """Where inside the value the last change was. One more than MOST_CHANGES is enough."""
 
     def in_scope(self) -> bool:
         """False once an engine function whose variables it reads has returned."""
@@ -35,8 +49,11 @@ class ExpressionWatcher(Watcher, Protocol):
 
 
 class Watchers(Protocol):
-    def variable(self, name: bytes, frame: Frame | None) -> Watcher:
-        """Through a reference, and into arrays and objects. A global variable has no frame."""
+    def path(self, path: Path, frame: Frame | None) -> Watcher:
+        """Through a reference, and into arrays and objects. Global variables have no frame.
+
+        It goes by `paths.follow`, again whenever a part of that trail is written.
+        """
 
     def expression(self, text: str, scope: Scope, location: bool) -> ExpressionWatcher:
         """With `location`, it watches the memory that the text names now."""

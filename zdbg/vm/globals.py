@@ -59,6 +59,8 @@ class ExecutorGlobals:
     vm_stack: VmStack
     current_execute_data: ExecuteData | None
     scope: ClassEntry | None
+    #: Code that a debugger evaluates, to which no member is private or protected.
+    trusted_code: Function | None
     precision: int
     ticks_count: int
     #: IS_UNDEF when the script has set none.
@@ -91,7 +93,7 @@ class ExecutorGlobals:
         self.class_table = Registry("class")
         self.zend_constants = Registry("constant")
         self.vm_stack = VmStack(HEAP_START + 0x30)
-        self.current_execute_data = self.scope = None
+        self.current_execute_data = self.scope = self.trusted_code = None
         self.precision = 14
         self.user_error_handler = new_zval()
         self.user_error_handler_error_reporting = 0

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from zdbg.cview.datatypes.ctype import INT, ULONG, VOID, CType, function_type, is_primitive
 from zdbg.cview.datatypes.declarations import Declarations
 from zdbg.cview.expressions.calls import call_function, call_intrinsic
@@ -11,7 +9,7 @@ from zdbg.cview.expressions.intrinsics import INTRINSICS
 from zdbg.cview.expressions.literals import character_literal, number_literal
 from zdbg.cview.expressions.operators import binary, cast, php_operand, unary
 from zdbg.cview.expressions.parsing import parse_expression
-from zdbg.cview.scope import Scope
+from zdbg.cview.scope import Evaluating, Scope
 from zdbg.cview.syntax.parser import Node, Spec
 from zdbg.cview.syntax.tokens import unescape
 from zdbg.cview.value import Value, encoded, number, string
@@ -19,13 +17,21 @@ from zdbg.errors import DebuggerError, MemoryFault
 
 
 def evaluate(text: str, scope: Scope) -> Value:
-    return Evaluator(scope).value(parse_expression(text, scope))
+    return evaluator_for(scope).value(parse_expression(text, scope))
+
+
+def is_true(text: str, scope: Scope) -> bool:
+    return evaluator_for(scope).truth(parse_expression(text, scope))
+
+
+def evaluator_for(scope: Scope, dry: bool = False) -> Evaluating:
+    return scope.php_evaluator(dry) or Evaluator(scope, dry)
 
 
 def type_of(text: str, scope: Scope) -> tuple[CType, bool]:
     """The type of an expression or a type name, and whether it was a type name."""
     tree = parse_expression(text, scope)
-    evaluator = Evaluator(scope, dry=True)
+    evaluator = evaluator_for(scope, dry=True)
     if tree[0] == "type":
         return evaluator.resolve(tree[1]), True
     return evaluator.value(tree).type, False
@@ -40,16 +46,21 @@ class Evaluator:
         self.dry = dry
 
     def value(self, node: Node) -> Value:
-        value = _RULES[node[0]](self, *node[1:])
+        if (rule := getattr(self, f"_{node[0]}", None)) is None:
+            raise DebuggerError("A PHP expression cannot be used here.")
+        value = rule(*node[1:])
         if self.dry and (value.unknown or not value.is_loaded) and value.type.is_scalar:
             return Value(value.target, value.type, encoded(value.type, 1), value.address)
         return value
+
+    def truth(self, node: Node) -> bool:
+        return self.value(node).truth()
 
     def resolve(self, spec: Spec) -> CType:
         """The type that the user has written, if there is such a type."""
         form = spec[0]
         if form == "type_of":
-            return Evaluator(self.scope, dry=True).value(spec[1]).type
+            return evaluator_for(self.scope, dry=True).value(spec[1]).type
         if form in ("struct", "union", "enum"):
             _check_tag(self.scope.facts.declarations, form, spec[1])
         elif form == "primitive" and not is_primitive(spec[1]):
@@ -104,12 +115,12 @@ class Evaluator:
         return self.value(base).select(name, "structure pointer")
 
     def _index(self, base: Node, index: Node) -> Value:
-        value = self.value(base)
+        return self.subscript(self.value(base), index)
+
+    def subscript(self, value: Value, index: Node) -> Value:
         if value.type.kind not in ("array", "pointer"):
-            hint = "a PHP array's elements are in value.arr->arData, or use `php EXPR`"
             raise DebuggerError(
-                f"cannot subscript something of type `{value.type.real}'".replace("`struct ", "`"),
-                hint if value.is_zval else None,
+                f"cannot subscript something of type `{value.type.real}'".replace("`struct ", "`")
             )
         position = php_operand(self.value(index)).integer()
         return value.element(0 if self.dry else position)
@@ -162,13 +173,13 @@ class Evaluator:
         return binary(symbol, self.value(left), self.value(right))
 
     def _logical_and(self, left: Node, right: Node) -> Value:
-        return number(self.target, INT, self.value(left).truth() and self.value(right).truth())
+        return number(self.target, INT, self.truth(left) and self.truth(right))
 
     def _logical_or(self, left: Node, right: Node) -> Value:
-        return number(self.target, INT, self.value(left).truth() or self.value(right).truth())
+        return number(self.target, INT, self.truth(left) or self.truth(right))
 
     def _choose(self, condition: Node, if_true: Node, if_false: Node) -> Value:
-        return self.value(if_true if self.value(condition).truth() else if_false)
+        return self.value(if_true if self.truth(condition) else if_false)
 
     def _sequence(self, first: Node, second: Node) -> Value:
         self.value(first)
@@ -251,11 +262,6 @@ class Evaluator:
             )
         self.history.variables[name] = self.history.fetch(value)
         return self.history.variables[name]
-
-
-_RULES: dict[str, Callable[..., Value]] = {
-    name[1:]: method for name, method in vars(Evaluator).items() if name.startswith("_")
-}
 
 
 def _check_tag(declared: Declarations, form: str, tag: str) -> None:

@@ -8,14 +8,12 @@ from zdbg.cview.expressions.intrinsics import INTRINSICS
 from zdbg.cview.facts.table import Facts
 from zdbg.cview.scope import Scope
 from zdbg.cview.syntax.macros import expand
-from zdbg.cview.syntax.parser import BadSyntax, Node, classify, parse
+from zdbg.cview.syntax.parser import NAMING, BadSyntax, Node, classify, classify_php, parse
 from zdbg.cview.syntax.tokens import Token, spelling, tokenize
 from zdbg.cview.target import Function
 from zdbg.errors import DebuggerError
 
 _MOST_TOKENS = 2000
-#: After these, a name is a member or a tag.
-_NAMING = (".", "->", "TAG")
 
 
 def limited_tokens(text: str) -> list[Token]:
@@ -28,7 +26,8 @@ def limited_tokens(text: str) -> list[Token]:
 @lru_cache(maxsize=1024)
 def _tokens(text: str, facts: Facts) -> list[Token]:
     typedefs = facts.declarations.typedefs
-    return classify(expand(limited_tokens(text), facts.macros), lambda name, _: name in typedefs)
+    expanded = expand(classify_php(limited_tokens(text)), facts.macros)
+    return classify(expanded, lambda name, _: name in typedefs)
 
 
 @lru_cache(maxsize=1024)
@@ -55,12 +54,11 @@ def syntax_tree(text: str, facts: Facts) -> Node:
 def _check(tokens: list[Token], scope: Scope, local_names: list[str]) -> set[str]:
     pairs = zip([("", "", ""), *tokens], tokens, strict=False)
     names = [
-        name
-        for (before, _, _), (kind, name, _) in pairs
-        if kind == "NAME" and before not in _NAMING
+        name for (before, _, _), (kind, name, _) in pairs if kind == "NAME" and before not in NAMING
     ]
     for name in names:
-        if name not in local_names and name not in INTRINSICS and not scope.is_global(name):
+        is_known = name in local_names or name in INTRINSICS or name in scope.php_functions
+        if not (is_known or scope.is_global(name) or scope.is_php_constant(name)):
             raise scope.no_symbol(name, local_names)
     return set(names) & set(local_names)
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from zdbg.cview.datatypes.ctype import ULONG, signed
 from zdbg.cview.syntax.tokens import to_text, unescape
-from zdbg.cview.value import Value, string
+from zdbg.cview.value import Value
 from zdbg.errors import DebuggerError
 
 _CONVERSION = r"%([-+ #0']*)(\*|\d*)((?:\.(?:\*|\d*))?)(hh|h|ll|l|L|z|j|t|)(.?)"
@@ -44,17 +44,11 @@ class Template:
             if letter == "%":
                 text += "%" + literal
                 continue
-            value = next(remaining)
-            if value.is_zval:
-                value = _shown(value) if letter == "s" else operand(value)
+            value = next(remaining).as_text() if letter == "s" else operand(next(remaining))
             text += (
                 _convert(flags.replace("'", ""), width, precision, length, letter, value) + literal
             )
         return to_text(text.encode("latin-1"))
-
-
-def _shown(z: Value) -> Value:
-    return string(z.target, z.target.meanings.text(z.zval_bytes()))
 
 
 def _check(flags: str, width: str, precision: str, length: str, letter: str) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from zdbg.cview.syntax.tokens import Token, tokenize
+from zdbg.cview.syntax.tokens import SELECTORS, Token, tokenize
 from zdbg.errors import DebuggerError
 
 _MOST_TOKENS = 20_000
@@ -42,6 +42,8 @@ def expand(
     while position < len(tokens):
         kind, name, space = tokens[position]
         macro = macros.get(name) if kind == "NAME" and name not in active else None
+        if expanded and expanded[-1][0] in SELECTORS:  # PHP's `Job::SUCCESS`
+            macro = None
         position += 1
         called = position < len(tokens) and tokens[position][0] == "("
         if macro is None or (macro.parameters is not None and not called):

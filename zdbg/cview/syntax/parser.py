@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, TypeAlias
 
-from zdbg.cview.syntax.tokens import Token, integer_literal, spelling
+from zdbg.cview.syntax.tokens import SELECTORS, Token, integer_literal, spelling
 from zdbg.errors import DebuggerError
 from zdbg.lalr.parser import Action, Parser, TooDeep, UnexpectedToken
 
@@ -28,6 +28,12 @@ KEYWORDS = {
     **{word: word for word in ("sizeof", "_Alignof", "const", "typedef", "typeof")},
     "__typeof__": "typeof",
 }
+#: After these, a name is a member or a tag.
+NAMING = (*SELECTORS, "TAG")
+_PHP_WORDS = {
+    **dict.fromkeys(("true", "false", "null", "TRUE", "FALSE"), "LITERAL"),
+    **{word: word for word in ("instanceof", "and", "or")},
+}
 
 
 class BadSyntax(DebuggerError):
@@ -41,8 +47,20 @@ def classify(tokens: list[Token], is_type: Callable[[str, str], bool]) -> list[T
     """Marks keywords and type names. `is_type` is given a name and the kind of token before it."""
     marked, previous = [], ""
     for kind, word, space in tokens:
-        if kind == "NAME" and previous not in (".", "->", "TAG"):
+        if kind == "NAME" and previous not in NAMING:
             kind = KEYWORDS.get(word) or ("TYPE_NAME" if is_type(word, previous) else kind)
+        marked.append((kind, word, space))
+        previous = kind
+    return marked
+
+
+def classify_php(tokens: list[Token]) -> list[Token]:
+    """Marks PHP's keywords and names of classes, before they can be taken for macros or types."""
+    marked, previous = [], ""
+    for position, (kind, word, space) in enumerate(tokens, 1):
+        if kind == "NAME" and previous not in NAMING:
+            is_owner = position < len(tokens) and tokens[position][0] == "::"
+            kind = "CLASS" if is_owner or previous == "instanceof" else _PHP_WORDS.get(word, kind)
         marked.append((kind, word, space))
         previous = kind
     return marked
@@ -73,6 +91,15 @@ def _action(alias: str) -> Action:
     if build := _BUILDERS.get(alias):
         return lambda _, *children: build(*children)
     return lambda _, *children: (alias, *children)
+
+
+def nodes_in(node: Node) -> Iterator[Node]:
+    """A tree's nodes, outermost first. Lists of arguments and types come too."""
+    waiting = [node]
+    while waiting:
+        if node := waiting.pop():
+            yield node
+            waiting += [child for child in reversed(node) if isinstance(child, tuple)]
 
 
 def _derive(base: Spec, steps: Steps) -> Spec:

@@ -1,4 +1,4 @@
-"""Splits C into tokens, and reads the escapes of its strings."""
+"""Splits C, with the PHP that may be mixed in, into tokens, and reads the escapes of strings."""
 
 from __future__ import annotations
 
@@ -10,17 +10,22 @@ from zdbg.errors import DebuggerError
 #: The kind, the text, and the space before it. A punctuator's kind is its text.
 Token: TypeAlias = tuple[str, str, str]
 
+#: PHP's names may have a namespace, and any byte above ASCII.
+_NAME = r"\\?[^\W\d][\w\udc80-\udcff]*+(?>\\[^\W\d]\w*+)*+"
 _NEXT = re.compile(
-    r"""(\s*)(?:(?P<NAME>[A-Za-z_]\w*)
+    rf"""(\s*)(?:(?P<NAME>{_NAME})(?!(?:@anonymous)?\#\d)
+    |(?P<OBJECT>{_NAME}(?:@anonymous)?\#[0-9]+)
     |(?P<NUMBER>0[xX]\w*|\.?\d(?:[eE][-+]|[\w.])*)
-    |(?P<DOLLAR>\$\$?\w*)
+    |(?P<DOLLAR>\$\$?[\w\udc80-\udcff]*)
     |(?P<STRING>"(?:\\.|[^"\\])*")
     |(?P<CHARACTER>'(?:\\.|[^'\\])*')
     |(?P<STEP>\+\+|--)
     |(?P<ASSIGN_OP>(?:[-+*/%&|^]|<<|>>)=)
-    |(?P<other>->|<<|>>|[<>=!]=|&&|\|\||\S))""",
+    |(?P<other>\??->|<<|>>|<=>|[=!]==|[<>=!]=|\?\?|::|&&|\|\||\S))""",
     re.VERBOSE | re.DOTALL,
 )
+#: After these, a name is a member's, whatever else it could be.
+SELECTORS = (".", "->", "?->", "::")
 _PUNCTUATION = frozenset("+-*/%&|^~!<>=?:,.;@()[]{}")
 _UNEXPECTED = {
     '"': "Unterminated string in expression.",

@@ -37,7 +37,7 @@ def break_command(session: Session, argument: str) -> None:
       +2, -2, *ADDRESS            a line near this one; a function or an opline by address
 
     A bare number is a line of the script, unless it lies in the engine function that is selected or
-    in the lines just listed. CONDITION is a C expression, in which `$a` is the script's variable.
+    in the lines just listed. CONDITION is an expression as for `print`, in PHP or C.
     """
     _break(session, argument, temporary=False)
 
@@ -77,18 +77,11 @@ def _locate(session: Session, locator: Locator, text: str) -> Location | None:
 
 def set_condition(session: Session, breakpoint: Breakpoint, condition: str) -> None:
     if condition:
-        from zdbg.cview.expressions.effects import check_only_reads
-        from zdbg.cview.expressions.parsing import check_names
+        from zdbg.debugger.checks import check_condition
 
-        place = breakpoint.places[0] if breakpoint.level == "engine" and breakpoint.places else None
-        place = place or breakpoint.set_in
-        check_names(
-            condition, session.scope, session.target.source.function_at(place) if place else None
-        )
-        check_only_reads(
-            condition, session.target.c.facts, "A condition", session.value_history.variables
-        )
-        session.target.compile_condition(condition)
+        if breakpoint.watch and breakpoint.watch.this:
+            condition = breakpoint.watch.with_object(condition)
+        check_condition(session, breakpoint, condition)
     breakpoint.condition = condition
 
 
@@ -205,6 +198,6 @@ def check_dprintf(session: Session, line: str) -> None:
             "The commands of a dprintf must only print.",
             "to do more, give a breakpoint the commands, between `silent` and `continue`",
         )
-    facts, counters = session.target.c.facts, session.value_history.variables
+    scope, counters = session.scope, session.value_history.variables
     for text in filter(None, expressions):
-        check_only_reads(text, facts, "An argument of dprintf", counters)
+        check_only_reads(text, scope, "An argument of dprintf", counters)

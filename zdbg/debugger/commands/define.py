@@ -100,7 +100,7 @@ def if_command(session: Session, argument: str) -> None:
     if not argument:
         raise DebuggerError("if command requires an argument.")
     block = session.interpreter.read_block("if")
-    branch = block.body if session.evaluate(argument).truth() else block.alternative
+    branch = block.body if session.is_true(argument) else block.alternative
     session.interpreter.push(Block("if", branch or []))
 
 

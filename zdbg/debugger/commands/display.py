@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from zdbg.cview.examine import Format
 from zdbg.cview.expressions.effects import check_only_reads
 from zdbg.cview.expressions.parsing import check_names
 from zdbg.cview.stop import REGISTERS
+from zdbg.debugger.checks import may_define
 from zdbg.debugger.commands.registry import command
 from zdbg.debugger.displays import Display
 from zdbg.debugger.printing import show_display, show_displays
@@ -43,15 +45,11 @@ def display_command(session: Session, argument: str) -> None:
         show_displays(session)
         return
     display, scope = Display(displays.last_number + 1, Format(argument)), session.scope
+    scope.expects_constant = partial(may_define, session)
     used = check_names(
         display.format.expression, scope, scope.frame.symbol if scope.frame else None
     )
-    check_only_reads(
-        display.format.expression,
-        session.target.c.facts,
-        "A display",
-        session.value_history.variables,
-    )
+    check_only_reads(display.format.expression, scope, "A display", scope.history.variables)
     if scope.frame and used.difference(REGISTERS):
         display.function = scope.frame.name
     displays.last_number = display.number

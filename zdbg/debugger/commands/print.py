@@ -77,13 +77,17 @@ def _print(session: Session, argument: str, show_void: bool) -> None:
     repeats=True,
 )
 def print_command(session: Session, argument: str) -> None:
-    """Print the value of a C expression, and keep it in the history as $1, $2 and so on.
+    """Print the value of a C or PHP expression, and keep it in the history as $1, $2 and so on.
 
     EXPR may use C's operators and casts, `sizeof`, Zend's macros, `FIRST@COUNT` for an array,
     `$` and `$$N` for earlier values, and `$name` for a convenience variable or else the zval of
     the script's variable. FMT is x (hex), d (signed), u (unsigned), o (octal), t (binary),
     z (padded hex), a (address), c (character), f (float) or s (string). OPTIONS are those of
     `set print`, as in `print -pretty -- *z`.
+
+    Of PHP it may use paths such as `$this->lines["pot"]`, `Bus::$listeners` and `Job#5->next`,
+    constants, comparisons, `??`, `instanceof`, `isset` and functions that only look, such as
+    `count`. A path gives its zval. Private members can be read, and no PHP code runs.
     """
     _print(session, argument, show_void=True)
 

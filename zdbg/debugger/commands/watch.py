@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-import os
 import re
 
+from zdbg.cview.expressions.evaluator import evaluator_for
+from zdbg.cview.expressions.parsing import parse_expression, syntax_tree
+from zdbg.cview.syntax.parser import Node
 from zdbg.debugger.arguments import split_condition
-from zdbg.debugger.breakpoints import Breakpoint, WatchSpec
+from zdbg.debugger.breakpoints import Breakpoint, ObjectKey, WatchSpec
 from zdbg.debugger.commands.breakpoints import add_breakpoint, set_condition
 from zdbg.debugger.commands.registry import command
+from zdbg.debugger.control.php_watchers import php_watcher
 from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
-from zdbg.php.code import frame_key
+from zdbg.php.code import Frame, frame_key
+from zdbg.php.expressions.conditions import compile_tree, has_php_syntax, variables_in
+from zdbg.php.expressions.watching import path_of, paths_in
+from zdbg.php.paths import Missing, NoSuchClass, NoSuchMember
+from zdbg.php.text import value_title
 from zdbg.targets.watchers import Watcher
 
 
@@ -19,15 +26,18 @@ from zdbg.targets.watchers import Watcher
 def watch_command(session: Session, argument: str) -> None:
     """Stop at the end of each opline that changes a value.
 
-    `watch $a` watches a PHP variable: through a reference, and into its elements and properties.
-    Anything else is a C expression. With -l, the memory that it now names is watched.
+    A PHP variable or path, such as `$a`, `$this->lines` or `Bus::$listeners["sale"]`, is watched
+    through a reference and into its elements and properties, and is followed as its parts are
+    replaced. A path from `$this` keeps to that object, also after the method has returned. Any
+    other expression works too. With -l, the memory that it now names is watched.
     """
     flag = re.match(r"-l(ocation)?\b\s*", argument)
     text, condition = split_condition(argument[flag.end() :] if flag else argument)
     if not text:
         raise DebuggerError("Argument required (expression to compute).")
     breakpoint = Breakpoint("watchpoint", f"-location {text}" if flag else text)
-    breakpoint.watch, watcher = _watcher(session, text, location=bool(flag))
+    in_php = None if flag else _php_watcher(session, text, condition)
+    breakpoint.watch, watcher = in_php or _c_watcher(session, text, location=bool(flag))
     if stack := session.stack:
         breakpoint.set_in = stack.engine.place(stack.engine.selected)
     set_condition(session, breakpoint, condition)
@@ -36,22 +46,73 @@ def watch_command(session: Session, argument: str) -> None:
         from zdbg.debugger.control.watchpoints import Watch
 
         site, home = inferior.process.code.site_of(stack.engine_frame), session.php_frame
-        watch = Watch(watcher, home if breakpoint.watch.frame else None, site, home)
+        if this := breakpoint.watch.this:
+            session.console.note(f"it keeps to {this.title}, also after this call has returned")
+            watch = Watch(watcher, None, None, None, this)
+        else:
+            watch = Watch(watcher, home if breakpoint.watch.frame else None, site, home)
         inferior.watchpoints.add(breakpoint, watch)
 
 
-def _watcher(session: Session, text: str, location: bool) -> tuple[WatchSpec, Watcher]:
-    """Reads what the user wants watched, in the selected frame."""
-    target, convenience = session.target, session.value_history.variables
-    names = [name for name in re.findall(r"\$([^\W\d]\w*)", text) if name not in convenience]
-    frame = session.php_frame if names else None
+def _variables(session: Session, text: str) -> set[str]:
+    """The script's, by name."""
+    names = variables_in(syntax_tree(text, session.target.c.facts)) if text else ()
+    return {it for it in names if it.isidentifier() and it not in session.value_history.variables}
+
+
+def _spec(session: Session, text: str) -> tuple[WatchSpec, Frame | None]:
+    """With the frame whose variables it reads, unless those are the global ones."""
+    target = session.target
+    is_local = _variables(session, text) or re.search(r"(?i)\b(self|static|parent)\s*::", text)
+    frame = session.php_frame if is_local else None
     if frame is not None and target.engine.is_global(frame):
         frame = None
     now = target.process.now if target.process else 0
-    spec = WatchSpec(text, frame=frame_key(frame) if frame else None, since=now)
-    if names and text == f"${names[0]}" and not location:
-        name = os.fsencode(names[0])
-        return spec._replace(variable=name), target.watchers.variable(name, frame)
+    return WatchSpec(text, frame=frame_key(frame) if frame else None, since=now), frame
+
+
+def _php_watcher(session: Session, text: str, condition: str) -> tuple[WatchSpec, Watcher] | None:
+    """None if the text has C in it, or is only variables and C's operators."""
+    scope = session.scope
+    tree = parse_expression(text, scope)
+    spec, frame = _spec(session, text)
+    if path_of(tree, scope):
+        spec = spec._replace(is_path=True)
+    elif (php := compile_tree(tree, session.target)) is None or not has_php_syntax(tree):
+        return None
+    elif php.variables != _variables(session, text):
+        return None
+    _check_paths(session, tree)
+    others = _variables(session, text) - {"this"}
+    if frame and frame.this and "this" in _variables(session, text):
+        if not others and not _variables(session, condition) - {"this"} and spec.is_path:
+            this = ObjectKey(value_title(frame.this), frame.this.handle, frame.this.address)
+            spec, frame = spec._replace(this=this, frame=None), None
+            tree = parse_expression(spec.with_object(text), scope)
+    elif spec.is_path and not _variables(session, text):
+        spec, frame = spec._replace(frame=None), None
+    if not (paths := paths_in(tree, scope)):
+        raise DebuggerError(f"Cannot watch constant value `{text}'.")
+    spec = spec._replace(paths=(paths[0]._replace(text=text),) if spec.is_path else tuple(paths))
+    return spec, php_watcher(session.target, spec, frame, scope)
+
+
+def _check_paths(session: Session, tree: Node) -> None:
+    """What is missing may yet come to be, unless that looks like a mistake."""
+    if tree[0] == "dollar" or session.stack is None:
+        return
+    try:
+        evaluator_for(session.scope).value(tree)
+    except Missing as missing:
+        is_mistake = isinstance(missing, NoSuchMember) or (
+            isinstance(missing, NoSuchClass) and not session.program.may_grow()
+        )
+        if is_mistake and not missing.is_null:
+            raise
+
+
+def _c_watcher(session: Session, text: str, location: bool) -> tuple[WatchSpec, Watcher]:
+    target, (spec, _) = session.target, _spec(session, text)
     watcher = target.watchers.expression(text, scope := session.scope, location)
     if watcher.is_constant and "$" not in text:
         raise DebuggerError(f"Cannot watch constant value `{text}'.")

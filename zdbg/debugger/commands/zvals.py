@@ -5,16 +5,20 @@ from __future__ import annotations
 from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
 from zdbg.errors import DebuggerError
-from zdbg.php.paths import follow_path
+from zdbg.php.expressions.evaluator import PhpValue
+from zdbg.php.links import Link
 from zdbg.php.values import Pointer, Zval
 from zdbg.targets.timeline import BEFORE
 
 
 def zval_named(session: Session, text: str) -> Zval:
-    """By a PHP path, or by a C expression for a zval, a counted value or a pointer to either."""
-    if (z := follow_path(session.target.engine, session.php_frame, text)) is not None:
-        return z
+    """By an expression for a zval, a counted value or a pointer to either."""
     value = session.evaluate(text)
+    if isinstance(value, PhpValue):
+        if type(value.found) is Link:
+            return value.found.zval
+        if not value.is_zval:
+            raise DebuggerError(f"{printable_text(text)} is {value.text()}, which lies in no zval.")
     if value.type.kind == "void":
         raise DebuggerError(f"There is no {printable_text(text)} in this frame.")
     if value.type.kind == "pointer" and value.type.target.has_members:

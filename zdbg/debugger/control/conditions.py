@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+from zdbg.cview.history import ValueHistory
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.context import Context
 from zdbg.errors import DebuggerError
 from zdbg.php.code import Frame
+from zdbg.php.engine import innermost_php_frame
 from zdbg.targets.process import Site
 from zdbg.targets.target import Condition
 
@@ -17,6 +19,7 @@ class Conditions:
         """`print_at` carries out a dprintf, and says whether that went well."""
         self._context, self._print_at = context, print_at
         self._compiled: dict[str, Condition] = {}
+        self._by_target: dict[str, Condition] = {}
         #: A search of the past counts no hits and prints nothing.
         self.searching = False
 
@@ -43,5 +46,32 @@ class Conditions:
         return hits
 
     def _compile(self, text: str) -> Condition:
-        self._compiled[text] = self._context.target.compile_condition(text)
-        return self._compiled[text]
+        from zdbg.php.expressions.conditions import compile_php_condition
+
+        target = self._context.target
+        php = compile_php_condition(text, target)
+        if php is None or not php.variables.isdisjoint(self._context.value_history.variables):
+            self._compiled[text] = self._general(text)
+            return self._compiled[text]
+        holds, names, engine = php.holds, php.variables, target.engine
+
+        def condition(site: Site | None, frame: Frame | None, history: ValueHistory) -> bool:
+            running = frame or innermost_php_frame(engine)
+            if running is not None and names.isdisjoint(history.variables):
+                try:
+                    return holds(running)
+                except DebuggerError:
+                    pass
+            return self._general(text)(site, frame, history)
+
+        self._compiled[text] = condition
+        return condition
+
+    def _general(self, text: str) -> Condition:
+        if text not in self._by_target:
+            self._by_target[text] = self._context.target.compile_condition(text)
+        return self._by_target[text]
+
+    def code_loaded(self) -> None:
+        """It may lie where other code did, whose slots the compiled conditions remember."""
+        self._compiled.clear()

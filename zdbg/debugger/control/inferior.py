@@ -196,6 +196,7 @@ class Inferior:
         self.context.program.source_read(path, source)
 
     def loaded(self, unit: Unit) -> None:
+        self._conditions.code_loaded()
         self._insertion.insert_in(unit)
         self.motion.loaded(unit)
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Container
+import os
+from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.context import Context
@@ -13,7 +14,8 @@ from zdbg.php.code import Frame, OpArray, Opline
 from zdbg.targets.process import Guard, Process, Trap, Unit
 from zdbg.targets.source import Place
 
-_COMPARISON = r"\$([A-Za-z_]\w*) *(==|!=|<=?|>=?)(?:(?<=[=!]=)=)? *(0|-?[1-9][0-9]{0,17})"
+if TYPE_CHECKING:
+    from zdbg.php.expressions.conditions import IntegerTest
 
 
 class Insertion:
@@ -32,10 +34,8 @@ class Insertion:
 
     def insert(self, breakpoints: list[Breakpoint]) -> None:
         """These, and no others."""
-        variables = self._context.value_history.variables
         fingerprint: list[object] = [
-            (found, found.condition and _comparison(found, variables), *found.disabled_places)
-            for found in breakpoints
+            (found, self._integer_test(found), *found.disabled_places) for found in breakpoints
         ]
         if fingerprint != self._fingerprint:
             self._fingerprint = fingerprint
@@ -78,14 +78,18 @@ class Insertion:
         """None, unless each of the conditions only compares a variable with an integer."""
         guards = []
         for breakpoint in breakpoints:
-            parts = _comparison(breakpoint, self._context.value_history.variables)
-            names = [name.val.decode("latin-1") for name in op_array.vars] if parts else []
-            if not parts or parts[0] not in names:
+            test = self._integer_test(breakpoint)
+            names = [name.val for name in op_array.vars] if test else []
+            if not test or test.variable not in names:
                 return []
-            guards.append(Guard(names.index(parts[0]), parts[1], int(parts[2])))
+            guards.append(Guard(names.index(test.variable), test.operator, test.number))
         return guards
 
+    def _integer_test(self, breakpoint: Breakpoint) -> IntegerTest | None:
+        if not (breakpoint.condition and breakpoint.php):
+            return None
+        from zdbg.php.expressions.conditions import integer_test_in
 
-def _comparison(breakpoint: Breakpoint, convenience: Container[str]) -> tuple[str, ...]:
-    found = re.fullmatch(_COMPARISON, breakpoint.condition, re.ASCII)
-    return found.groups() if found and found[1] not in convenience else ()
+        test = integer_test_in(breakpoint.condition, self._context.target.c.facts)
+        is_hidden = test and os.fsdecode(test.variable) in self._context.value_history.variables
+        return None if is_hidden else test

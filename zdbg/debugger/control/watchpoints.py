@@ -6,19 +6,23 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
-from zdbg.cview.scope import Scope
-from zdbg.debugger.breakpoints import Breakpoint, Location, WatchSpec
+from zdbg.debugger.breakpoints import Breakpoint, Location, ObjectKey, WatchSpec
 from zdbg.debugger.context import Context
 from zdbg.debugger.control.cause import Cause
 from zdbg.debugger.control.conditions import Conditions
+from zdbg.debugger.control.php_watchers import parts_of, php_watcher
 from zdbg.debugger.control.traps import Traps
 from zdbg.errors import DebuggerError
 from zdbg.php.code import Frame, Opline, frame_key
 from zdbg.php.engine import innermost_php_frame, php_frames
+from zdbg.php.expressions.scope import PhpScope
 from zdbg.php.flow import exits
 from zdbg.targets.process import Process, Site
 from zdbg.targets.timeline import AFTER
-from zdbg.targets.watchers import Watcher
+from zdbg.targets.watchers import MOST_CHANGES, Watcher
+
+#: A change in a value whose text is no longer than this is seen at a glance.
+_SHORT_TEXT = 30
 
 
 class Watch(NamedTuple):
@@ -30,6 +34,8 @@ class Watch(NamedTuple):
     #: Where the names in its condition are looked up.
     site: Site | None
     home: Frame | None
+    #: The object that it cannot outlive.
+    this: ObjectKey | None = None
 
 
 class Watchpoints:
@@ -84,6 +90,8 @@ class Watchpoints:
         """What the user has changed is no news."""
         if self._live:
             self._context.target.watchers.restart()
+            for watch in self._live.values():
+                watch.watcher.look()
             self._guard(None)
 
     # Tying watchpoints to this process
@@ -117,12 +125,15 @@ class Watchpoints:
         home, text = frame or (frames[-1] if frames else None), spec.pinned or spec.text
         if spec.frame and frame is None:
             return None
-        if spec.variable:
-            return Watch(target.watchers.variable(spec.variable, frame), frame, None, home)
-        if home is None and "$" in text:
+        if spec.this and not self._exists(spec.this):
+            return None
+        if home is None and "$" in text and not spec.is_path:
             return None
         stop = self._process.code.stop(None, home) if home else None
-        scope = Scope(target.c, self._context.value_history, stop)
+        scope = PhpScope(target, self._context.value_history, stop, home)
+        if spec.paths:
+            watcher = php_watcher(target, spec, frame, scope)
+            return Watch(watcher, frame, None, None if spec.this else home, spec.this)
         try:
             return Watch(
                 target.watchers.expression(text, scope, bool(spec.pinned)), frame, None, home
@@ -130,10 +141,15 @@ class Watchpoints:
         except DebuggerError:
             return None
 
+    def _exists(self, key: ObjectKey) -> bool:
+        obj = self._engine.find_object(key.handle)
+        return obj is not None and obj.address == key.address and not obj.is_being_freed
+
     def _follow(self) -> None:
         self._live = {it: self._watches[it] for it in self._inserted if it in self._watches}
         watches = self._live.values()
-        self._context.target.watchers.follow([it.watcher for it in watches], self._written)
+        parts = [part for it in watches for part in parts_of(it.watcher)]
+        self._context.target.watchers.follow(parts, self._written)
         ways_out = (exits(self._engine, it.frame.op_array) for it in watches if it.frame)
         self._traps.replace("watchpoints", {op: self._written for out in ways_out for op in out})
         self._guard(None)
@@ -172,6 +188,8 @@ class Watchpoints:
 
     def _has_frame(self, watch: Watch) -> bool:
         frame, engine = watch.frame, self._engine
+        if watch.this:
+            return self._exists(watch.this)
         if frame is None or frame == engine.current_frame():
             return True
         return engine.is_running(frame) or engine.is_suspended(frame)
@@ -193,19 +211,26 @@ class Watchpoints:
     def _report(self, hit: Breakpoint) -> str:
         watcher = self._watches[hit].watcher
         old, new = watcher.texts()
-        detail = watcher.detail() if old == new else ""
+        changes = watcher.changes() if max(len(old), len(new)) > _SHORT_TEXT else ()
         if self._conditions.searching:
             old, new = new, old
+            changes = [it._replace(old=it.new, new=it.old) for it in changes]
+        detail = "".join(f"=> {it.path}: {it.old} -> {it.new}\n" for it in changes[:MOST_CHANGES])
+        detail += "=> and more\n" * (len(changes) > MOST_CHANGES)
         return f"\n{hit.title}: {hit.what}\n\nOld value = {old}\nNew value = {new}\n{detail}"
 
     def _remove(self, breakpoint: Breakpoint) -> str:
-        del self._watches[breakpoint]
+        this = self._watches.pop(breakpoint).this
         if self._conditions.searching:  # a later call may be the one that is watched
             self._waiting_since = self._last_try = self._process.now
             self._bind(None)
             return ""
         self._follow()
         self._context.state.breakpoints.remove(breakpoint)
+        if this:
+            return (
+                f"\nWatchpoint {breakpoint.number} deleted because {this.title} has been freed.\n"
+            )
         return (
             f"\nWatchpoint {breakpoint.number} deleted because the program has left the block in\n"
             "which its expression is valid.\n"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Reversible
 from typing import Any
 
 from zdbg.php.code import Operand
-from zdbg.php.engine import InstanceofStep, StaticProperty
+from zdbg.php.engine import ClassConstant, InstanceofStep, StaticProperty
 from zdbg.targets.builtin.php import holders, oplines
 from zdbg.targets.builtin.php.instanceof import instanceof_steps
 from zdbg.targets.builtin.php.meanings import opline_meaning
@@ -17,7 +17,7 @@ from zdbg.vm.opcodes import ZEND_JMPZNZ
 from zdbg.vm.runtime.core.exceptions import MESSAGE_SLOT
 from zdbg.vm.runtime.core.temporaries import live_slots
 from zdbg.vm.runtime.core.unwinding import current_opline, pending_arguments
-from zdbg.vm.runtime.execution.class_lookup import class_key
+from zdbg.vm.runtime.execution.class_lookup import autoloader, class_key
 from zdbg.vm.runtime.execution.generator_state import zend_generator_check_placeholder_frame
 from zdbg.vm.runtime.request.auto_globals import SUPERGLOBALS
 from zdbg.vm.structures.class_entry import ClassEntry
@@ -33,6 +33,9 @@ from zdbg.vm.values.zval import ZVAL_DEREF, Zval
 
 class BuiltinEngine:
     """It is given back only what it gave out, so a parameter of a protocol's type is typed Any."""
+
+    #: Loading a built-in class moves later addresses, so only a copy of the engine may do that.
+    is_copy = False
 
     def call_chain(self, frame: Any) -> Iterator[ExecuteData]:
         while frame is not None:
@@ -58,6 +61,12 @@ class BuiltinEngine:
 
     def is_global(self, frame: Any) -> bool:
         return frame.symbol_table is EG.symbol_table
+
+    def called_class(self, frame: Any) -> ClassEntry | None:
+        return frame.this.ce if frame.this is not None else frame.called_scope
+
+    def autoloads(self) -> int:
+        return len(autoloader.loading)
 
     def operand(self, frame: Any, opline: Any, name: str) -> Zval | None:
         kind = getattr(opline, f"{name}_type")
@@ -107,13 +116,21 @@ class BuiltinEngine:
         return (entry for entry in ce.function_table.items() if isinstance(entry[1], OpArray))
 
     def find_class(self, name: bytes) -> ClassEntry | None:
-        return EG.class_table.find(class_key(name))
+        return (EG.class_table.find if self.is_copy else EG.class_table.get)(class_key(name))
 
     def functions(self) -> Iterator[OpArray]:
         return (it for it in EG.function_table.values() if isinstance(it, OpArray))
 
     def static_properties(self, ce: Any) -> list[StaticProperty]:
         return holders.static_properties(ce) if ce.static_members_table else []
+
+    def class_constants(self, ce: Any) -> dict[bytes, ClassConstant]:
+        return {name: ClassConstant(z) for name, z in ce.constants_table.items()}
+
+    def constant(self, name: bytes) -> Zval | None:
+        from zdbg.targets.builtin.php.constants import unloaded_constant
+
+        return found.value if (found := EG.zend_constants.get(name)) else unloaded_constant(name)
 
     def instanceof_steps(self, ce: Any, wanted: Any, most: int) -> list[InstanceofStep]:
         return instanceof_steps(ce, wanted, most)
@@ -140,6 +157,10 @@ class BuiltinEngine:
 
     def objects(self) -> Iterator[ZendObject]:
         return filter(None, objects_store.object_buckets)
+
+    def find_object(self, handle: int) -> ZendObject | None:
+        buckets = objects_store.object_buckets
+        return buckets[handle] or None if handle < len(buckets) else None
 
     def root_buffer(self) -> Reversible[Refcounted]:
         return GC_G.roots.values()

@@ -83,7 +83,7 @@ class BuiltinTarget:
     def compile_condition(self, text: str) -> Condition:
         from zdbg.targets.builtin.conditions.compiler import compile_condition
 
-        return compile_condition(text)
+        return compile_condition(text, self)
 
     def _call_for_user(self, function: Callable[..., Any], *arguments: Any) -> Any:
         from zdbg.targets.builtin.evaluation.rehearsal import call_for_user

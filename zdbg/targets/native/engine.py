@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from zdbg.cview.facts.table import Facts
 from zdbg.php.code import Operand
-from zdbg.php.engine import InstanceofStep, StaticProperty
+from zdbg.php.engine import ClassConstant, InstanceofStep, StaticProperty
 from zdbg.php.links import Link
 from zdbg.php.names import unmangled
 from zdbg.php.values import IS_STRING, plain, pointee
@@ -169,6 +169,9 @@ class NativeEngine:
 
     def static_properties(self, ce: Any) -> list[StaticProperty]:
         return ce.static_properties()
+
+    def class_constants(self, ce: Any) -> Mapping[bytes, ClassConstant]:
+        return classes.Constants(ce)
 
     def constant(self, name: bytes) -> Zval | None:
         entry = Array(self.memory, self.memory.executor.get("zend_constants")).find(name)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import os
+import struct
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from zdbg.cview.expressions.evaluator import Evaluator
+from zdbg.cview.expressions.evaluator import evaluator_for
 from zdbg.cview.expressions.parsing import syntax_tree
 from zdbg.cview.history import ValueHistory
-from zdbg.cview.scope import Scope
 from zdbg.cview.value import Value
 from zdbg.php.code import Frame, OpArray
 from zdbg.php.engine import innermost_php_frame
+from zdbg.php.expressions.scope import PhpScope
+from zdbg.php.values import Pointer, kind_of
 from zdbg.system.command_line import CommandLine
 from zdbg.system.signals import signals
 from zdbg.targets.native.c.fitting import check_running, facts_of, layout_of
@@ -83,6 +85,10 @@ class NativeTarget:
         """It has all of its own options."""
 
     def zval_value(self, z: Any) -> Value:
+        if isinstance(z, Pointer):
+            counted = self.c.facts.constants[f"IS_{kind_of(z.value).upper()}_EX"]
+            data = struct.pack("<QQ", z.value.address, counted if z.value.is_counted else z.type)
+            return Value(self.c, self.c.facts.types.named("zval"), data)
         return self.c.pointer("zval", z.address).dereference().copy()
 
     def compile_condition(self, text: str) -> Condition:
@@ -93,7 +99,7 @@ class NativeTarget:
             frame = frame or innermost_php_frame(self.engine)
             c_frame = next(self.process.code.frames(site), None) if site else None
             stop = NativeStop(self.c, c_frame, frame.address if frame else 0)
-            return Evaluator(Scope(self.c, history, stop)).value(tree).truth()
+            return evaluator_for(PhpScope(self, history, stop, frame)).truth(tree)
 
         return holds
 

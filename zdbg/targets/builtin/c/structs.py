@@ -38,7 +38,12 @@ class BuiltinStructs:
     packs_zvals = False
 
     def address_of(self, link: Link) -> int:
+        """From now on it can be read."""
         z, container = link.zval, link.container
+        if isinstance(container, ZendArray):
+            bucket_address(container)
+        elif container is not None:
+            space.address_of(container)
         if isinstance(z, Pointer):
             return container.address + named("zend_execute_data").members["This"].offset
         if isinstance(container, ExecuteData):
@@ -52,12 +57,8 @@ class BuiltinStructs:
         return space.address_of(z) or 0
 
     def zval_bytes(self, link: Link) -> list[int | None]:
-        container, size = link.container, 16
-        if isinstance(container, ZendArray):
-            bucket_address(container)
-            size = 16 if _is_chainable(container) else 12
-        elif container is not None:
-            space.address_of(container)
+        container = link.container
+        size = 12 if isinstance(container, ZendArray) and not _is_chainable(container) else 16
         data, unknown = read(self.address_of(link), size)
         return [None if n >= size or unknown >> n & 1 else data[n] for n in range(16)]
 

@@ -10,8 +10,8 @@ from types import FrameType
 from typing import Any
 
 from zdbg.cview.datatypes.ctype import INT
-from zdbg.cview.expressions.evaluator import Evaluator
-from zdbg.cview.expressions.operators import COMPARISONS, INTEGER_OPERATORS, compare_scalars
+from zdbg.cview.expressions.evaluator import Evaluator, evaluator_for
+from zdbg.cview.expressions.operators import COMPARISONS, INTEGER_OPERATORS
 from zdbg.cview.expressions.parsing import syntax_tree
 from zdbg.cview.history import ValueHistory
 from zdbg.cview.stop import REGISTERS
@@ -19,7 +19,11 @@ from zdbg.cview.syntax.parser import Node, Spec
 from zdbg.cview.syntax.tokens import unescape
 from zdbg.cview.value import Value
 from zdbg.errors import DebuggerError
+from zdbg.php.expressions.conditions import compile_tree
+from zdbg.php.expressions.scope import PhpScope
+from zdbg.php.expressions.target import PhpTarget
 from zdbg.php.text import php_scalar
+from zdbg.php.values import IS_LONG, IS_OBJECT, IS_TRUE, plain
 from zdbg.targets.builtin.c.frames import each_c_frame
 from zdbg.targets.builtin.c.stop import scope_at
 from zdbg.targets.builtin.c.target import c_target
@@ -43,22 +47,25 @@ from zdbg.targets.builtin.memory.blocks import Block
 from zdbg.targets.target import Condition
 from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.structures.frame import ExecuteData
+from zdbg.vm.values.zval import Zval
 
 _ZVAL_POINTER = ("pointer", ("typedef", "zval"))
 _CHAR_POINTER = ("pointer", ("primitive", "char"))
 _NUMBERS = (int, float, bool)
 
 
-def compile_condition(text: str) -> Condition:
+def compile_condition(text: str, target: PhpTarget) -> Condition:
     tree = syntax_tree(text, FACTS)
 
     def general(frame: FrameType | None, execute_data: Any, history: ValueHistory) -> bool:
         execute_data = execute_data or innermost_php_frame()
-        scope = scope_at(history, next(each_c_frame(frame, show_macro=True), None), execute_data)
-        return Evaluator(scope).value(tree).truth()
+        stop = scope_at(
+            history, next(each_c_frame(frame, show_macro=True), None), execute_data
+        ).stop
+        return evaluator_for(PhpScope(target, history, stop, execute_data)).truth(tree)
 
     try:
-        quick = _Compiler().truth(tree)
+        quick = _Compiler(target).truth(tree)
     except TooHard:
         return general
 
@@ -75,11 +82,26 @@ def compile_condition(text: str) -> Condition:
 class _Compiler:
     """A reader gives a number, a string's bytes, None, or the object that a pointer points to."""
 
-    def __init__(self) -> None:
+    def __init__(self, target: PhpTarget) -> None:
+        self._target = target
         #: Negative numbers are safe until an unsigned member has been read.
         self.saw_unsigned = [False]
 
     def truth(self, node: Node) -> Reader:
+        """A part that is all PHP is read as PHP, unless it names a convenience variable."""
+        php = compile_tree(node, self._target)
+        try:
+            in_c = self._truth_in_c(node)
+        except TooHard:
+            if php is None:
+                raise
+            in_c = _unsupported
+        if php is None:
+            return in_c
+        holds, names = php.holds, php.variables
+        return lambda f, x, w: holds(x) if names.isdisjoint(w.variables) else in_c(f, x, w)
+
+    def _truth_in_c(self, node: Node) -> Reader:
         if node[0] == "dollar":
             return dollar_reader(
                 node[1], lambda z: bool(php_scalar(z, containers=True)), Value.truth
@@ -107,21 +129,24 @@ class _Compiler:
         return lambda f, x, w: local_value(f.f_locals[name])
 
     def _dollar(self, text: str) -> Reader:
-        return dollar_reader(text, php_scalar, Pointees(self.saw_unsigned).convert)
+        return dollar_reader(text, _number_in, Pointees(self.saw_unsigned).convert)
 
     def _dot(self, base: Node, name: str) -> Reader:
         return self._members(base, [name])
 
-    _arrow = _dot
+    def _arrow(self, base: Node, name: str) -> Reader:
+        return self._members(base, [name], is_arrow=True)
 
-    def _members(self, base: Node, names: list[str]) -> Reader:
+    def _members(self, base: Node, names: list[str], is_arrow: bool = False) -> Reader:
         while base[0] in ("dot", "arrow", "dereference", "address_of"):
+            is_arrow = base[0] == "arrow"
             base, names = base[1], [*base[2:], *names]
         follow = MemberChain(names, self.saw_unsigned).follow
         if base[0] == "name" and (struct := GLOBAL_STRUCTS.get(base[1])):
             return lambda f, x, w: follow(struct)
         if base[0] == "dollar":
-            start = dollar_reader(base[1], lambda z: z, Pointees(self.saw_unsigned).convert)
+            of_zval = _unless_object if is_arrow else lambda z: z
+            start = dollar_reader(base[1], of_zval, Pointees(self.saw_unsigned).convert)
         else:
             start = self.operand(base)
         return lambda f, x, w: follow(start(f, x, w))
@@ -196,12 +221,6 @@ class _Compiler:
         return arithmetic
 
     def _comparison(self, first: Node, symbol: str, second: Node) -> Reader:
-        if {first[0], second[0]} == {"dollar", "string"}:
-            left, right = (
-                dollar_reader(n[1], php_scalar, give_up) if n[0] == "dollar" else self._text(n)
-                for n in (first, second)
-            )
-            return lambda f, x, w: compare_scalars(symbol, left(f, x, w), right(f, x, w))
         left, right, compare = self.operand(first), self.operand(second), COMPARISONS[symbol]
         unsigned = self.saw_unsigned
 
@@ -214,6 +233,18 @@ class _Compiler:
             return _compare_pointers(symbol, a, b)
 
         return comparison
+
+
+def _number_in(z: Zval) -> Any:
+    """PHP compares null and the booleans by rules of its own."""
+    return (
+        z.value if z.type == IS_LONG else php_scalar(z) if plain(z).type > IS_TRUE else give_up(z)
+    )
+
+
+def _unless_object(z: Zval) -> Zval:
+    """`->` may name one of its properties."""
+    return give_up(z) if plain(z).type == IS_OBJECT else z
 
 
 def _unsupported(*_: object) -> Reader:

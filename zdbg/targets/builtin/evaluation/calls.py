@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from zdbg.errors import DebuggerError
 from zdbg.system.forks import in_throwaway_fork
 from zdbg.system.signals import signals
+from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.targets.target import User
 from zdbg.vm.clock import clock
 from zdbg.vm.globals import CG, EG
@@ -53,7 +54,7 @@ class Calls:
         """What a function gives in a fork that is then thrown away, and changes nothing outside."""
 
         def muted() -> T:
-            self.user.muted = outside.muted = True
+            self.user.muted = outside.muted = BuiltinEngine.is_copy = True
             outside.log = None  # in the past, it holds the answers to the script's own questions
             hooks.write = lambda descriptor, data: None
             hooks.note = lambda text: None

@@ -104,7 +104,7 @@ def _evaluate(code: bytes, frame: ExecuteData | None) -> str | DebuggerError:
     result = new_zval()
     try:
         if op_array := compile_string(intern(code), _FILE_NAME):
-            op_array.scope = EG.scope
+            op_array.scope, EG.trusted_code = EG.scope, op_array
             zend_execute(op_array, result)
         if thrown := EG.exception:
             return DebuggerError(f"Uncaught {exception_summary(BuiltinEngine(), thrown)}")
@@ -113,7 +113,7 @@ def _evaluate(code: bytes, frame: ExecuteData | None) -> str | DebuggerError:
         abandon_calls(stopped, isinstance(cause, KeyboardInterrupt))
         raise
     finally:
-        thrown, EG.exception = EG.exception, None
+        thrown, EG.exception, EG.trusted_code = EG.exception, None, None
         zval_ptr_dtor(new_zval(IS_OBJECT, thrown) if thrown else result)
         EG.exception, EG.opline_before_exception = pending
         if frame and opline:

@@ -45,7 +45,11 @@ class Barrier:
         return self.complete
 
     def _guardable(self, owners: list[Any]) -> list[Any]:
-        return [owner for owner in owners if type(owner) in self._subclasses]
+        return [
+            owner
+            for owner in owners
+            if type(owner) in self._subclasses or isinstance(owner, ZendObject)
+        ]
 
     def add(self, owner: Any) -> None:
         self._guards[owner] += 1

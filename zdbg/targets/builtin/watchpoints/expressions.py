@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 
 from zdbg.cview.datatypes.ctype import CHAR, INT, UINT, ULONG
 from zdbg.cview.expressions.effects import check_only_reads
@@ -24,8 +25,9 @@ class Watched:
     """The expression is evaluated again only when something that steers it has changed."""
 
     def __init__(self, text: str, scope: Scope, location: bool) -> None:
-        check_only_reads(text, scope.facts, "A watched expression")
-        self._scope = scope = Scope(scope.target, scope.history, scope.stop)
+        check_only_reads(text, scope, "A watched expression")
+        self._scope = scope = copy(scope)
+        scope.used_frame = scope.used_php = False
         self._text = text
         self._location = location
         self._leaves: list[Leaf] = []
@@ -38,6 +40,7 @@ class Watched:
         self.pinned_text = text
         if location:
             self._text = self.pinned_text = _pinned(evaluate(text, scope))
+            scope.used_php = False
         try:
             self._resolve()
         except MemoryFault:
@@ -78,6 +81,7 @@ class Watched:
         found = [*self._steering, *self._leaves]
         #: Whether it can change without a write to an attribute of one of its owners.
         self.polled = result is None or not all(field.stored for _, _, field, _ in found)
+        self.polled |= self._scope.used_php
         owners = [owner for _, _, field, owner in found if field.stored]
         owners += [block.ht for block in self._blocks if isinstance(block, Buckets)]
         self._owners = list({id(o): o for o in owners if type(o).__module__ != "builtins"}.values())
@@ -115,8 +119,9 @@ class Watched:
 
     def read(self) -> object:
         """Something that compares equal for as long as the value stays the same."""
-        if self._blocks or self._steering or self._uses_variables:
-            if self._surroundings() != self._context:
+        steps_in_php = self._scope.used_php  # they leave no trail
+        if self._blocks or self._steering or self._uses_variables or steps_in_php:
+            if steps_in_php or self._surroundings() != self._context:
                 try:
                     self._resolve()
                 except DebuggerError:

@@ -7,11 +7,22 @@ at the last look, and the nodes that hold it.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any
 
-from zdbg.php.names import key_text
+from zdbg.php.names import LONGEST_NAME, printable, quoted
 from zdbg.php.properties import properties
 from zdbg.targets.builtin.watchpoints.barrier import Barrier, Inbox
+from zdbg.targets.builtin.watchpoints.records import (
+    CellRecord,
+    Comparison,
+    Difference,
+    TableRecord,
+    cell_text,
+    child_of,
+    keys_of,
+)
+from zdbg.targets.watchers import MOST_CHANGES, Change
 from zdbg.vm import constants as c
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.object import ZendObject
@@ -20,21 +31,6 @@ from zdbg.vm.values.zval import Zval, new_zval
 
 #: A write to any other field, such as a count, changes no value. A string's writers reset `hashed`.
 _CONTENTS = {"type", "value", "count", "data", "keys", "properties", "val", "hashed"}
-_LINKS = (c.IS_INDIRECT, c.IS_REFERENCE)
-#: A hole, or a declared property's entry in its object's table.
-_NOT_OWN = (c.IS_UNDEF, c.IS_INDIRECT)
-
-
-class _Cell(NamedTuple):
-    type: int
-    value: Any
-    #: The node that it leads to, if that can change.
-    child: Any
-
-
-class _Table(NamedTuple):
-    cells: list[Zval]
-    keys: list[int | bytes]
 
 
 class Mirror:
@@ -45,8 +41,8 @@ class Mirror:
         self._root = new_zval(c.IS_INDIRECT, cell)
         self._records: dict[Any, Any] = {}
         self._holders: dict[Any, set[Any]] = {}
-        #: The nodes that made the last change.
-        self._changed: list[Any] = []
+        #: The nodes that made the last change, and how.
+        self._changed: dict[Any, list[Difference]] = {}
         self._link([(None, self._root)])
 
     def close(self) -> None:
@@ -64,7 +60,8 @@ class Mirror:
             if node in self._records and fields & _CONTENTS
         }
         self._inbox.clear()
-        differing = [node for node, start in written.items() if self._differs(node, start)]
+        comparison = Comparison(self._records)
+        found = {node: comparison.differences(node, start) for node, start in written.items()}
         gained: list[tuple[Any, Any]] = []
         lost: list[tuple[Any, Any]] = []
         for node, start in written.items():
@@ -75,7 +72,7 @@ class Mirror:
             lost += [(node, child) for child in old - new]
         self._link(gained)
         self._unlink(lost)
-        self._changed = [node for node in differing if node in self._records]
+        self._changed = {node: it for node, it in found.items() if it and node in self._records}
         return bool(self._changed)
 
     # Records
@@ -92,10 +89,10 @@ class Mirror:
 
     def _record(self, node: Any, start: int = 0) -> None:
         if isinstance(node, Zval):
-            self._records[node] = _Cell(node.type, node.value, _child(node))
+            self._records[node] = CellRecord(node.type, node.value, child_of(node))
         elif isinstance(node, ZendArray):
-            table = self._records.setdefault(node, _Table([], []))
-            table.cells[start:], table.keys[start:] = node.data[start:], _keys(node, start)
+            table = self._records.setdefault(node, TableRecord([], []))
+            table.cells[start:], table.keys[start:] = node.data[start:], keys_of(node, start)
         elif isinstance(node, ZendObject):
             self._records[node] = node.properties
         else:
@@ -150,92 +147,34 @@ class Mirror:
                 way.append((holder, iter(self._holders.get(holder, ()))))
         return [found for found, _ in reversed(way)]
 
-    # Comparing the records with the engine
-
-    def _differs(self, node: Any, start: int) -> bool:
-        if isinstance(node, Zval):
-            return self._any_differ([(node, node)])
-        if isinstance(node, ZendString):
-            return bool(self._records[node] != ZSTR_VIEW(node))
-        if isinstance(node, ZendArray):
-            pairs = self._paired(node, node, start)
-        else:
-            pairs = self._paired(self._records[node], node.properties)
-        return pairs is None or self._any_differ(pairs)
-
-    def _paired(
-        self, old: ZendArray | None, new: ZendArray | None, start: int = 0
-    ) -> list[tuple[Zval, Zval]] | None:
-        """The cells that one table had and those that another has. None if their keys differ."""
-        cells, keys = self._records[old] if old else ([], [])
-        had = zip(keys[start:], cells[start:], strict=True)
-        has = zip(_keys(new, start), new.data[start:], strict=True) if new else ()
-        before = {key: cell for key, cell in had if self._records[cell].type not in _NOT_OWN}
-        after = {key: cell for key, cell in has if cell.type not in _NOT_OWN}
-        if list(before) != list(after):
-            return None
-        return list(zip(before.values(), after.values(), strict=True))
-
-    def _any_differ(self, pairs: list[tuple[Zval, Zval]]) -> bool:
-        """A string, table or object that is still the same one answers for its own changes."""
-        compared = set()
-        for cell, new in pairs:
-            old = self._records[cell]
-            while old.type in _LINKS:
-                old = self._records[old.child]
-            while new.type in _LINKS:
-                new = _child(new)
-            if old.type != new.type:
-                return True
-            if old.type <= c.IS_TRUE or old.value is new.value:
-                continue
-            if old.type != c.IS_ARRAY:
-                if not self._is_equal(old, new):
-                    return True
-            elif (old.value, new.value) not in compared:
-                compared.add((old.value, new.value))
-                if (inner := self._paired(old.value, new.value)) is None:
-                    return True
-                pairs += inner
-        return False
-
-    def _is_equal(self, old: _Cell, new: Zval) -> bool:
-        if old.type == c.IS_STRING:
-            text = self._records[old.child] if old.child else old.value.val
-            return bool(text == ZSTR_VIEW(new.value))
-        if old.type == c.IS_DOUBLE:
-            return repr(old.value) == repr(new.value)  # NAN is not equal to itself
-        return bool(old.value == new.value)
-
     # Saying where
 
-    def last_change(self) -> str:
-        """The way to the innermost cell that holds it, as in `[3]->name`."""
-        way = max(map(self._way_to, self._changed), key=len, default=[])
-        while way and not isinstance(way[-1], Zval):
-            way.pop()
-        return "".join(_steps(way))
-
-
-def _child(cell: Zval) -> Any:
-    if cell.type == c.IS_REFERENCE:
-        return cell.value.val
-    if cell.type == c.IS_STRING:
-        return None if cell.value.interned else cell.value
-    return cell.value if cell.type in (c.IS_INDIRECT, c.IS_ARRAY, c.IS_OBJECT) else None
-
-
-def _keys(table: ZendArray, start: int) -> list[int | bytes]:
-    if table.keys is None:
-        return list(range(start, len(table.data)))
-    return [key if isinstance(key, int) else key.val for key in table.keys[start:]]
+    def changes(self) -> list[Change]:
+        """Their paths start inside the value, as `[3]->name` does."""
+        found = []
+        for node, differences in islice(self._changed.items(), MOST_CHANGES + 1):
+            way = self._way_to(node)
+            is_of_object = any(isinstance(it, ZendObject) for it in way[-2:])
+            is_of_object &= not isinstance(node, Zval | ZendString)
+            start = "".join(_steps(way))
+            for keys, old, new in differences:
+                steps = (_step(key, is_of_object and not n) for n, key in enumerate(keys))
+                found.append(Change(start + "".join(steps), old, cell_text(new)))
+        return found
 
 
 def _steps(way: list[Any]) -> Iterator[str]:
     for place, node in enumerate(way[:-1]):
         if isinstance(node, ZendObject):
             inside = way[place + 1 : place + 4]
-            yield next((link.name for link in properties(node) if link.zval in inside), "->?")
+            yield next((link.name for link in properties(node) if link.zval in inside), "")
         elif isinstance(node, ZendArray) and not isinstance(way[place - 1], ZendObject):
             key = node.key_at(node.data.index(way[place + 1]))
-            yield f"[{key_text(key, 40)}]"
+            yield _step(key if isinstance(key, int) else key.val, False)
+
+
+def _step(key: int | bytes, is_property: bool) -> str:
+    if is_property:
+        name = key.rpartition(b"\0")[2] if isinstance(key, bytes) else b"%d" % key
+        return f"->{printable(name, LONGEST_NAME)}"
+    return f"[{key if isinstance(key, int) else quoted(key, LONGEST_NAME)}]"

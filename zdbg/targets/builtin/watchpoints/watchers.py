@@ -11,21 +11,16 @@ from zdbg.cview.formatting.values import format_value
 from zdbg.cview.history import ValueHistory
 from zdbg.cview.scope import Scope
 from zdbg.cview.value import Value
-from zdbg.php.names import printable
+from zdbg.php.paths import Path, follow
 from zdbg.php.text import php_text
-from zdbg.php.variables import find_variable
+from zdbg.php.values import Pointer
 from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.targets.builtin.stepping.fusion import forbid_fusion
 from zdbg.targets.builtin.watchpoints.barrier import Barrier
 from zdbg.targets.builtin.watchpoints.holes import Holes
 from zdbg.targets.builtin.watchpoints.mirror import Mirror
-from zdbg.vm.constants import (
-    IS_DOUBLE,
-    IS_INDIRECT,
-    IS_REFERENCE,
-    IS_TRUE,
-)
-from zdbg.vm.globals import EG
+from zdbg.targets.watchers import Change
+from zdbg.vm.constants import IS_DOUBLE, IS_OBJECT, IS_TRUE
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.zval import Zval, new_zval
 
@@ -48,9 +43,8 @@ class Watcher:
     def attach(self, barrier: Barrier | None) -> None:
         """Starts to follow more than its owners, from the present value on. None stops that."""
 
-    def detail(self) -> str:
-        """A line on the last change, for when its two texts are cut off before it."""
-        return ""
+    def changes(self) -> Sequence[Change]:
+        return ()
 
     def texts(self) -> tuple[str, str]:
         """The values before and after the last change."""
@@ -60,13 +54,11 @@ class Watcher:
         return True
 
 
-class VariableWatcher(Watcher):
-    """A PHP variable's value: through a reference, and into arrays and objects."""
+class PathWatcher(Watcher):
+    """The value at a PHP path: through a reference, and into arrays and objects."""
 
-    def __init__(self, name: bytes, frame: ExecuteData | None) -> None:
-        """A global variable has no frame."""
-        self._name, self.frame = name, frame
-        self._slot: Any = find_variable(BuiltinEngine(), frame, name) if frame else None
+    def __init__(self, path: Path, frame: ExecuteData | None) -> None:
+        self._path, self._frame, self._engine = path, frame, BuiltinEngine()
         self._barrier: Barrier | None = None
         self._mirror: Mirror | None = None
         self._holes = Holes()
@@ -87,7 +79,6 @@ class VariableWatcher(Watcher):
             self._mirror = None
 
     def look(self) -> bool:
-        self.owners = []
         cell = self._cell()
         if cell.type <= IS_DOUBLE:
             # As text, since NAN is not equal to itself.
@@ -109,9 +100,9 @@ class VariableWatcher(Watcher):
         self.snapshot, self._old, self._new = None, self._new, text
         return True
 
-    def detail(self) -> str:
-        way = self._mirror.last_change() if self._mirror else ""
-        return way and f"=> the change is in ${printable(self._name)}{way}\n"
+    def changes(self) -> list[Change]:
+        inside = self._mirror.changes() if self._mirror else ()
+        return [it._replace(path=self._path.text + it.path) for it in inside if it.path]
 
     def texts(self) -> tuple[str, str]:
         old, new = (
@@ -121,18 +112,12 @@ class VariableWatcher(Watcher):
         return old, new
 
     def _cell(self) -> Zval:
-        frame, name, cell = self.frame, self._name, self._slot
-        table = EG.symbol_table if frame is None else frame.symbol_table
-        if table is not None:
-            cell = (table.index or {}).get(name)
-        if cell is None:
-            self.owners += [] if table is None else [table]
-            return new_zval()
-        self.owners.append(cell)
-        while cell.type in (IS_INDIRECT, IS_REFERENCE):
-            cell = cell.value if cell.type == IS_INDIRECT else cell.value.val
-            self.owners.append(cell)
-        return cell
+        trail = follow(self._engine, self._frame, self._path)
+        self.owners, self.polled = trail.cells + trail.containers, trail.awaits_class
+        cell: Any = trail.zval
+        if isinstance(cell, Pointer):
+            return new_zval(IS_OBJECT, cell.value)
+        return cell or new_zval()
 
 
 class ExpressionWatcher(Watcher):
@@ -180,8 +165,8 @@ class BuiltinWatchers:
         self._barrier = Barrier()
         self._followed: list[Watcher] = []
 
-    def variable(self, name: bytes, frame: Any) -> VariableWatcher:
-        return VariableWatcher(name, frame)
+    def path(self, path: Path, frame: Any) -> PathWatcher:
+        return PathWatcher(path, frame)
 
     def expression(self, text: str, scope: Scope, location: bool) -> ExpressionWatcher:
         from zdbg.targets.builtin.watchpoints.expressions import Watched

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from zdbg.php.engine import StaticProperty
+from zdbg.php.engine import ClassConstant, StaticProperty
 from zdbg.php.values import IS_OBJECT
 from zdbg.targets.native.values.arrays import Array
 from zdbg.targets.native.values.memory import Memory, Record, View, per_stop
@@ -113,6 +113,24 @@ class Class(View):
             for name, it in self.properties()
             if it.flagged("flags", "ZEND_ACC_STATIC")
         }
+
+
+class Constants(Mapping[bytes, ClassConstant]):
+    def __init__(self, ce: Class) -> None:
+        self._table = ce.constants
+
+    def __getitem__(self, name: bytes) -> ClassConstant:
+        if (entry := self._table.find(name)) is None:
+            raise KeyError(name)
+        z = Record(entry.memory, entry.pointer, "zend_class_constant").inner("value", Zval)
+        is_case = z.get("u2.extra") & entry.memory.layout.flag("ZEND_CLASS_CONST_IS_CASE")
+        return ClassConstant(z, bool(is_case))
+
+    def __iter__(self) -> Iterator[bytes]:
+        return (String(self._table.memory, key).val for _, key, _ in self._table.pointers())
+
+    def __len__(self) -> int:
+        return self._table.count
 
 
 class Object(Counted):

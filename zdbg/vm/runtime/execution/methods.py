@@ -45,6 +45,12 @@ def zend_check_protected(ce: ClassEntry | None, scope: ClassEntry | None) -> boo
     return ce is scope or is_derived_class(scope, ce) or is_derived_class(ce, scope)
 
 
+def is_trusted() -> bool:
+    """Whether the running code may use any member. What it calls may not."""
+    frame = EG.current_execute_data
+    return EG.trusted_code is not None and frame is not None and frame.func is EG.trusted_code
+
+
 def zend_check_private(fbc: Function, ce: ClassEntry | None, lc_name: bytes) -> Function | None:
     """The private method of this name that the running scope may call on a `ce`, if any."""
     if ce is None:
@@ -120,8 +126,9 @@ def _old_style_constructor(ce: ClassEntry, lc_name: bytes) -> Function | None:
 
 def _visible_method(fbc: Function, ce: ClassEntry | None, lc_name: bytes) -> Function | None:
     if fbc.fn_flags & ZEND_ACC_PRIVATE:
-        return zend_check_private(fbc, ce, lc_name)
-    return None if fbc.fn_flags & ZEND_ACC_PROTECTED and not may_call_protected(fbc) else fbc
+        return zend_check_private(fbc, ce, lc_name) or (fbc if is_trusted() else None)
+    is_hidden = fbc.fn_flags & ZEND_ACC_PROTECTED and not may_call_protected(fbc)
+    return None if is_hidden and not is_trusted() else fbc
 
 
 def _refuse_call(fbc: Function, name: ZendString) -> None:

@@ -26,6 +26,7 @@ from zdbg.vm.globals import EG
 from zdbg.vm.macro import macro
 from zdbg.vm.runtime.core.errors import zend_error, zend_throw_error
 from zdbg.vm.runtime.core.mangling import unmangle_property_name
+from zdbg.vm.runtime.execution.methods import is_trusted
 from zdbg.vm.runtime.objects.accessors import (
     IN_GET,
     IN_ISSET,
@@ -294,7 +295,7 @@ def zend_std_get_static_property(
 ) -> Zval | None:
     """The cell of `Class::$name`. One that a child class shares holds a reference."""
     info = ce.properties_info.get(property_name.val)
-    if info is not None and not zend_verify_property_access(info, ce):
+    if info is not None and not (zend_verify_property_access(info, ce) or is_trusted()):
         if not silent:
             refuse_property(ce, info, property_name)
         return None

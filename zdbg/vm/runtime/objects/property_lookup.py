@@ -14,7 +14,11 @@ from zdbg.vm.constants import (
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.errors import zend_error, zend_throw_error
 from zdbg.vm.runtime.core.instanceof import is_derived_class
-from zdbg.vm.runtime.execution.methods import zend_check_protected, zend_visibility_string
+from zdbg.vm.runtime.execution.methods import (
+    is_trusted,
+    zend_check_protected,
+    zend_visibility_string,
+)
 from zdbg.vm.structures.class_entry import ClassEntry, PropertyInfo
 from zdbg.vm.structures.object_handlers import DYNAMIC_PROPERTY, CacheSlot
 from zdbg.vm.values.string import ZendString
@@ -55,6 +59,8 @@ def find_property_info(ce: ClassEntry, name: bytes) -> PropertyInfo | None:
         private = EG.scope.properties_info.get(name)
         if private is not None and private.flags & ZEND_ACC_PRIVATE:
             return private
+    if info is None and EG.trusted_code is not None and name in ce.properties_info:
+        return ce.properties_info[name].ce.properties_info.get(name) if is_trusted() else None
     return info
 
 
@@ -73,7 +79,9 @@ def zend_get_property_offset(
     info = find_property_info(ce, member.val) if ce.properties_info else None
     if info is None:
         slot = DYNAMIC_PROPERTY
-    elif not info.flags & ZEND_ACC_PUBLIC and not zend_verify_property_access(info, ce):
+    elif not (
+        info.flags & ZEND_ACC_PUBLIC or zend_verify_property_access(info, ce) or is_trusted()
+    ):
         if not silent:
             refuse_property(ce, info, member)
         return WRONG_PROPERTY

@@ -53,6 +53,13 @@ def load_builtin(kind: str, key: bytes) -> None:
         EG.zend_constants[key] = Constant(intern(key), value, CONST_CS | CONST_PERSISTENT)
 
 
+def builtin_constant(key: bytes) -> object:
+    """The value that it would be loaded with. None if that is worked out only then."""
+    place = builtin_index()["constant"].get(key)
+    value = place and _members(place[0])[place[1]]
+    return None if callable(value) else value
+
+
 def builtin_c_names() -> list[str]:
     """Every `zif_` and `zim_` name that can be broken on."""
     index = builtin_index()
