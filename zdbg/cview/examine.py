@@ -24,7 +24,7 @@ class Format:
     """What follows a slash: a count, a format letter and a size letter, each of which may lack."""
 
     def __init__(self, argument: str) -> None:
-        found = re.match(r"/(-?[0-9]{0,9})([a-z]*)\s*", argument)
+        found = re.match(r"/(-?[0-9]{0,9})([a-z]*)\s*", argument) if argument[:1] == "/" else None
         self.count = int({"": "1", "-": "-1"}.get(found[1], found[1])) if found else 1
         self.is_given = found is not None
         letters = found[2].replace("r", "") if found else ""

@@ -54,8 +54,8 @@ def open_file(path: str, mode: str) -> IO[bytes]:
 
 def split_location(argument: str, separator: str) -> tuple[str, str, str]:
     """As `partition` with a pattern, but a quoted name at the start may hold the separator."""
-    quoted = re.match(r"""(["']).*?\1""", argument)
-    if found := re.compile(separator).search(argument, quoted.end() if quoted else 0):
+    start = argument.find(argument[0], 1) + 1 if argument.startswith(("'", '"')) else 0
+    if found := re.compile(separator).search(argument, start):
         return argument[: found.start()].strip(), found[0], argument[found.end() :].strip()
     return argument.strip(), "", ""
 

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from zdbg.debugger.breakpoints import BreakpointTable
 from zdbg.debugger.displays import Displays
 from zdbg.debugger.options import Options
 from zdbg.debugger.scripts import Block, UserCommand
-from zdbg.debugger.tours import Tour
 from zdbg.targets.source import Level
+
+if TYPE_CHECKING:
+    from zdbg.debugger.tours import Tour
 
 
 class Listed(NamedTuple):

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-import pickle
+from _pickle import dumps, loads  # `pickle` would add a slow twin in Python to every start
 from typing import Any
 
 _HEADER = 8
 
 
 def send(descriptor: int, message: object) -> None:
-    payload = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    payload = dumps(message, protocol=-1)
     unsent = memoryview(len(payload).to_bytes(_HEADER) + payload)
     while unsent:
         unsent = unsent[os.write(descriptor, unsent) :]
@@ -18,7 +18,7 @@ def send(descriptor: int, message: object) -> None:
 
 def receive(descriptor: int) -> Any:
     """Raises EOFError once every writer has gone."""
-    return pickle.loads(_read(descriptor, int.from_bytes(_read(descriptor, _HEADER))))
+    return loads(_read(descriptor, int.from_bytes(_read(descriptor, _HEADER))))
 
 
 def _read(descriptor: int, size: int) -> bytearray:

@@ -8,8 +8,6 @@ from typing import Any
 from zdbg.php.code import Operand
 from zdbg.php.engine import ClassConstant, InstanceofStep, StaticProperty
 from zdbg.targets.builtin.php import holders, oplines
-from zdbg.targets.builtin.php.instanceof import instanceof_steps
-from zdbg.targets.builtin.php.meanings import opline_meaning
 from zdbg.vm.compiler.second_pass import OPLINE_SIZE
 from zdbg.vm.constants import IS_CONST, IS_CV, IS_STRING, IS_TMP_VAR, IS_VAR, ZEND_ACC_GENERATOR
 from zdbg.vm.globals import EG
@@ -85,6 +83,8 @@ class BuiltinEngine:
         return oplines.operands(opline)
 
     def meaning(self, opline: Any) -> str:
+        from zdbg.targets.builtin.php.meanings import opline_meaning
+
         return opline_meaning(opline)
 
     @property
@@ -133,6 +133,8 @@ class BuiltinEngine:
         return found.value if (found := EG.zend_constants.get(name)) else unloaded_constant(name)
 
     def instanceof_steps(self, ce: Any, wanted: Any, most: int) -> list[InstanceofStep]:
+        from zdbg.targets.builtin.php.instanceof import instanceof_steps
+
         return instanceof_steps(ce, wanted, most)
 
     def has_exception_handler(self) -> bool:

@@ -171,14 +171,6 @@ def thing_at(address: int, kind: type[T]) -> T | None:
     return next((thing for thing in things_at(address) if isinstance(thing, kind)), None)
 
 
-def pointee(address: int, kind: type[T], what: str) -> T | None:
-    """The object that a pointer being written stands for."""
-    thing = thing_at(address, kind)
-    if address and thing is None:
-        raise WriteRefused(f"no {what} lies at {address:#x}")
-    return thing
-
-
 def symbol_at(address: int) -> Position | None:
     """The function or global variable that an address lies in, and how far into it."""
     if address >> 24 != 0x555555:
