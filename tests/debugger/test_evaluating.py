@@ -164,3 +164,19 @@ def test_a_change_in_an_including_frame_reaches_the_included_file(tmp_path):
     (tmp_path / "part.php").write_text("<?php\n$x++;\necho $GLOBALS['x'];")
     commands = ("b part.php:2", "run", "up", "php $x = 5", "continue")
     assert debug(tmp_path, "<?php\n$x = 1;\ninclude 'part.php';", *commands)[-1].startswith("6[")
+
+
+@pytest.mark.parametrize(
+    "keep", ["ob_start", "register_shutdown_function", "spl_autoload_register"]
+)
+def test_a_kept_callback_does_not_make_looking_a_change(tmp_path, keep):
+    code = f"<?php\n{keep}(function () {{ return false; }});\n$a = 1;\n$b = 2;\necho 'end';"
+    looks = ["php $a + 1", "php $a + $b", "php [$a, $b, $c]", "php max($a, 0, 0)"]
+    shown = debug(tmp_path, code, "tbreak 5", "run", "reverse-next", *looks)
+    assert [said.strip() for said in shown[3:]] == ["2", "1", "[1, null, null]", "1"]
+
+
+def test_a_slip_in_a_change_does_not_reach_the_scripts_error_handler(tmp_path):
+    code = "<?php\nset_error_handler(function () { echo 'handled'; });\necho $x;"
+    shown = debug(tmp_path, code, "tbreak 3", "run", "php $x = 5 + $slip", "continue")
+    assert "handled" not in "".join(shown[2:]) and shown[3].startswith("5")

@@ -29,8 +29,10 @@ _UNSET = object()
 
 class Journal:
     def __init__(self) -> None:
+        #: A callback that is kept may still name the argument's cell that it was resolved from.
+        self._free_cells = {id(cell) for cell in EG.vm_stack.cells[EG.vm_stack.top :]}
         #: The ids of what has been made since, or does not matter.
-        self._new = {id(cell) for cell in EG.vm_stack.cells[EG.vm_stack.top :]}
+        self._new = set(self._free_cells)
         self._before: dict[Any, dict[str, Any]] = {}
         self._edited = False
         self._table: ZendArray | None = None
@@ -59,9 +61,10 @@ class Journal:
 
     def adopt(self, thing: object) -> None:
         """Counts something that was only made on demand as having been there from the start."""
-        is_new = id(thing) in self._new
-        self._new.discard(id(thing))
-        if is_new and isinstance(thing, ZendArray):
+        if id(thing) not in self._new or id(thing) in self._free_cells:
+            return
+        self._new.remove(id(thing))
+        if isinstance(thing, ZendArray):
             for cell in thing.data:
                 self.adopt(cell)
                 self.adopt(cell.value if cell.type == c.IS_ARRAY else None)

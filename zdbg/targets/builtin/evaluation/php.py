@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from zdbg.errors import DebuggerError
 from zdbg.php.names import printable
@@ -68,7 +70,6 @@ def _rehearse(calls: Calls, php: CommandLine, code: bytes, frame: ExecuteData | 
         php_module_startup(php.settings)
     for name in re.findall(rb"\$(\w+)", code):
         zend_is_auto_global(name)  # being named makes it, and that is no change
-    _spare_error_handler()
     rehearsal = Rehearsal(calls)
     if frame:
         rehearsal.journal.follow_by_name(frame)
@@ -76,7 +77,8 @@ def _rehearse(calls: Calls, php: CommandLine, code: bytes, frame: ExecuteData | 
     return verdict if calls.recorder else verdict._replace(changes=False)
 
 
-def _spare_error_handler() -> None:
+@contextmanager
+def _sparing_the_error_handler() -> Iterator[None]:
     """A slip in what was typed is shown. The script's handler might log it, which is a change."""
     usual = upcalls.error
 
@@ -88,8 +90,13 @@ def _spare_error_handler() -> None:
             usual(level, message)
 
     upcalls.error = error
+    try:
+        yield
+    finally:
+        upcalls.error = usual
 
 
+@_sparing_the_error_handler()
 def _evaluate(code: bytes, frame: ExecuteData | None) -> str | DebuggerError:
     """The script's own pending exception is put aside, and an exception of this code is dropped."""
     opline, stopped = frame and frame.opline, EG.current_execute_data
