@@ -124,6 +124,6 @@ class Options:
 
 
 def greeting(options: Options) -> str:
-    is_loaded = options.php.script or options.php.code
+    is_loaded = options.php.is_runnable
     first = "`start` stops at the first line" if is_loaded else "`run FILE.php` starts a script"
     return f"{TITLE}\n{first}; `help` lists the commands."

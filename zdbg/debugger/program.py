@@ -39,7 +39,9 @@ class Program:
 
     @property
     def folder(self) -> str:
-        """Where the script lies, with a slash at its end. Empty if it is no file."""
+        """Where the script or the site lies, with a slash at its end. Empty if there is none."""
+        if self.path is None and self._state.php.option("-S"):
+            return os.path.join(os.path.realpath(self._state.php.option("-t") or ""), "")
         return os.path.join(os.path.dirname(self.path or ""), "")
 
     def shown(self, path: str) -> str:

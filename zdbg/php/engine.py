@@ -85,6 +85,9 @@ class Engine(Hashable, Protocol):
     def jumps(self, opline: Opline) -> Sequence[Opline]:
         """Where an opline can go on, other than at the next."""
 
+    def is_passed_over(self, opline: Opline) -> bool:
+        """Whether the opline before it always does its work, so that nothing can stop there."""
+
     def caught_classes(self, op_array: OpArray, catch_op: int) -> Iterator[bytes]:
         """The names in the catch clauses of one try statement."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import dropwhile, groupby, takewhile
 
 from zdbg.php.code import Frame, OpArray, Opline
@@ -36,12 +36,24 @@ def ends_step(engine: Engine, op_array: OpArray, opline: Opline) -> bool:
     return is_statement(opline) and not (may_end_block and opline in block_ends(engine, op_array))
 
 
+def _stops(engine: Engine, opline: Opline) -> bool:
+    """Whether a trap on it marks a statement."""
+    return is_statement(opline) and not engine.is_passed_over(opline)
+
+
+def turns_loop(engine: Engine, opline: Opline) -> bool:
+    """Whether it only goes round again, or clears up after a loop."""
+    goes_back = opline.name == "ZEND_JMP" and engine.jumps(opline)[0].index <= opline.index
+    return goes_back or opline.name == "ZEND_FE_FREE"
+
+
 @lru_cache(maxsize=256)
 def block_ends(engine: Engine, op_array: OpArray) -> frozenset[Opline]:
     """The oplines that can run although the line whose number they bear does not.
 
     What leaves a block, or goes round again, gets the line of the block's last statement. A jump
-    past that statement lands among these, in the middle of its line.
+    past that statement lands among these, in the middle of its line. After PHP 7.0, the return
+    that is added to a file bears the number of the line on which the file ends.
     """
     opcodes = op_array.opcodes
     landings = {to for op in opcodes for to in engine.jumps(op) if to.lineno != op.lineno}
@@ -55,13 +67,16 @@ def block_ends(engine: Engine, op_array: OpArray) -> frozenset[Opline]:
     for _, line in groupby(opcodes, lambda opline: opline.lineno):
         end = list(takewhile(is_epilogue, list(line)[:0:-1]))[::-1]
         found.update(dropwhile(lambda op: op not in landings, end))
+    if op_array.function_name is None and len(opcodes) > 1:
+        if opcodes[-2].lineno < opcodes[-1].lineno == op_array.line_end:
+            found.add(opcodes[-1])
     return frozenset(found)
 
 
 def breakable_lines(engine: Engine, op_array: OpArray) -> list[int]:
     """Each opline's line, or 0 if a breakpoint there would be in vain."""
     opcodes = op_array.opcodes
-    lines = [opline.lineno if is_statement(opline) else 0 for opline in opcodes]
+    lines = [opline.lineno if _stops(engine, opline) else 0 for opline in opcodes]
     if len(opcodes) > 1 and opcodes[-2].name in _RETURNS:
         if not any(opcodes[-1] in engine.jumps(opline) for opline in opcodes):
             lines[-1] = 0  # the return that the compiler adds, after one of the user's
@@ -75,7 +90,7 @@ def entry_of(op_array: OpArray) -> Opline:
 def line_starts(engine: Engine, op_array: OpArray) -> set[Opline]:
     """The oplines at which the code can come to a line from another."""
     starts, line = set(), None
-    for opline in filter(is_statement, op_array.opcodes):
+    for opline in filter(partial(_stops, engine), op_array.opcodes):
         if opline.lineno != line:
             starts.add(opline)
         line = opline.lineno
@@ -87,8 +102,11 @@ def line_starts(engine: Engine, op_array: OpArray) -> set[Opline]:
 
 def successors(engine: Engine, frame: Frame) -> set[Opline]:
     """Where a frame can go on after its opline. A test may take the jump that follows it."""
-    opline = engine.current_opline(frame)
-    following = frame.op_array.opcodes[opline.index + 1 : opline.index + 3]
+    opline, opcodes = engine.current_opline(frame), frame.op_array.opcodes
+    after = opline.index + 1
+    while after < len(opcodes) and engine.is_passed_over(opcodes[after]):
+        after += 1
+    following = opcodes[after : after + 2]
     jumps = (to for source in (opline, *following[:1]) for to in engine.jumps(source))
     return {*following, *jumps, engine.exception_opline}
 

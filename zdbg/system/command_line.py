@@ -40,6 +40,20 @@ class CommandLine(NamedTuple):
         """Each is `name=value`, and the last for a name wins."""
         return [os.fsencode(option[1]) for option in self.options if option[0] == "-d"]
 
+    def option(self, name: str) -> str | None:
+        """The value of one such as `-S`."""
+        return next((option[1] for option in reversed(self.options) if option[0] == name), None)
+
+    @property
+    def is_runnable(self) -> bool:
+        """A server needs no script."""
+        return (self.script, self.code, self.option("-S")) != (None, None, None)
+
+    def for_script(self, path: str | None) -> CommandLine:
+        """With the same settings and arguments, but no server."""
+        options = tuple(option for option in self.options if option[0] not in ("-S", "-t"))
+        return self._replace(script=path, code=None, options=options)
+
     def with_defaults(self, settings: Iterable[str]) -> CommandLine:
         return self._replace(options=(*(("-d", setting) for setting in settings), *self.options))
 
@@ -47,6 +61,8 @@ class CommandLine(NamedTuple):
         """What `parse_command_line`, and a real php, read as this."""
         if self.script and not self.script.startswith("-"):
             program = [self.script]
+        elif self.script is None and self.option("-S"):
+            program = []
         else:
             program = ["-f", self.script or ""] if self.code is None else ["-r", self.code]
             program += ["--"] * bool(self.arguments)

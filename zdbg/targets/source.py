@@ -22,6 +22,8 @@ class Place(NamedTuple):
     path: str
     line: int
     address: int
+    #: In a handler that serves several opcodes: the one that is meant, if not all are.
+    opcode: str = ""
 
     @property
     def position(self) -> str:

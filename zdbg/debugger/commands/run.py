@@ -38,6 +38,9 @@ def run_command(session: Session, argument: str) -> None:
     they are `-r CODE`, or if only `run` has named a script, as under `gdb php`. With no words,
     those of the last run are used again. Breakpoints, the value history and convenience variables
     remain.
+
+    On a real PHP with no script loaded, `run -S 127.0.0.1:8000` serves a site, and breakpoints hold
+    across its requests.
     """
     _prepare_run(session, argument)
     _start_run(session)
@@ -51,7 +54,7 @@ def start_command(session: Session, argument: str) -> None:
     _prepare_run(session, argument)
     path = session.program.path or ""
     location = Locator(session).in_php(MAIN, PhpSpec(path), path)
-    if location.places or session.inferior:
+    if location.places or session.inferior or not path:
         add_breakpoint(session, Breakpoint("breakpoint", MAIN, location), temporary=True)
     _start_run(session)
 
@@ -65,7 +68,7 @@ def _prepare_run(session: Session, argument: str) -> None:
     php = _command_line(session, words) if argument else state.php
     if php.script is not None:
         check_script(php.script)
-    elif php.code is None:
+    elif not php.is_runnable:
         raise DebuggerError(
             'No executable file specified.\nUse the "file" or "exec-file" command.',
             "name the script: `run app.php`",
@@ -82,7 +85,8 @@ def _command_line(session: Session, words: list[str]) -> CommandLine:
     php = None
     try:
         php = parse_command_line(words)
-        if php.code is not None or _names_script(state, php.script):
+        serves = php.option("-S") is not None and state.loaded is None
+        if php.code is not None or serves or _names_script(state, php.script):
             session.target.check(php)
             return php.with_defaults(session.options.settings)
     except UsageError as error:
@@ -179,7 +183,7 @@ def file_command(session: Session, argument: str) -> None:
     path = file_argument(argument) if argument else None
     if path is not None:
         check_script(path)
-    session.state.php = session.state.php._replace(script=path, code=None)
+    session.state.php = session.state.php.for_script(path)
     session.state.loaded = path
     if session.inferior is None:
         session.program.forget_main()

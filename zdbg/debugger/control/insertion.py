@@ -44,6 +44,9 @@ class Insertion:
             for breakpoint in breakpoints:
                 for place in [] if breakpoint.php else breakpoint.enabled_places():
                     self.in_engine.setdefault(place, []).append(breakpoint)
+            for place, here in self.in_engine.items():
+                if place.opcode:
+                    here += self.in_engine.get(place._replace(opcode=""), [])
             self._traps.replace("breakpoints", {})
             self._traps.guards = {}
             for unit in self._process.oplines.units() if self._in_php else ():

@@ -11,7 +11,7 @@ from zdbg.debugger.control.cause import Cause, after_step, at_opline
 from zdbg.debugger.control.inferior import Motion
 from zdbg.php.code import Frame, Opline
 from zdbg.php.engine import Engine, innermost_php_frame, php_caller, php_frames
-from zdbg.php.flow import ends_step, exits, returned_value, successors
+from zdbg.php.flow import ends_step, exits, returned_value, successors, turns_loop
 from zdbg.php.text import php_text
 from zdbg.php.values import plain
 from zdbg.targets.process import Site
@@ -151,7 +151,8 @@ class PhpUntil(PhpStep):
 
     def ends_at(self, opline: Opline) -> bool:
         return super().ends_at(opline) and (
-            self.frame != self.first_frame or opline.index > self.opline.index
+            self.frame != self.first_frame
+            or (opline.index > self.opline.index and not turns_loop(self.engine, opline))
         )
 
 

@@ -97,6 +97,9 @@ class BuiltinEngine:
     def handler_name(self, opline: Any) -> str:
         return opline.handler.__name__
 
+    def is_passed_over(self, opline: Any) -> bool:
+        return False
+
     def jumps(self, opline: Any) -> list[Op]:
         if oplines.jump_target(opline) is None:
             return []

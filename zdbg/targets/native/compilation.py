@@ -25,7 +25,6 @@ _SETTINGS = (
     "log_errors=0",
     "error_reporting=-1",
 )
-_FOR_SERVER = "-S", "-t"
 _ERROR = re.compile(r"(?:Parse|Fatal) error: +(.*) in .* on line \d+")
 
 
@@ -33,10 +32,8 @@ _ERROR = re.compile(r"(?:Parse|Fatal) error: +(.*) in .* on line \d+")
 def compiled(
     focus: Focus, launch: Callable[[CommandLine, list[int]], Present], php: CommandLine
 ) -> Iterator[Sequence[OpArray]]:
-    options = (
-        *(it for it in php.options if it[0] not in _FOR_SERVER),
-        *(("-d", it) for it in _SETTINGS),
-    )
+    php = php.for_script(php.script) if php.script else php
+    options = *php.options, *(("-d", it) for it in _SETTINGS)
     with open(os.devnull, "r+b") as null, TemporaryFile() as errors:
         process = launch(php._replace(options=options), [null.fileno()] * 2 + [errors.fileno()])
         with focus.on(process):

@@ -145,6 +145,9 @@ class NativeEngine:
     def jumps(self, opline: Any) -> list[Opline]:
         return opline.jumps()
 
+    def is_passed_over(self, opline: Any) -> bool:
+        return opline.is_passed_over
+
     def caught_classes(self, op_array: Any, catch_op: int) -> Iterator[bytes]:
         clause = op_array.opcodes[catch_op]
         while clause.name == "ZEND_CATCH" and (name := pointee(clause.literal("op1"))):

@@ -27,7 +27,8 @@ class NativeSource:
         if file:
             return []
         if name in self._facts.opcodes:
-            return self._entries(handlers_of(self._facts, name))
+            places = self._entries(handlers_of(self._facts, name))
+            return [it._replace(opcode=name) if self._is_shared(it) else it for it in places]
         if parse_handler(name):
             return self._entries([name] if name in self._facts.handlers else self._like(name, note))
         built_in = self._symbols.find(builtin_symbol(name.lstrip("\\")))
@@ -35,6 +36,9 @@ class NativeSource:
             note(f"{name} is built in; in the engine it is {built_in.name}")
             return [self.entry(built_in)]
         return self._entries([name]) or self._entries([built_in.name] if built_in else [])
+
+    def _is_shared(self, handler: Place) -> bool:
+        return len(self._facts.definitions[handler.function.partition("_SPEC_")[0]].opcodes) > 1
 
     def _entries(self, names: Iterable[str]) -> list[Place]:
         found = filter(None, map(self._symbols.find, names))

@@ -16,6 +16,7 @@ from zdbg.targets.native.c.symbols import UNKNOWN_FUNCTION
 from zdbg.targets.native.control.breakpoints import SharedBreakpoints
 from zdbg.targets.native.focus import Focus
 from zdbg.targets.native.process import events
+from zdbg.targets.native.values.oplines import Opline
 from zdbg.targets.process import LineStep, Listener
 from zdbg.targets.source import Place
 from zdbg.targets.timeline import BEFORE, INSIDE, Moment
@@ -42,7 +43,8 @@ class NativeCode:
     def __init__(self, focus: Focus, breakpoints: SharedBreakpoints) -> None:
         self._focus, self._c, self._breakpoints = focus, focus.c, breakpoints
         self._places: list[Place] = []
-        self._at_slot: dict[int, Place] = {}
+        #: By slot, and then by opcode.
+        self._at_slot: dict[int, dict[str, Place]] = {}
         #: The opline that has been counted and whose handler is about to start, if any.
         self.starting: events.Opline | None = None
         #: The goals: the next handler, and the return of a frame.
@@ -58,11 +60,12 @@ class NativeCode:
         if list(places) == self._places:
             return
         self._places, symbols, traps = list(places), self._c.symbols, self._focus.process.traps
-        at_slot: dict[int, Place] = {}
+        at_slot: dict[int, dict[str, Place]] = {}
         at_address = {}
         for place in places:
             if (symbol := symbols.find(place.function)) and symbol.kind == "handler":
-                at_slot |= dict.fromkeys(slots_of(self._c.facts, place.function), place)
+                for slot in slots_of(self._c.facts, place.function):
+                    at_slot.setdefault(slot, {})[place.opcode] = place
             elif symbol:
                 at_address[symbol.address] = partial(self._at_function, place)
         for slot in self._at_slot.keys() ^ at_slot.keys():
@@ -73,7 +76,10 @@ class NativeCode:
     # Events
 
     def at_handler(self, event: events.Opline) -> None:
-        place = self._at_slot.get(event.slot)
+        places = self._at_slot.get(event.slot, {})
+        place = places.get("")
+        if any(places):
+            place = places.get(Opline(self._focus.engine.memory, event.opline).name, place)
         if place or self.wants_handler:
             self.listener.reached(Site(event), place, self.wants_handler)
 

@@ -13,6 +13,7 @@ from zdbg.php.engine import php_frames
 from zdbg.targets.native.engine import NativeEngine
 from zdbg.targets.native.focus import Focus
 from zdbg.targets.native.process.traps import Comparison
+from zdbg.targets.native.values.oplines import EXCEPTION_OPLINES
 from zdbg.targets.process import Guard, Trap
 
 
@@ -67,16 +68,17 @@ class NativeOplines:
     # Traps
 
     def set_trap(self, opline: Any, trap: Trap | None, guards: Sequence[Guard] = ()) -> None:
-        traps = self._focus.process.traps
-        if trap is None:
-            self._traps.pop(opline.address, None)
-            traps.remove(opline.address)
-            return
-        offset = self._engine.slot_offset
+        traps, offset = self._focus.process.traps, self._engine.slot_offset
         conditions = [Comparison(offset(it.slot), it.operator, it.constant) for it in guards]
-        with suppress(DebuggerError):  # its op array has been freed
-            traps.add(opline.address, opline.op_array_address, conditions)
-            self._traps[opline.address] = trap
+        copies = EXCEPTION_OPLINES if opline == self._engine.exception_opline else 1
+        for address in (opline.after(count).address for count in range(copies)):
+            if trap is None:
+                self._traps.pop(address, None)
+                traps.remove(address)
+                continue
+            with suppress(DebuggerError):  # its op array has been freed
+                traps.add(address, opline.op_array_address, conditions)
+                self._traps[address] = trap
 
     def trap_at(self, opline: int) -> Trap | None:
         """The process forgets a trap whose memory has come to hold other code."""

@@ -10,7 +10,7 @@ from zdbg.targets.native.values.arrays import Array
 from zdbg.targets.native.values.classes import Class, Object, all_objects
 from zdbg.targets.native.values.functions import Function, OpArray, function_at
 from zdbg.targets.native.values.memory import MOST_ITEMS, Memory, Record, View
-from zdbg.targets.native.values.oplines import Opline
+from zdbg.targets.native.values.oplines import EXCEPTION_OPLINES, Opline
 from zdbg.targets.native.values.zvals import Counted, Row, Zval, zvals
 
 
@@ -60,7 +60,9 @@ class Frame(View):
     def _opline_at(self, address: int) -> Opline:
         if 0 <= address - self._opcodes < self._size:
             return Opline(self.memory, address, self._opcodes, self._func)
-        return Opline(self.memory, address)
+        handling = self.memory.executor.inner("exception_op", Opline)
+        is_handling = handling.address <= address < handling.after(EXCEPTION_OPLINES).address
+        return handling if is_handling else Opline(self.memory, address)
 
     def thrower_or(self, opline: Opline) -> Opline:
         """Which opline threw is lost once a destructor has thrown too."""

@@ -14,6 +14,9 @@ from zdbg.targets.native.values.zvals import Zval
 
 Kind = Literal["UNUSED", "CONST", "TMP", "VAR", "CV"]
 
+#: There are so many alike, for a handler that steps on by one or two after something has thrown.
+EXCEPTION_OPLINES = 3
+
 _KINDS: dict[int, Kind] = {1: "CONST", 2: "TMP", 4: "VAR", 8: "CV"}
 _KIND_MASK = 0xF
 _WITH_TABLES = ("ZEND_SWITCH_LONG", "ZEND_SWITCH_STRING", "ZEND_MATCH")
