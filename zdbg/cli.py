@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, NoReturn
 
 from zdbg.debugger.options import TITLE, USAGE, Options
-from zdbg.errors import describe_fault
+from zdbg.errors import DebuggerError, describe_fault
 from zdbg.system.command_line import UsageError
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ def main() -> NoReturn:
         sys.stdout.flush()
     except UsageError as error:
         status = _fail(f"{error}\nUse `zdbg --help' for a complete list of options.", 2)
+    except DebuggerError as error:
+        status = _fail(error.message, 1)
     except BrokenPipeError:
         status = 141
     except KeyboardInterrupt:
@@ -51,6 +53,10 @@ def _dispatch(options: Options) -> int:
 
 
 def _dump(options: Options) -> int:
+    if options.engine is not None:
+        from zdbg.targets.native import dump as native
+
+        return native.dump(options.engine, options.php, options.json)
     from zdbg.targets.builtin.dump import dump
 
     return dump(os.fsencode(options.php.script or ""), options.php.settings, options.json)

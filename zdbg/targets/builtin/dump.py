@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from zdbg.php.disassembly import format_op_array
+from zdbg.php.disassembly import format_op_arrays, in_source_order
 from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.vm.compiler.files import compile_source
 from zdbg.vm.constants import E_ERROR, IS_CONSTANT, IS_LONG, IS_STRING
@@ -37,11 +37,10 @@ def dump(script: bytes, settings: list[bytes], as_json: bool) -> int:
 
 
 def _print(op_arrays: list[OpArray], as_json: bool) -> None:
-    op_arrays.sort(key=lambda op_array: (op_array.function_name is not None, op_array.line_start))
     if as_json:
-        text = "\n".join(json.dumps(_op_array_fields(op_array)) for op_array in op_arrays)
+        text = "\n".join(json.dumps(_op_array_fields(code)) for code in in_source_order(op_arrays))
     else:
-        text = "\n\n".join(format_op_array(BuiltinEngine(), op_array) for op_array in op_arrays)
+        text = format_op_arrays(BuiltinEngine(), op_arrays)
     hooks.write(1, f"{text}\n".encode())
 
 
