@@ -60,8 +60,8 @@ class Interpreter:
 
     def _take_line(self, text: str | None) -> None:
         state = self._state
-        state.failed = False
         line = "quit" if text is None else clean(text) or state.repeat
+        state.failed &= line.startswith("#")
         if "\n" in line:
             self.push(Block("queued", parse_script(line)))
         elif line and not line.startswith("#"):

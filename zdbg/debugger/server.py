@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NoReturn
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.channel import Channel
 from zdbg.debugger.commands.registry import dispatch
+from zdbg.debugger.engines import suit_engine_to_script
 from zdbg.debugger.handoff import Order, adopt, hand_off
 from zdbg.debugger.options import Options
 from zdbg.debugger.program import check_script
@@ -38,6 +39,7 @@ class Server:
         self._console.answer = lambda query, arguments: answer(session, query, arguments)
         #: The number of lines that had been read when the state was last backed up.
         self._backed_up = -1
+        self._is_opened = False
         signals.on_pulse = self._pulse
         lifeline.end_run = lambda: session.target.runs.end()
 
@@ -67,6 +69,9 @@ class Server:
         """Executes commands until one of them wants something of the engine."""
         session = self._session
         while session.order is None:
+            if not self._is_opened and self._console.lines_read and not self._state.blocks:
+                self._is_opened = True  # only now, as the init file may choose the engine
+                session.interpreter.attempt(lambda: suit_engine_to_script(session))
             session.interpreter.step()
         order, session.order = session.order, None
         session.interpreter.before_resuming()
@@ -80,6 +85,7 @@ class Server:
     def _start_run(self) -> Order:
         from zdbg.debugger.control.inferior import Motion
 
+        self._session.interpreter.attempt(lambda: suit_engine_to_script(self._session))
         state, runs = self._state, self._session.target.runs
         runs.end()
         self._console.cut_output(0)

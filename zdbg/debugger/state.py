@@ -48,6 +48,7 @@ class State:
         self.php = options.php
         #: The script that zdbg's command line or `file` named. `run` gives it its words.
         self.loaded = options.php.script
+        self.is_engine_chosen = options.engine is not None
         self.environment = dict(os.environ)
         #: The files that `run <in >out` named, by descriptor, each with its mode.
         self.redirections: dict[int, tuple[str, str]] = {}

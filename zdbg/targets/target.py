@@ -178,6 +178,9 @@ class Target(Protocol):
     def check(self, php: CommandLine) -> None:
         """Raises UsageError for an option that this engine lacks."""
 
+    def lacks(self, php: CommandLine, path: str) -> str | None:
+        """What the script needs of a later PHP, if a real one could help: "enums need PHP 8.1"."""
+
     def zval_value(self, z: Zval) -> Value:
         """A copy of a zval, or a zval for a `Pointer`, at the C level."""
 

@@ -204,8 +204,7 @@ class Connection:
 
 
 def startup_commands(options: Options) -> list[str]:
-    commands = list(filter(str.strip, options.commands))
+    """The first reads the init file, or is a comment: the debugger opens the script after it."""
     folder = None if options.skip_init else user_folder("config")
-    if folder and os.path.isfile(init := os.path.join(folder, "init")):
-        commands.insert(0, f"source {init}")
-    return commands
+    init = os.path.join(folder, "init") if folder else ""
+    return [f"source {init}" if os.path.isfile(init) else "#", *filter(str.strip, options.commands)]

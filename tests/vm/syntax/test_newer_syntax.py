@@ -3,6 +3,7 @@
 import pytest
 from support import run_php
 
+from zdbg.targets.builtin.too_old import may_need_later_php
 from zdbg.vm.syntax.errors import PhpSyntaxError
 from zdbg.vm.syntax.parser import parse
 
@@ -76,6 +77,7 @@ def note_for(code):
 @pytest.mark.parametrize(("code", "feature", "version"), NEWER)
 def test_the_feature_is_named(code, feature, version):
     assert note_for(code) == f"{feature} need PHP {version}; zdbg runs the PHP 7.0 engine"
+    assert may_need_later_php(f"<?php\n{code}".encode())
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from zdbg.debugger.arguments import file_argument, open_file
 from zdbg.debugger.breakpoints import Breakpoint, ignore_message
 from zdbg.debugger.commands.registry import NOT_RUNNING, command
 from zdbg.debugger.control.inferior import Motion
+from zdbg.debugger.engines import suit_engine_to_script
 from zdbg.debugger.events import Quit
 from zdbg.debugger.handoff import Order
 from zdbg.debugger.locations import Locator
@@ -76,6 +77,7 @@ def _prepare_run(session: Session, argument: str) -> None:
     if argument:
         state.php, state.redirections = php, redirections
     session.program.forget_main()
+    suit_engine_to_script(session)
 
 
 def _command_line(session: Session, words: list[str]) -> CommandLine:
@@ -191,6 +193,7 @@ def file_command(session: Session, argument: str) -> None:
     session.console.chat(
         f"Reading symbols from {printable_text(path)}...\n" if path else "No executable file now.\n"
     )
+    suit_engine_to_script(session)
 
 
 @command("set args", usage="set args [ARGUMENTS]", complete="file")

@@ -5,10 +5,9 @@ from __future__ import annotations
 import signal
 
 from zdbg.debugger.arguments import file_argument
-from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.commands.registry import command
+from zdbg.debugger.engines import switch_target
 from zdbg.debugger.handoff import Order
-from zdbg.debugger.locations import Locator
 from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
 from zdbg.errors import DebuggerError
@@ -54,29 +53,3 @@ def _try_out(session: Session, php: str | None) -> None:
     """A PHP that cannot be used must not cost the run."""
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     session.open_target(session.console, php)
-
-
-def switch_target(session: Session, php: str | None) -> None:
-    session.switch_to(session.open_target(session.console, php))
-    session.state.listed, session.state.ended = None, False
-    for breakpoint in session.state.breakpoints:
-        _carry_over(session, breakpoint)
-
-
-def _carry_over(session: Session, breakpoint: Breakpoint) -> None:
-    """Addresses, and the engine's own names, are not the same in another engine."""
-    breakpoint.set_in, watch = None, breakpoint.watch
-    if (watch and (watch.pinned or watch.frame)) or (breakpoint.php and breakpoint.php.address):
-        session.state.breakpoints.remove(breakpoint)
-        session.console.note(f"{breakpoint.title} is deleted: it was tied to an address")
-    elif breakpoint.kind in ("breakpoint", "dprintf"):
-        locator = Locator(session)
-        breakpoint.disabled_places = set()
-        try:
-            spec = breakpoint.php
-            found = locator.in_php(breakpoint.what, spec) if spec else locator.find(breakpoint.what)
-            breakpoint.places = found.places
-        except DebuggerError:
-            breakpoint.places = []
-            what = printable_text(breakpoint.what)
-            session.console.note(f"{breakpoint.title} is pending: this engine has no {what}")

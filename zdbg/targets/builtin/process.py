@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import signal
 import sys
 from collections.abc import Iterator
@@ -104,7 +105,8 @@ class BuiltinProcess:
 
     def _note(self, text: str) -> None:
         if gate.closed or clock.now >= self._recording.end:
-            self._user.note(text)
+            is_lack = re.search("PHP 7.0 engine|does not provide", text)
+            self._user.note(f"{text}; `target php` uses your own PHP" if is_lack else text)
 
     # Ctrl+C
 

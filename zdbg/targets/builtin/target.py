@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from zdbg.cview.value import Value
 from zdbg.system.command_line import CommandLine
+from zdbg.system.files import content_of
 from zdbg.targets.builtin.c.target import c_target
 from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.targets.builtin.evaluation.calls import Calls
@@ -32,6 +34,7 @@ class BuiltinTarget:
 
     def __init__(self, user: User) -> None:
         self._calls = Calls(user)
+        self._needs: dict[bytes, str | None] = {}
         self.engine = BuiltinEngine()
         self.runs = BuiltinRuns(user, self._started)
         self.c = c_target()
@@ -72,6 +75,16 @@ class BuiltinTarget:
 
     def check(self, php: CommandLine) -> None:
         check_options(php)
+
+    def lacks(self, php: CommandLine, path: str) -> str | None:
+        from zdbg.targets.builtin.too_old import may_need_later_php, need_of
+
+        source = content_of(path) if php.code is None else os.fsencode(php.code)
+        if source not in self._needs:
+            self._needs[source] = None
+            if may_need_later_php(source):
+                self._needs[source] = self.look_ahead(lambda: need_of(php, path, source))
+        return self._needs[source]
 
     def zval_value(self, z: Any) -> Value:
         from zdbg.targets.builtin.c.values import loose_zval

@@ -84,6 +84,9 @@ class NativeTarget:
     def check(self, php: CommandLine) -> None:
         """It has all of its own options."""
 
+    def lacks(self, php: CommandLine, path: str) -> None:
+        return None
+
     def zval_value(self, z: Any) -> Value:
         if isinstance(z, Pointer):
             counted = self.c.facts.constants[f"IS_{kind_of(z.value).upper()}_EX"]

@@ -22,6 +22,12 @@ def missing_name_note(kind: str, name: bytes) -> str | None:
 
 
 @cache
+def later_names() -> dict[str, tuple[str, str]]:
+    """By its name in lower case, the spelling of each and the version that brought it."""
+    return {name: found for name, found in _catalogue().items() if found[1][0].isdigit()}
+
+
+@cache
 def _catalogue() -> dict[str, tuple[str, str]]:
     """The file has a paragraph for each extension or later version: its name, then its names."""
     with open(
