@@ -67,7 +67,13 @@ def instance(kind, name, *slots):
     declared = [Fake(name=string(name), type_name=type) for name, type, _ in slots]
     ce = Fake(kind=kind, name=string(name), slot_properties=declared)
     return counted(
-        IS_OBJECT, ce=ce, handle=1, properties=None, properties_table=[z for *_, z in slots]
+        IS_OBJECT,
+        ce=ce,
+        handle=1,
+        laziness="",
+        instance=None,
+        properties=None,
+        properties_table=[z for *_, z in slots],
     )
 
 

@@ -45,8 +45,9 @@ class Heap:
         """What the roots that count lead to. A count that no holder explains is a root too."""
         starts = [
             value
-            for value, (holders, rest) in self._accounts.items()
-            if rest > 0 or any(it.parent is None and counts(it) for it in holders)
+            for value, account in self._accounts.items()
+            if (account.rest > 0 and not account.is_name)
+            or any(it.parent is None and counts(it) for it in account.holders)
         ]
         return set(_spread(starts, self._holds, set()))
 
@@ -62,7 +63,7 @@ class Heap:
             lines += self._table(garbage)
         else:
             lines.append("No garbage.")
-        rests = [(value, rest) for value, (_, rest) in self._accounts.items() if rest]
+        rests = [(value, it.rest) for value, it in self._accounts.items() if not it.is_name]
         if wrong := sum(not is_explained(self._engine, *pair) for pair in rests):
             lines.append(f"Refcounts that the holders do not add up to: {wrong}.")
             if self._opaque:

@@ -154,7 +154,9 @@ class Holders:
         if (table := code.static_variables) is not None:
             place = _routine_place(code, ce) if named else ""
             is_new = self._enter(table)
-            yield Link("static variables", "static variables", None, table, place=place)
+            link = Link("static variables", "static variables", None, table, place=place)
+            link.certain = is_new  # from PHP 8.1 on, copies share it without counting
+            yield link
             if is_new:
                 yield from _symbol_table(table, f"{place}static ")
         if self._enter(code.opcodes_address or code):  # copies share the rest

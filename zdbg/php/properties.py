@@ -10,6 +10,7 @@ from zdbg.php.values import IS_DOUBLE, Object
 
 def properties(obj: Object) -> Iterator[Link]:
     """In PHP's order. A declared one that is unset or uninitialised may be there, as IS_UNDEF."""
+    obj = obj.instance or obj
     if (table := obj.properties) is None:
         yield from declared_properties(obj)
         return
@@ -29,5 +30,6 @@ def declared_properties(obj: Object, counted_only: bool = False) -> Iterator[Lin
 
 def uninitialised_type(obj: Object, z: object) -> str:
     """The type of the property that lies in this zval; empty if it has none."""
+    obj = obj.instance or obj
     slots = zip(obj.ce.slot_properties, obj.properties_table, strict=False)
     return next((it.type_name for it, slot in slots if slot == z and it), "")

@@ -24,6 +24,14 @@ class Account(NamedTuple):
     #: The part of the refcount that they leave unexplained.
     rest: int
 
+    @property
+    def is_name(self) -> bool:
+        """A name in the code is also a key of the engine's tables, and not all of them are read."""
+        return self.rest > 0 and any(
+            link.kind in ("name", "literal") and link.value.gc_type == IS_STRING
+            for link in self.holders
+        )
+
 
 def account_for(value: Counted, links: list[Link]) -> Account:
     """A holder that may have let go already is listed only if the count has room for it."""
@@ -45,13 +53,15 @@ def path_text(link: Link, longest: int = _LONGEST_PATH) -> str:
 
 
 def holders_text(engine: Engine, value: Counted, links: list[Link], opaque: list[Object]) -> str:
-    holders, rest = account_for(value, links)
+    holders, rest = account = account_for(value, links)
     rows = [(path_text(it), _KIND_WORDS.get(it.kind, it.kind)) for it in holders[:_MOST_LISTED]]
     width = max((len(path) for path, _ in rows), default=0)
     lines = [f"{number:>4}  {path:<{width}}  {kind}" for number, (path, kind) in enumerate(rows, 1)]
     if len(holders) > len(rows):
         lines.append(f"      ... and {len(holders) - len(rows)} more")
-    if rest:
+    if account.is_name:
+        lines.append(f"      {rest} more held by the engine's tables of names, or by other C code")
+    elif rest:
         lines.append(f"      {_rest_text(engine, value, rest, opaque)}")
     heading = f"{describe_value(value)}: {_count_text(value)}"
     return "".join(f"{line}\n" for line in [heading, *lines])

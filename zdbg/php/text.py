@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 _WORDS = ("undefined", "null", "false", "true")
 _UNSOUND = "<a value that does not match its type>"
+_NO_VALUES = {"IS_PTR": "<pointer>", "unreadable": "<unreadable>"}
 _DEEPEST, _KEY_WIDTH, _NOTE_WIDTH, _PART_WIDTH, _LONGEST_LITERAL = 8, 40, 120, 30, 40
 _LONGEST_MESSAGE = 200
 
@@ -48,7 +49,7 @@ def php_text(z: Zval, limit: int = 200, elements: Elements = lambda array: array
 
 def describe_zval(z: Zval) -> str:
     """With its type and its count: `IS_STRING "bob", interned`."""
-    if z.type <= IS_TRUE or z.type_name == "IS_PTR":
+    if z.type <= IS_TRUE or z.type_name in _NO_VALUES:
         return z.type_name
     text = f"{z.type_name} {php_text(z, _NOTE_WIDTH)}"
     if not _is_counted_type(z):
@@ -147,7 +148,7 @@ class _Writer:
         if not _is_counted_type(z):
             if (target := z.indirect) is not None:
                 return self._spend(_UNSOUND) if target.indirect else self.value(target)
-            return self._spend("<pointer>" if z.type_name == "IS_PTR" else _UNSOUND)
+            return self._spend(_NO_VALUES.get(z.type_name, _UNSOUND))
         if not z.value.refcount:
             return self._spend("<freed>")
         if z.type == IS_REFERENCE:
@@ -199,7 +200,7 @@ class _Writer:
     def _object(self, obj: Object) -> str:
         if obj.ce.kind == "enum" and (case := pointee(obj.properties_table[0])):
             return self._spend(f"{class_name(obj.ce)}::{printable(case.val)}")
-        name = self._spend(value_title(obj))
+        name = self._spend(f"{obj.laziness} {value_title(obj)}".lstrip())
         if not obj.properties_table and obj.properties is None:
             return name
         return f"{name} {self._nested(obj, lambda: f'{{{self._items(_labelled(obj))}}}')}"

@@ -163,6 +163,14 @@ class Object(Counted, Protocol):
     def handle(self) -> int: ...
 
     @property
+    def laziness(self) -> str:
+        """Empty, "lazy ghost" until that is initialised, or "lazy proxy"."""
+
+    @property
+    def instance(self) -> Object | None:
+        """Whose properties an initialised lazy proxy has."""
+
+    @property
     def is_being_freed(self) -> bool:
         """Whether it has begun to let go of what it holds."""
 

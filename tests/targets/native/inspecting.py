@@ -1,5 +1,9 @@
 """A traced PHP with the engine's views on it."""
 
+from pathlib import Path
+
+import pytest
+from phps import opcache_options
 from targets.native import tracing
 
 from zdbg.cview.facts.recorded import recorded_facts
@@ -11,6 +15,9 @@ from zdbg.php.text import php_text
 from zdbg.php.variables import find_variable
 from zdbg.targets.native.engine import NativeEngine
 from zdbg.targets.native.process import events
+
+#: Each with the first version that can run it.
+SCRIPTS = {"php7": (7, 4), "php80": (8, 0), "php81": (8, 1), "php84": (8, 4)}
 
 
 class Inspected:
@@ -59,14 +66,21 @@ class Inspected:
         assert not rest
         return sorted(link.path for link in holders)
 
-    def miscounted(self, only=lambda rest: rest):
-        """What `holders` says of each value whose holders do not add up to its refcount."""
+    def miscounted(self):
+        """What `holders` says of each value whose holders do not add up to its refcount.
+
+        C code that is under way may have counts of its own.
+        """
         holders, frame = Holders(self.engine), self.frame
+        frames = list(self.engine.call_chain(self.engine.current_frame()))
+        is_in_c = any(it.has_flag("ZEND_CALL_TOP") and not it.generator for it in frames[:-1])
         where = f"{path_of(frame.op_array)}:{frame.opline.lineno} {frame.opline.name}"
         return [
             f"{where}: {holders_text(self.engine, value, links, holders.opaque)}"
             for value, links in holders.by_value().items()
-            if only(account_for(value, links).rest) or not value.refcount
+            if not value.refcount
+            or (account := account_for(value, links)).rest < 0
+            or (account.rest and not (account.is_name or is_in_c))
         ]
 
 
@@ -78,3 +92,11 @@ def at_echo(runs, php, code, *options):
     inspected = inspect(runs, php, code, *options)
     assert inspected.to_echo(), runs.out + runs.err
     return inspected
+
+
+def script(runs, php, name, opcache):
+    if php.version < SCRIPTS[name]:
+        pytest.skip("the script needs a later PHP")
+    path = str(Path(__file__).with_name("scripts") / f"{name}.php")
+    options = opcache_options(php) if opcache else []
+    return Inspected(php, runs.command(php, [*options, path]))

@@ -36,6 +36,9 @@ class ZendObject(Collectable):
     #: The size of the C struct without declared properties.
     struct_size = 40
 
+    #: PHP 7.0 has no lazy objects.
+    laziness, instance = "", None
+
     @property
     def is_being_freed(self) -> bool:
         return bool(self.flags & IS_OBJ_FREE_CALLED)

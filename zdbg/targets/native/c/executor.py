@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Protocol
 
-from zdbg.cview.datatypes.ctype import INT, ULONG, signed
+from zdbg.cview.datatypes.ctype import INT, ULONG
 from zdbg.cview.target import CTarget
 from zdbg.cview.value import Value
 from zdbg.errors import DebuggerError
 from zdbg.targets.native.c.inferior import Inferior
+from zdbg.targets.native.values.arrays import string_hash
 
 #: No chain of buckets or of frames is followed further: it must have a loop in it.
 _LONGEST_CHAIN = 1 << 16
@@ -86,11 +87,7 @@ class NativeExecutor:
         return count
 
     def hash(self, key: bytes) -> int:
-        """DJB's, over signed characters, with the top bit set so that it is never 0."""
-        h = 5381
-        for byte in key:
-            h = ULONG.wrap(h * 33 + signed(byte, 8))
-        return h | 1 << 63
+        return string_hash(key)
 
     # Frames
 

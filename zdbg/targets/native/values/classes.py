@@ -32,10 +32,6 @@ class Property(View):
         """The class that declares it."""
         return Class(self.memory, self.get("ce"))
 
-    @property
-    def is_readonly(self) -> bool:
-        return self.flagged("flags", "ZEND_ACC_READONLY")
-
     def hooks(self) -> list[int]:
         """The addresses of their functions."""
         count = self.memory.layout.flag("ZEND_PROPERTY_HOOK_COUNT")
@@ -170,13 +166,23 @@ class Object(Counted):
 
     @property
     def laziness(self) -> str:
-        """One of "lazy ghost", "lazy proxy", "proxy" once that is initialised, and ""."""
-        if not self.has("extra_flags"):
+        if not self.optional("extra_flags"):
             return ""
-        is_proxy = self.flagged("extra_flags", "IS_OBJ_LAZY_PROXY")
-        if self.flagged("extra_flags", "IS_OBJ_LAZY_UNINITIALIZED"):
-            return "lazy proxy" if is_proxy else "lazy ghost"
-        return "proxy" if is_proxy else ""
+        if self.flagged("extra_flags", "IS_OBJ_LAZY_PROXY"):
+            return "lazy proxy"
+        return "lazy ghost" if self.flagged("extra_flags", "IS_OBJ_LAZY_UNINITIALIZED") else ""
+
+    @property
+    def lazy_entry(self) -> int:
+        """It starts with the real instance, or else with a resolved callable and then its zval."""
+        entry = self.memory.executor.inner("lazy_objects_store.infos", Array).find(self.handle)
+        return entry.pointer if entry else 0
+
+    @property
+    def instance(self) -> Object | None:
+        if not self.laziness or self.flagged("extra_flags", "IS_OBJ_LAZY_UNINITIALIZED"):
+            return None
+        return Object.at(self.memory, self.memory.word(self.lazy_entry))
 
     def is_of(self, class_variable: str) -> bool:
         """Whether its class is the one that a variable such as zend_ce_closure points to."""

@@ -10,7 +10,7 @@ from zdbg.php.values import IS_DOUBLE
 from zdbg.targets.native.values.arrays import Array
 from zdbg.targets.native.values.classes import Class
 from zdbg.targets.native.values.functions import OpArray
-from zdbg.targets.native.values.memory import Record, View, span
+from zdbg.targets.native.values.memory import Memory, Record, View, span
 from zdbg.targets.native.values.zvals import String, Zval, zvals
 
 
@@ -28,11 +28,17 @@ def class_roots(ce: Class) -> Iterator[Link]:
                 yield link_to("constant", words, z)
             yield from _attributes(constant, words)
     yield from _attributes(ce, title)
-    if ce.has("attributes"):
-        for plain_name, declaration in ce.properties():
-            if declaration.ce == ce:
-                yield from _attributes(declaration, f"{title}::${printable(plain_name)}")
-    yield pointer_link("name", f"name in class {title}", ce.name, certain=False)
+    names = [ce.get("name")]
+    for plain_name, declaration in ce.properties():
+        if declaration.ce == ce:
+            yield from _attributes(declaration, f"{title}::${printable(plain_name)}")
+            names += declaration.get("name"), declaration.get("doc_comment")
+    yield from _names(f"name in class {title}", ce.memory, names)
+
+
+def _names(words: str, memory: Memory, addresses: list[int]) -> Iterator[Link]:
+    strings = filter(None, (String.at(memory, address) for address in addresses))
+    return (pointer_link("name", words, it, certain=False) for it in strings)
 
 
 def _defaults(ce: Class, title: str) -> Iterator[Link]:
@@ -66,6 +72,7 @@ def held_by_code(code: OpArray) -> Iterator[Link]:
     for name in code.vars:
         if name.is_counted:
             yield pointer_link("name", f"name of a variable of {label}", name)
+    yield from _names(f"name in {label}", code.memory, [code.get("doc_comment")])
     yield from _attributes(code, label)
     in_use = code.static_variables
     if in_use and (initial := code.follow("static_variables", Array)) and initial != in_use:

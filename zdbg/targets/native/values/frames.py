@@ -9,7 +9,7 @@ from zdbg.php.values import IS_OBJECT
 from zdbg.targets.native.values.arrays import Array
 from zdbg.targets.native.values.classes import Class, Object, all_objects
 from zdbg.targets.native.values.functions import Function, OpArray, function_at
-from zdbg.targets.native.values.memory import MOST_ITEMS, Memory, Record, View
+from zdbg.targets.native.values.memory import Memory, Record, View
 from zdbg.targets.native.values.oplines import EXCEPTION_OPLINES, Opline
 from zdbg.targets.native.values.zvals import Counted, Row, Zval, zvals
 
@@ -17,7 +17,7 @@ from zdbg.targets.native.values.zvals import Counted, Row, Zval, zvals
 class Frame(View):
     """One call: it keeps to the function that it was made with, when its memory goes to another."""
 
-    __slots__ = ("_func", "_opcodes", "_size")
+    __slots__ = ("_func", "_opcodes", "_size", "_trail")
     struct = "zend_execute_data"
 
     def __init__(self, memory: Memory, address: int) -> None:
@@ -27,6 +27,8 @@ class Frame(View):
         is_php = function.get("type") > memory.layout.internal_function
         self._opcodes = function.get("opcodes") if is_php else 0
         self._size = function.get("last") * memory.layout.opline_size if is_php else 0
+        #: On a way outwards: how many frames have been passed, and the address of one of them.
+        self._trail = 1, address
 
     def __eq__(self, other: Any) -> bool:
         return super().__eq__(other) and other._opcodes == self._opcodes
@@ -134,7 +136,15 @@ class Frame(View):
 
     @property
     def prev_execute_data(self) -> Frame | None:
-        """The frame that waits for it. In a generator that does not run, the member is stale."""
+        """The frame that waits for it. A damaged chain that runs in a circle comes to an end."""
+        outer, (steps, landmark) = self._outer(), self._trail
+        if outer is None or outer.address == landmark:
+            return None
+        outer._trail = steps + 1, landmark if steps & steps - 1 else outer.address
+        return outer
+
+    def _outer(self) -> Frame | None:
+        """In a generator that does not run, the member is stale."""
         memory, generator = self.memory, self.generator
         if generator and not generator.flagged("flags", "ZEND_GENERATOR_CURRENTLY_RUNNING"):
             if self.address not in _waiting(memory):
@@ -184,9 +194,7 @@ def current_frame(memory: Memory) -> Frame | None:
 
 def outwards(frame: Frame | None) -> Iterator[Frame]:
     """A frame and all that wait for it, the engine's own too."""
-    seen: set[int] = set()
-    while frame is not None and frame.address not in seen and len(seen) < MOST_ITEMS:
-        seen.add(frame.address)
+    while frame is not None:
         yield frame
         frame = frame.prev_execute_data
 

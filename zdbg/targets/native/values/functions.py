@@ -167,7 +167,7 @@ def function_at(memory: Memory, address: int) -> Function | None:
     return OpArray(memory, address)
 
 
-def op_arrays_in(table: Array, start: int = 0) -> Iterator[tuple[String, OpArray]]:
+def _op_arrays_in(table: Array, start: int = 0) -> Iterator[tuple[String, OpArray]]:
     memory = table.memory
     for _, key, pointer in table.pointers(start):
         if isinstance(function := function_at(memory, pointer), OpArray):
@@ -176,7 +176,7 @@ def op_arrays_in(table: Array, start: int = 0) -> Iterator[tuple[String, OpArray
 
 def user_functions(memory: Memory) -> Iterator[OpArray]:
     table = Array(memory, memory.executor.get("function_table"))
-    return (code for _, code in op_arrays_in(table, _first_user_function(table)))
+    return (code for _, code in _op_arrays_in(table, _first_user_function(table)))
 
 
 def _first_user_function(table: Array) -> int:
@@ -198,7 +198,7 @@ def methods(ce: Class) -> Iterator[tuple[bytes, OpArray]]:
     """The hooks of its properties too, under names such as `$total::get`."""
     if ce.is_internal:
         return
-    yield from ((key.val, code) for key, code in op_arrays_in(ce.inner("function_table", Array)))
+    yield from ((key.val, code) for key, code in _op_arrays_in(ce.inner("function_table", Array)))
     if ce.optional("num_hooked_props"):
         for _, declaration in ce.properties():
             for hook in declaration.hooks():

@@ -119,18 +119,15 @@ def _iterator(obj: Object) -> Iterator[Link]:
 
 
 def _lazy(obj: Object) -> Iterator[Link]:
-    """Its entry starts with the real instance, or else with a resolved callable and its zval."""
     memory = obj.memory
-    entry = memory.executor.inner("lazy_objects_store.infos", Array).find(obj.handle)
-    if entry is None:
-        return
-    if obj.laziness == "proxy":
-        yield from objects("state", "instance", memory, [memory.word(entry.pointer)])
-        return
-    callee = Record(memory, entry.pointer, "zend_fcall_info_cache")
-    yield from objects("state", "initializer", memory, map(callee.get, ("object", "closure")))
-    given = Zval(memory, entry.pointer + memory.layout[callee.struct].size)
-    yield link_to("state", "initializer", given)
+    if instance := obj.instance:
+        yield pointer_link("state", "instance", instance)
+    elif entry := obj.lazy_entry:
+        callee = Record(memory, entry, "zend_fcall_info_cache")
+        yield from objects("state", "initializer", memory, map(callee.get, ("object", "closure")))
+        yield link_to(
+            "state", "initializer", Zval(memory, entry + memory.layout[callee.struct].size)
+        )
 
 
 _BY_CLASS: dict[bytes, Callable[[Object], Iterable[Link]]] = {

@@ -18,6 +18,9 @@ from zdbg.targets.native.values.zvals import String, Zval, zvals
 
 _SUPERGLOBAL_TRACKS = 6
 _MOST_AUTOLOADERS = 4096
+_MODULE_SHIFT = 8
+#: In pcre_globals, after the cache and a few settings.
+_UNMATCHED_PAIRS = 80
 
 
 def engine_roots(memory: Memory) -> Iterator[Link]:
@@ -36,6 +39,7 @@ def engine_roots(memory: Memory) -> Iterator[Link]:
         yield from each("engine", "trace of the fatal error", [trace])
     yield from _autoloaders(memory)
     yield from _standard_library(memory)
+    yield from _patterns(memory)
     yield from _results(memory)
     core = Record(memory, memory.symbol("core_globals"), "php_core_globals")
     tracks = zvals(memory, core.place("http_globals"), _SUPERGLOBAL_TRACKS)
@@ -54,14 +58,16 @@ def objects(kind: Kind, words: str, memory: Memory, pointers: Iterable[int]) -> 
 
 
 def _constants(memory: Memory) -> Iterator[Link]:
-    """PHP's own hold nothing that is counted, and are thousands."""
-    executor = memory.executor
+    """Those made at start-up hold nothing that is counted, and are thousands."""
+    executor, user_module = memory.executor, memory.layout.constants["PHP_USER_CONSTANT"]
     table = Array(memory, executor.get("zend_constants"))
     for _, key, pointer in table.pointers(executor.get("persistent_constants_count")):
         constant = Record(memory, pointer, "zend_constant")
         name = String(memory, constant.get("name"))
         words = printable(name.val)
-        yield from each("constant", words, [constant.inner("value", Zval)])
+        is_scripts = constant.get("value.u2.constant_flags") >> _MODULE_SHIFT == user_module
+        kind: Kind = "constant" if is_scripts else "fixture"
+        yield from each(kind, words, [constant.inner("value", Zval)])
         for string in name, String(memory, key):
             yield pointer_link("name", f"name of constant {words}", string, certain=False)
 
@@ -78,6 +84,18 @@ def _standard_library(memory: Memory) -> Iterator[Link]:
     for member in filter(state.has, ("CurrentStatFile", "CurrentLStatFile")):
         if memory.layout.version >= (8, 1) and (string := state.follow(member, String)):
             yield pointer_link("engine", "stat cache", string)
+
+
+def _patterns(memory: Memory) -> Iterator[Link]:
+    """PCRE keeps each pattern, and shares two arrays among all groups that matched nothing."""
+    if not (cache := Array.at(memory, memory.symbol("pcre_globals"))):
+        return
+    for _, key, _ in cache.pointers():
+        if pattern := String.at(memory, key):
+            yield pointer_link("fixture", "cache of compiled patterns", pattern)
+    for z in zvals(memory, cache.address + _UNMATCHED_PAIRS, 2):
+        if isinstance(z.value, Array) and z.value.count == 2:
+            yield link_to("fixture", "pair for unmatched groups", z)
 
 
 def _shutdown_function(entry: Record) -> Iterator[Link]:
