@@ -83,7 +83,7 @@ class Class(View):
     def mutable(self, member: str) -> int:
         """What a request changes in a class that opcache shares, or 0."""
         data = self.memory.mapped(self.optional("mutable_data__ptr"))
-        return data and Record(self.memory, data, "zend_class_mutable_data").get(member)
+        return data and Record(self.memory, data, "zend_class_mutable_data").optional(member)
 
     @property
     def constants(self) -> Array:

@@ -27,6 +27,9 @@ def class_roots(ce: Class) -> Iterator[Link]:
             if (z := constant.inner("value", Zval)).type > IS_DOUBLE:
                 yield link_to("constant", words, z)
             yield from _attributes(constant, words)
+    for address in {ce.optional("backed_enum_table"), ce.mutable("backed_enum_table")}:
+        if cases := Array.at(ce.memory, address):
+            yield pointer_link("default", f"cases of {title}", cases)
     yield from _attributes(ce, title)
     names = [ce.get("name")]
     for plain_name, declaration in ce.properties():
