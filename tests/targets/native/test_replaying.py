@@ -1,5 +1,6 @@
 """Recording a real php, and running its past again."""
 
+import os
 import random
 import signal
 import zlib
@@ -220,6 +221,18 @@ def test_checkpoints_hold_nothing(one_php, runs):
     assert runs.out == "ended true"
     present.kill()
     assert own_children() == before
+
+
+def test_a_checkpoint_that_is_killed_from_outside(one_php, runs):
+    present = runs.code(one_php, "echo 1;\n echo 2;\n echo 3;")
+    step_to_line(present, 2)
+    checkpoint = present.checkpoint()
+    step_to_line(present, 3)
+    os.kill(checkpoint.tracee.pid, signal.SIGKILL)
+    with pytest.raises(ProcessError, match="killed from outside"):
+        Replay(checkpoint)
+    with Replay(present.recording.checkpoint_before(present.count)) as replay:
+        assert replay.resume() == events.CaughtUp()
 
 
 def test_output_by_any_descriptor_is_counted(php, runs):

@@ -314,6 +314,21 @@ def test_signals_in_the_stubs_keep_the_count_exact(one_php, runs):
     assert process.count == undisturbed.count and runs.out == "5000000"
 
 
+def test_an_interrupt_fails_no_system_call(one_php, runs):
+    code = """$pair = stream_socket_pair(STREAM_PF_UNIX, STREAM_SOCK_STREAM, 0);
+        $socket = socket_import_stream($pair[0]);
+        socket_set_option($socket, SOL_SOCKET, SO_RCVTIMEO, ['sec' => 0, 'usec' => 300000]);
+        @socket_recv($socket, $data, 1, 0); echo socket_last_error() === SOCKET_EAGAIN;"""
+    require_extensions(one_php, "sockets")
+    process = runs.code(one_php, code)
+    with every(0.05, process.interrupt):
+        while process.resume() != events.Interrupted(in_system_call=True):
+            pass
+    process.interrupt_wanted = False
+    finish(process)
+    assert runs.out == "1" and process.recording.start == 0
+
+
 def test_a_long_opline_can_be_interrupted(one_php, runs):
     process = runs.code(one_php, "hash_pbkdf2('md5', 'a', 'b', 1 << 30);")
     with every(0.01, lambda: process.count > 5 and process.interrupt()):
@@ -348,3 +363,9 @@ def test_threads(one_php, runs):
     assert process.resume().arguments[0] == 1
     assert finish(process).code == 0
     assert runs.out == "joined joined "
+
+    process = runs.code(one_php, code.replace("exit;", "\n\n exit;"))
+    step_to_line(process, 9)
+    assert len(os.listdir(f"/proc/{process.pid}/task")) == 2
+    process.kill()
+    assert not os.path.exists(f"/proc/{process.pid}")

@@ -87,6 +87,6 @@ class Children:
         ptrace.request(ptrace.CONT, thread.pid, 0, 0 if event else number)
 
     def kill_all(self) -> None:
-        self._main.kill(frozenset(t.pid for t in self.threads.values() if t.status is None))
+        self._main.kill()
         while self.threads:
             self.threads.popitem()[1].memory.close()

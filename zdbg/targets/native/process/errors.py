@@ -11,5 +11,10 @@ class Unsupported(ProcessError):
     """This PHP, or this system, cannot be debugged natively."""
 
 
+class Killed(ProcessError, ProcessLookupError):
+    def __init__(self) -> None:
+        super().__init__("The process has been killed.")
+
+
 class Unreadable(MemoryFault, ProcessError):
     pass

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import ctypes
+import errno
 import os
 from ctypes import addressof, c_long, c_uint64, c_void_p
+
+from zdbg.targets.native.process.errors import Killed
 
 PEEKUSER, POKEUSER, CONT, SINGLESTEP = 3, 6, 7, 9
 GETREGS, SETREGS, DETACH, SYSCALL, SYSEMU = 12, 13, 17, 24, 31
@@ -38,7 +41,7 @@ _unclaimed: dict[int, int] = {}
 def request(kind: int, pid: int, address: int = 0, data: int = 0) -> None:
     if _ptrace(kind, pid, address, data) < 0:
         number = ctypes.get_errno()
-        raise OSError(number, os.strerror(number))
+        raise Killed if number == errno.ESRCH else OSError(number, os.strerror(number))
 
 
 def word(kind: int, pid: int, address: int = 0) -> int:
@@ -84,6 +87,12 @@ def wait_any(pids: set[int], flags: int = 0) -> tuple[int, int]:
         _unclaimed[found] = status
     pid = ready.pop()
     return pid, _unclaimed.pop(pid)
+
+
+def claim_ending(pid: int) -> int | None:
+    """The status of a tracee that `wait_any` has reaped on the way. Its number is free again."""
+    status = _unclaimed.pop(pid, None)
+    return status if status is not None and has_ended(status) else None
 
 
 def has_ended(status: int) -> bool:

@@ -62,8 +62,8 @@ class Checkpoint:
 
     def drop(self) -> None:
         """Frees its memory. If it is the first, the history then starts at the next."""
-        if self.alive:
-            self.tracee.kill()
+        self.tracee.kill()
+        if self in self.recording.checkpoints:
             self.recording.forget(self)
 
 

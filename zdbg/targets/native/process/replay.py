@@ -6,7 +6,7 @@ import mmap
 import signal
 
 from zdbg.targets.native.process import events, sharing, syscalls, timestamps, x86
-from zdbg.targets.native.process.errors import ProcessError
+from zdbg.targets.native.process.errors import Killed, ProcessError
 from zdbg.targets.native.process.events import Event
 from zdbg.targets.native.process.process import Process
 from zdbg.targets.native.process.recording import TIMESTAMP, Checkpoint, Entry, signature
@@ -36,8 +36,12 @@ class Replay(Process):
         self.position = checkpoint.position
         self._present = self.recording.present
         self._tries = 0
-        program = self._present.program
-        super().__init__(checkpoint.tracee.fork(), program, checkpoint.count, checkpoint.written)
+        try:
+            tracee = checkpoint.tracee.fork()
+        except Killed:  # as by the kernel, when memory is short
+            checkpoint.drop()
+            raise ProcessError("A checkpoint has been killed from outside; try again.") from None
+        super().__init__(tracee, self._present.program, checkpoint.count, checkpoint.written)
 
     def checkpoint(self) -> Checkpoint | None:
         if self.ending or self.position < self.recording.first:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from ctypes import addressof
 
 from zdbg.targets.native.process import ptrace, syscalls, x86
-from zdbg.targets.native.process.errors import ProcessError
+from zdbg.targets.native.process.errors import Killed, ProcessError
 from zdbg.targets.native.process.memory import WORD_MASK, Memory
 
 GADGET = x86.SYSCALL + x86.INT3
@@ -158,9 +158,12 @@ class Tracee:
                 self._newest_child = ptrace.word(ptrace.GETEVENTMSG, self.pid)
             elif ptrace.has_ended(status):
                 self.ended(status)
-                raise ProcessError("The process has been killed.")
+                raise Killed
             elif number == signal.SIGSTOP:
                 stopped = True
+            elif event == ptrace.EVENT_EXIT:
+                self.kill()
+                raise Killed
             elif not event:
                 raise ProcessError(f"The process got signal {number} in zdbg's own code.")
         if stopped:
@@ -194,17 +197,19 @@ class Tracee:
         self.status = status
         self.memory.close()
 
-    def kill(self, threads: frozenset[int] = frozenset()) -> None:
+    def kill(self) -> None:
         """Ends the task and waits for it. The kernel reports its traced threads first."""
+        if self.status is None and (reaped := ptrace.claim_ending(self.pid)) is not None:
+            self.ended(reaped)
         if self.status is not None:
             return
         os.kill(self.pid, signal.SIGKILL)
-        alive = {self.pid, *threads}
+        alive = set(map(int, os.listdir(f"/proc/{self.pid}/task")))
         while self.pid in alive:
             for pid in alive:
                 with suppress(ProcessLookupError):
                     ptrace.request(ptrace.CONT, pid)
-            pid, status = ptrace.wait_any(alive) if threads else (self.pid, ptrace.wait(self.pid))
+            pid, status = ptrace.wait_any(alive)
             if ptrace.has_ended(status):
                 alive.remove(pid)
         self.ended(status)
