@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from zdbg.cview.scope import Scope
 from zdbg.php.code import Frame
-from zdbg.php.paths import Path
+
+if TYPE_CHECKING:
+    from zdbg.php.paths import Path
 
 #: How many of the changes that one opline has made inside a value are named.
 MOST_CHANGES = 3

@@ -29,7 +29,8 @@ class Clock:
         Setting an alarm again moves it. This is safe inside a signal handler.
         """
         self._alarms[alarm] = position
-        self.due = min(self.due, position)
+        if position < self.due:
+            self.due = position
 
     def cancel(self, alarm: Alarm) -> None:
         self._alarms.pop(alarm, None)

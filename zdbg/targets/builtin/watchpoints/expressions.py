@@ -111,7 +111,8 @@ class Watched:
     def _surroundings(self) -> list[object]:
         """All that decides where the expression leads."""
         found = [block.shape() for block in self._blocks]
-        found += [_identity(ask(field, owner)) for _, _, field, owner in self._steering]
+        for _, _, field, owner in self._steering:
+            found.append(_identity(ask(field, owner)))
         if self._uses_variables:
             found += self._scope.history.variables.values()
             found += self.frame.python_frame.f_locals.values() if self.frame else ()

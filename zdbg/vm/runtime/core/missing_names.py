@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from functools import cache
 
 
@@ -24,14 +25,22 @@ def missing_name_note(kind: str, name: bytes) -> str | None:
 @cache
 def later_names() -> dict[str, tuple[str, str]]:
     """By its name in lower case, the spelling of each and the version that brought it."""
-    return {name: found for name, found in _catalogue().items() if found[1][0].isdigit()}
+    return _names_in(paragraph for paragraph in _paragraphs() if paragraph[0].isdigit())
 
 
 @cache
 def _catalogue() -> dict[str, tuple[str, str]]:
+    return _names_in(_paragraphs())
+
+
+def _paragraphs() -> list[str]:
     """The file has a paragraph for each extension or later version: its name, then its names."""
     with open(
         os.path.join(os.path.dirname(__file__), "missing_names.txt"), encoding="ascii"
     ) as file:
-        paragraphs = [paragraph.split() for paragraph in file.read().split("\n\n")]
-    return {name.lower(): (name, source) for source, *names in paragraphs for name in names}
+        return file.read().split("\n\n")
+
+
+def _names_in(paragraphs: Iterable[str]) -> dict[str, tuple[str, str]]:
+    entries = map(str.split, paragraphs)
+    return {name.lower(): (name, source) for source, *names in entries for name in names}
