@@ -5,14 +5,17 @@ import platform
 import shutil
 from pathlib import Path
 
-from benchmarks import debugging, overheads, scaling, scripts, startup
+from benchmarks import debugging, native, overheads, scaling, scripts, startup
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("--php", help="a debug build (-O0, with symbols) of PHP 7.0")
 parser.add_argument(
     "--parsedown", type=Path, default=Path("/usr/share/php/Parsedown/Parsedown.php")
 )
-parser.add_argument("parts", nargs="*", help="debugging, scripts, overheads, startup or scaling")
+parser.add_argument("--native", default="php", help="the PHP 7.4 or 8 for the part named native")
+parser.add_argument(
+    "parts", nargs="*", help="debugging, native, scripts, overheads, startup or scaling"
+)
 options = parser.parse_args()
 
 php = options.php or shutil.which("php")
@@ -21,8 +24,10 @@ if options.php is None:
     print(f"No debug build was given: scripts are compared with {php or 'nothing (no php)'},")
     print("and debugging with nothing.")
 
+for_gdb = options.php if shutil.which("gdb") else None
 parts = {
-    "debugging": lambda: debugging.report(options.php if shutil.which("gdb") else None),
+    "debugging": lambda: debugging.report(for_gdb),
+    "native": lambda: shutil.which(options.native) and native.report(options.native, for_gdb),
     "scripts": lambda: scripts.report(php, options.parsedown),
     "overheads": overheads.report,
     "startup": startup.report,

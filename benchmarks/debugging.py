@@ -21,11 +21,11 @@ _SESSION = [
 _COUNTER = "((zval *)((char *)execute_data + 96))->value.lval"
 
 
-def _session(debugger: Command) -> float:
+def session(debugger: Command) -> float:
     return best(debugger(_SESSION, str(ROOT / "samples/val.php")), '"Hello World"').seconds
 
 
-def _rate(debugger: Command, commands: Callable[[int], list[str]], turns: int) -> float:
+def rate(debugger: Command, commands: Callable[[int], list[str]], turns: int) -> float:
     """Turns of a loop each second, from a short run and a long one, so that start-up cancels."""
     loop = script("for ($i = 0; $i < 100000000; $i++) {\n    $sum = $i + 3;\n}")
     short, long = (
@@ -35,27 +35,32 @@ def _rate(debugger: Command, commands: Callable[[int], list[str]], turns: int) -
     return turns / (long - short)
 
 
-def _breakpoint(last: int) -> list[str]:
+def conditional_breakpoint(last: int) -> list[str]:
     return [f"b ZEND_ADD_SPEC_CV_CONST_HANDLER if {_COUNTER} == {last}", "r", f"p {_COUNTER}"]
 
 
-def _watchpoint(last: int) -> list[str]:
+def conditional_watchpoint(last: int) -> list[str]:
     start = ["tbreak ZEND_ADD_SPEC_CV_CONST_HANDLER", "r", f"set $count = &{_COUNTER}"]
     return [*start, f"watch -l *$count if *$count == {last}", "c", "p *$count"]
+
+
+def under_gdb(php: str) -> Command:
+    return lambda commands, path: batch("gdb", commands, php, "-n", path)
 
 
 def report(php: str | None) -> None:
     def zdbg(commands: list[str], path: str) -> list[str]:
         return batch(ZDBG, commands, path)
 
-    def gdb(commands: list[str], path: str) -> list[str]:
-        return batch("gdb", commands, str(php), "-n", path)
-
+    gdb = under_gdb(str(php))
     heading("Debugging", "zdbg", "gdb", "zdbg's lead")
-    ours, theirs = _session(zdbg), php and _session(gdb)
+    ours, theirs = session(zdbg), php and session(gdb)
     peer = [f"{theirs:.3f} s", f"{theirs / ours:.1f}x"] if theirs else []
     row("the val.php session, whole process", f"{ours:.3f} s", *peer)
-    for name, commands in [("breakpoint, hits", _breakpoint), ("watchpoint, changes", _watchpoint)]:
-        ours, theirs = _rate(zdbg, commands, 200_000), php and _rate(gdb, commands, 5_000)
+    for name, commands in [
+        ("breakpoint, hits", conditional_breakpoint),
+        ("watchpoint, changes", conditional_watchpoint),
+    ]:
+        ours, theirs = rate(zdbg, commands, 200_000), php and rate(gdb, commands, 5_000)
         peer = [f"{theirs:,.0f}/s", f"{ours / theirs:.0f}x"] if theirs else []
         row(f"a conditional {name}", f"{ours:,.0f}/s", *peer)
