@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from zdbg.cview.formatting.values import frame_text, variable_text
@@ -27,11 +28,14 @@ class Frames:
     """The frames of one level, innermost first."""
 
     level: Level
-    frames: list[Any]
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self.selected = 0
+
+    @property
+    def frames(self) -> Sequence[Any]:
+        raise NotImplementedError
 
     def describe(self, index: int) -> str:
         raise NotImplementedError
@@ -58,31 +62,40 @@ class Frames:
 
 
 class EngineFrames(Frames):
+    """Most stops show only the innermost, and unwinding a real stack is slow."""
+
     level = "engine"
-    frames: list[CFrame]
 
     def __init__(self, context: Context, code: EngineCode, site: Site, returning: bool) -> None:
         super().__init__(context)
         self._code = code
-        self.frames = list(code.frames(site))[returning:]
+        self._outer = islice(code.frames(site), returning, None)
+        self._innermost = list(islice(self._outer, 1))
         self._mid_line = returning
 
+    @cached_property
+    def frames(self) -> list[CFrame]:
+        return [*self._innermost, *self._outer]
+
+    def frame(self, index: int) -> CFrame:
+        return (self.frames if index else self._innermost)[index]
+
     def describe(self, index: int) -> str:
-        frame = self.frames[index]
+        frame = self.frame(index)
         address = f"{frame.pc:#018x} in " if index or self._mid_line else ""
         return address + frame_text(frame, self._context.value_history)
 
     def address(self, index: int) -> int:
-        return self._code.frame_address(self.frames[index], len(self.frames) - index)
+        return self._code.frame_address(self.frame(index), lambda: len(self.frames) - index)
 
     def place(self, index: int) -> Place:
-        return self._code.place(self.frames[index])
+        return self._code.place(self.frame(index))
 
     def arguments(self, index: int) -> list[tuple[str, str]]:
-        return self._texts(self.frames[index].arguments())
+        return self._texts(self.frame(index).arguments())
 
     def locals(self, index: int) -> list[tuple[str, str]]:
-        return self._texts(self.frames[index].locals())
+        return self._texts(self.frame(index).locals())
 
     def _texts(self, variables: Iterable[tuple[str, Any]]) -> list[tuple[str, str]]:
         history = self._context.value_history
@@ -91,12 +104,15 @@ class EngineFrames(Frames):
 
 class PhpFrames(Frames):
     level = "php"
-    frames: list[Frame]
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._engine = context.target.engine
-        self.frames = list(self._engine.call_chain(innermost_php_frame(self._engine)))
+        self._frames = list(self._engine.call_chain(innermost_php_frame(self._engine)))
+
+    @property
+    def frames(self) -> list[Frame]:
+        return self._frames
 
     def describe(self, index: int) -> str:
         arguments = self.arguments(index, _ARGUMENT_WIDTH)
@@ -187,7 +203,7 @@ class Stack:
 
     @property
     def engine_frame(self) -> CFrame:
-        return self.engine.frames[self.engine.selected]
+        return self.engine.frame(self.engine.selected)
 
     @property
     def php_frame(self) -> Frame | None:

@@ -33,7 +33,7 @@ def _announce(session: Session, cause: Cause, hits: list[Breakpoint]) -> None:
     session.console.out(cause.heading)
     if hits and hits[0].kind in ("breakpoint", "dprintf"):
         session.console.out(f"\n{hits[0].title}, ")
-    brief = cause.brief_in in (SAME_FRAME, frames.identity(0))
+    brief = cause.brief_in is not None and cause.brief_in in (SAME_FRAME, frames.identity(0))
     if not brief or hits or cause.heading or (cause.shows_opline and frames.level != "php"):
         session.console.out(f"{frames.describe(0)}\n")
     show_line(session, frames)

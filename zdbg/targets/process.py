@@ -122,7 +122,7 @@ class EngineCode(Protocol):
 
     def place(self, frame: CFrame) -> Place: ...
 
-    def frame_address(self, frame: CFrame, depth: int) -> int:
+    def frame_address(self, frame: CFrame, depth: Callable[[], int]) -> int:
         """The outermost frame's depth is 1."""
 
     def site_of(self, frame: CFrame) -> Site: ...

@@ -84,7 +84,7 @@ def step_command(session: Session, argument: str) -> None:
         if frame := _php_frame(session) and innermost_php_frame(engine):
             session.resume(PhpStepInto(engine, frame, again))
         else:
-            _step_engine(session, _stack(session).engine.frames[0], "step", again)
+            _step_engine(session, _stack(session).engine.frame(0), "step", again)
 
 
 @_stepping("stepi", "si", usage="stepi [N]")

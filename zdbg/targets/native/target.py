@@ -115,6 +115,8 @@ class NativeTarget:
         from zdbg.targets.native.compilation import compiled
 
         with compiled(self._focus, self._launch, php) as op_arrays:
+            if self.process is None:
+                self.c.symbols.learn()
             return function(op_arrays)
 
     def look_ahead(self, function: Callable[[], T]) -> T:

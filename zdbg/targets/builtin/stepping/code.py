@@ -144,8 +144,8 @@ class BuiltinCode:
     def place(self, frame: Any) -> Place:
         return Place("engine", frame.name, frame.file, frame.path, frame.line, frame.pc)
 
-    def frame_address(self, frame: Any, depth: int) -> int:
-        return _STACK_TOP - _FRAME_SIZE * depth
+    def frame_address(self, frame: Any, depth: Callable[[], int]) -> int:
+        return _STACK_TOP - _FRAME_SIZE * depth()
 
     def site_of(self, frame: Any) -> FrameType:
         return frame.python_frame

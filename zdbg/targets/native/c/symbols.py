@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
 from functools import cached_property
 
 from zdbg.cview.datatypes.ctype import C_TYPES, CType
@@ -28,17 +27,29 @@ _HANDLER = C_TYPES.of(("function", _VOID, ()))
 UNKNOWN_FUNCTION = C_TYPES.of(("function", _VOID, (("...",),)))
 
 
-@dataclass
 class NativeSymbol:
-    name: str
-    address: int
-    kind: SymbolKind
-    type: CType
-    #: A function's, in order. One that has no name is "".
-    parameters: tuple[str, ...] = ()
-    definition: Definition | None = None
-    file: str = ""
-    line: int = 0
+    file = ""
+    line = 0
+
+    def __init__(
+        self,
+        name: str,
+        address: int,
+        kind: SymbolKind,
+        type: CType,
+        parameters: tuple[str, ...] = (),
+        definition: Definition | None = None,
+    ) -> None:
+        self.name, self.address, self.kind, self.type = name, address, kind, type
+        #: A function's, in order. One that has no name is "".
+        self.parameters = parameters
+        self.definition = definition
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, NativeSymbol) and other.name == self.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
     @property
     def opcode(self) -> str | None:
@@ -54,11 +65,9 @@ class _Unnamed:
     """Where a kind of function lies that a stripped program has no symbols for."""
 
     def __init__(self, functions: Iterable[tuple[str, int]]) -> None:
-        self.addresses: dict[str, int] = {}
-        self.names: dict[int, str] = {}
-        for name, address in functions:
-            self.addresses.setdefault(name, address)
-            self.names.setdefault(address, name)
+        last_first = list(functions)[::-1]
+        self.addresses = dict(last_first)
+        self.names = {address: name for name, address in last_first}
 
 
 class _Program:
@@ -99,6 +108,10 @@ class NativeSymbols:
                 known = self._known = _Program(self._facts, process)
                 process.symbols.refresh()
         return known
+
+    def learn(self) -> None:
+        """From a process that is there anyway, so that none has to be started for it."""
+        _ = self._program
 
     @property
     def _builtins(self) -> _Unnamed:

@@ -148,7 +148,7 @@ class NativeCode:
     def place(self, frame: Any) -> Place:
         return Place("engine", frame.name, "", "", 0, frame.pc)
 
-    def frame_address(self, frame: Any, depth: int) -> int:
+    def frame_address(self, frame: Any, depth: Callable[[], int]) -> int:
         return frame.stack_pointer
 
     def site_of(self, frame: Any) -> Site:

@@ -90,6 +90,7 @@ def _row(path: str, address: int) -> dict[Any, Any] | None:
     return next((row for row in reversed(rows) if row["pc"] <= address), None)
 
 
+@functools.lru_cache(4096)
 def _entry(path: str, address: int) -> Any:
     if not (tables := _tables(path)):
         return None

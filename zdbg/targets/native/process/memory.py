@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from typing import NamedTuple
 
@@ -53,7 +54,7 @@ class Memory:
         if self._file < 0:
             return []
         with open(f"/proc/{self._pid}/maps", "rb") as file:
-            return [_mapping(os.fsdecode(line.rstrip(b"\n"))) for line in file]
+            return [_mapping(line) for line in file]
 
     def close(self) -> None:
         if self._file >= 0:
@@ -61,7 +62,8 @@ class Memory:
             self._file = -1
 
 
-def _mapping(line: str) -> Mapping:
-    span, permissions, offset, _device, _inode, *path = line.split(None, 5)
+@functools.lru_cache(2048)
+def _mapping(line: bytes) -> Mapping:
+    span, permissions, offset, _device, _inode, *path = os.fsdecode(line[:-1]).split(None, 5)
     start, end = span.split("-")
     return Mapping(int(start, 16), int(end, 16), permissions, int(offset, 16), "".join(path))

@@ -53,7 +53,7 @@ class Stubs:
 
         addresses = range(self.start, self.far_jumps.start, x86.STUB_SIZE)
         self._real = dict(zip(addresses, handlers, strict=False))
-        self._slots = {handler: slot for slot, handler in reversed(list(enumerate(handlers)))}
+        self._slots = dict(zip(reversed(handlers), reversed(range(len(handlers))), strict=True))
         self._high_bytes = (self.start >> 16).to_bytes(6, "little")
 
     def address(self, slot: int) -> int:
@@ -70,19 +70,20 @@ class Stubs:
         return self.handlers[slot] if self._is_near else self.far_jumps.start + slot * x86.STUB_SIZE
 
     def code(self, slot: int, target: int) -> bytes:
-        return x86.stub(self.address(slot), self.counter, target)
+        return x86.stubs(self.address(slot), self.counter, [target])
 
     def install(self, tracee: Tracee, symbols: Symbols, table: int) -> None:
         self._map(tracee)
-        memory, slots = tracee.memory, range(len(self.handlers))
-        memory.write(self.start, b"".join(self.code(s, self.way_to_handler(s)) for s in slots))
+        memory, slots = tracee.memory, self.slots[:: x86.STUB_SIZE]
+        ways = self.handlers if self._is_near else self.far_jumps[:: x86.STUB_SIZE][: len(slots)]
+        memory.write(self.start, x86.stubs(self.start, self.counter, ways))
         if not self._is_near:
             memory.write(self.far_jumps.start, b"".join(map(x86.far_jump, self.handlers)))
         memory.write(self.gadget, GADGET + x86.INT3)
         memory.set_word(self.counter, NEVER)
         tracee.gadget = self.gadget
 
-        memory.write(table, struct.pack(f"<{len(slots)}Q", *map(self.address, slots)))
+        memory.write(table, struct.pack(f"<{len(slots)}Q", *slots))
         for name, hook in zip(_COMPILERS, self.hooks, strict=True):
             self._real[hook] = memory.word(symbols[name])
             memory.write(hook, x86.compile_hook(hook, self._real[hook], self._compilations))

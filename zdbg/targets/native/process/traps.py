@@ -9,7 +9,6 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from zdbg.targets.native.process import x86
@@ -38,13 +37,17 @@ class Comparison(NamedTuple):
     constant: int
 
 
-@dataclass(slots=True)
 class Trap:
-    opline: int
-    slot: int
-    conditions: tuple[Comparison, ...]
-    identity: tuple[bytes, bytes] | None  # the opline's bytes and its file's name, if it can go
-    checked_at: int = -1  # how many compilations there had been when the identity last held
+    def __init__(
+        self,
+        opline: int,
+        slot: int,
+        conditions: tuple[Comparison, ...],
+        identity: tuple[bytes, bytes] | None,
+    ) -> None:
+        self.opline, self.slot, self.conditions = opline, slot, conditions
+        self.identity = identity  # the opline's bytes and its file's name, if it can go
+        self.checked_at = -1  # how many compilations there had been when the identity last held
 
 
 class Traps:

@@ -8,6 +8,7 @@ register and no byte of the stack: a run must be the same whatever traps are set
 from __future__ import annotations
 
 import ctypes
+import itertools
 import re
 import struct
 from collections.abc import Sequence
@@ -87,14 +88,18 @@ STUB_INT3 = 13
 _STUB = struct.Struct("<3si2si3s")
 
 
-def stub(at: int, counter: int, target: int) -> bytes:
-    """Counts an opline and goes on to `target`, unless the counter has run out.
+def stubs(start: int, counter: int, targets: Sequence[int]) -> bytes:
+    """A row of them. Each counts an opline and goes to its target, unless the count has run out.
 
     dec qword [counter]
     jns target
     int3
     """
-    return _STUB.pack(b"\x48\xff\x0d", counter - at - 7, _JNS, target - at - STUB_INT3, INT3 * 3)
+    pack, padding = _STUB.pack, INT3 * 3
+    return b"".join(
+        pack(b"\x48\xff\x0d", counter - at - 7, _JNS, target - at - STUB_INT3, padding)
+        for at, target in zip(itertools.count(start, STUB_SIZE), targets)
+    )
 
 
 def far_jump(target: int) -> bytes:
