@@ -46,9 +46,9 @@ def child_zvals(engine: Engine, z: Zval) -> Iterator[Zval]:
 def counted_elements(array: Array, kind: Kind, parent: Link) -> list[Link]:
     """Those of `children` that have a count. Behind IS_INDIRECT, a slot has it."""
     return [
-        Link(kind, key, z, z.value, array, parent)
+        Link(kind, key, z, value, array, parent)
         for key, z in array.buckets()
-        if z.type > IS_DOUBLE and hasattr(z.value, "gc_type")
+        if z.type > IS_DOUBLE and hasattr(value := z.value, "gc_type")
     ]
 
 

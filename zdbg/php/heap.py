@@ -51,8 +51,16 @@ class Heap:
         ]
         return set(_spread(starts, self._holds, set()))
 
+    def _names(self) -> set[Counted]:
+        """A closure leads to its own name, which is part of the code all the same."""
+        return {
+            value
+            for value, account in self._accounts.items()
+            if {link.kind for link in account.holders} in ({"name"}, {"name", "key"})
+        }
+
     def text(self, everything: bool) -> str:
-        shown = self._alive if everything else self._scripts
+        shown = self._alive if everything else self._scripts - self._names()
         alive = [value for value in self._accounts if value in shown]
         garbage = [value for value in self._accounts if value not in self._alive]
         lines = [f"Alive: {_tally(alive)}.", *self._table(alive)]

@@ -112,7 +112,7 @@ class Holders:
                 held = self._frame(link.value, "", False)
                 yield from held if link.certain else _uncertain(held)
             elif link.kind == "function":
-                yield from self._function(link.value)
+                yield from self._function(link.value, named=not hasattr(owner, "gc_type"))
             elif link.kind == "hidden":
                 self.opaque.append(owner)
             else:

@@ -120,8 +120,8 @@ class Link:
 
 def link_to(kind: Kind, key: Any, z: Zval, container: Any = None, place: str = "") -> Link:
     """The link that a zval is. Its value may have been freed."""
-    value = z.value if z.type > IS_DOUBLE and hasattr(z.value, "gc_type") else None
-    return Link(kind, key, z, value, container, None, place)
+    value = z.value if z.type > IS_DOUBLE else None
+    return Link(kind, key, z, value if hasattr(value, "gc_type") else None, container, None, place)
 
 
 def pointer_link(kind: Kind, key: Any, value: Any, certain: bool = True) -> Link:

@@ -68,6 +68,7 @@ def property_slot(ce: Class, name: bytes, scope: bytes, shadowed: bool = False) 
 
 def find_property(obj: Object, name: bytes, scope: bytes = b"") -> Link | None:
     """A declared one may be IS_UNDEF. An ancestor's private one is the last resort."""
+    obj = obj.instance or obj
     if (slot := property_slot(obj.ce, name, scope)) is None:
         table = obj.properties
         if table and (z := table.find(name)) and (link := _in_bucket("property", name, z, table)):

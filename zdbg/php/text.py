@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 _WORDS = ("undefined", "null", "false", "true")
 _UNSOUND = "<a value that does not match its type>"
-_NO_VALUES = {"IS_PTR": "<pointer>", "unreadable": "<unreadable>"}
+_NO_VALUES = {"IS_PTR": "<pointer>", "_IS_ERROR": "<error>", "unreadable": "<unreadable>"}
 _DEEPEST, _KEY_WIDTH, _NOTE_WIDTH, _PART_WIDTH, _LONGEST_LITERAL = 8, 40, 120, 30, 40
 _LONGEST_MESSAGE = 200
 

@@ -129,6 +129,11 @@ def test_garbage_and_the_root_buffer(runs, php):
     assert "Alive: 1 array, 1 object." in text and "add up" not in text
 
 
+def test_the_names_of_closures_are_not_the_scripts_values(runs, php):
+    it = at_echo(runs, php, "$f = function () { static $unheard_of; }; echo 1;")
+    assert "string" not in Heap(it.engine, False).text(everything=False).splitlines()[0]
+
+
 @pytest.mark.skipif(not os.path.exists(TWIG), reason="needs Debian's php-twig")
 def test_a_real_library(runs, php):
     if php.version < (8, 1):

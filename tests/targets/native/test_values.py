@@ -3,10 +3,14 @@
 import struct
 
 import pytest
+from phps import opcache_options
 from targets.native.inspecting import at_echo
 
+from zdbg.errors import DebuggerError
 from zdbg.php.engine import php_frames
+from zdbg.php.expressions.lookups import property_of
 from zdbg.php.heap import Heap
+from zdbg.php.paths import find_property
 from zdbg.php.subtypes import side_by_side
 from zdbg.php.text import describe_zval, php_text
 from zdbg.php.values import plain
@@ -98,6 +102,23 @@ def test_lazy_objects(runs, php):
     it.to_echo()
     assert it.text("proxy") == "lazy proxy N#5 {n: 2}"
     assert it.holders("real") == ["$real", "instance of $proxy"]
+    assert find_property(it.zval("proxy").value, b"n").zval.value == 2
+
+
+def test_a_property_that_code_must_supply(runs, php):
+    since(php, 8, 4)
+    code = """class N { public int $kept = 1; public int $Twice { get => 2 * $this->kept; } }
+        $plain = new N; $ghost = new ReflectionClass("N")->newLazyGhost("var_dump"); echo 1;"""
+    it = at_echo(runs, php, code)
+    for variable, name in ("plain", b"Twice"), ("ghost", b"kept"):
+        with pytest.raises(DebuggerError, match="reading it would run code"):
+            property_of(it.engine, it.frame, it.zval(variable).value, name, "it")
+
+
+def test_opcache_shares_arrays_without_counting(runs, php):
+    it = at_echo(runs, php, '$a = [1, ["x"]]; $b = $a; $b[] = 2; echo 1;', *opcache_options(php))
+    assert describe_zval(it.zval("a")) == 'IS_ARRAY [1, ["x"]], immutable'
+    assert describe_zval(it.zval("b")) == 'IS_ARRAY [1, ["x"], 2], refcount 1'
 
 
 def test_constants_and_objects_are_found_by_name(runs, php):

@@ -67,8 +67,10 @@ def property_of(
     link = find_property(existing(holder), name, scope_name(frame))
     if link is not None and link.zval.type:
         return link
-    is_magic = any(key == b"__get" for key, _ in engine.methods(holder.ce))
-    if is_magic or _hides_state(engine, holder):
+    getters = b"__get", b"$%s::get" % name.lower()
+    is_magic = any(key in getters for key, _ in engine.methods(holder.ce))
+    is_lazy = holder.laziness and not holder.instance
+    if is_magic or is_lazy or _hides_state(engine, holder):
         raise DebuggerError(f"{text} is not stored: reading it would run code.", USE_PHP)
     if link is not None:
         raise Missing(text, "it is declared, but unset or not initialised", is_null=True)

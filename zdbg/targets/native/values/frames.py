@@ -225,8 +225,9 @@ def is_suspended(frame: Frame) -> bool:
     if generator := frame.generator:
         obj = Object.at(memory, generator.address)
         return bool(obj and obj.refcount) and generator.get("execute_data") == frame.address
-    if not memory.symbol("zend_ce_fiber"):
-        return False
+    *_, bottom = outwards(frame)
+    if bottom.runs_php or not bottom.func or not memory.symbol("zend_ce_fiber"):
+        return False  # a fiber's chain ends in a built-in function
     fibers = (it for it in all_objects(memory) if it.is_of("zend_ce_fiber"))
     return any(frame in suspended_frames(fiber) for fiber in fibers)
 

@@ -49,6 +49,8 @@ class Layout(dict[str, Shape]):
         # What the busiest views would otherwise look up each time.
         self.zval_size = self["zval"].size
         self.zval_type = self["zval"].offset("u1.v.type")
+        self.string_length = self["zend_string"].offset("len")
+        self.string_text = self["zend_string"].offset("val")
         self.opline_size = self["zend_op"].size
         self.first_slot = numbers["ZEND_CALL_FRAME_SLOT"] * self.zval_size
         self.is_indirect = numbers["IS_INDIRECT"]
@@ -70,7 +72,7 @@ class Layout(dict[str, Shape]):
 
     @cached_property
     def type_names(self) -> dict[int, str]:
-        return self.facts.glossary.groups["type"]
+        return {self.constants["_IS_ERROR"]: "_IS_ERROR", **self.facts.glossary.groups["type"]}
 
 
 layout_of = cache(Layout)

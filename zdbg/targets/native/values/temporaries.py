@@ -196,9 +196,10 @@ def pending_calls(frame: Frame) -> list[tuple[Frame, int]]:
     if not (calls := _prepared(frame)):
         return []
     opline, phase = _progress(frame)
-    if phase is _Phase.UNKNOWN:
-        return [(call, 0) for call in calls]
     name, earlier = opline.name, opline.backwards()
+    is_half_done = phase is _Phase.DURING and frame.address == frame.memory.frame
+    if phase is _Phase.UNKNOWN or (is_half_done and name in _BEGIN_CALLS | _END_CALLS):
+        return [(call, 0) for call in calls]  # which opline began which call cannot be told
     has_run = phase is _Phase.THROWN or (phase is _Phase.DURING and name in _END_CALLS | _SEND_MANY)
     if has_run and name not in _BEGIN_CALLS:
         earlier = chain([opline], earlier)

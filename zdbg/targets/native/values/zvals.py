@@ -156,10 +156,11 @@ class String(Counted):
 
     @classmethod
     def at(cls, memory: Memory, address: int) -> Self | None:
-        string = super().at(memory, address)
-        if string is None or memory.can_read(string.place("val") + string.length):
-            return string
-        return None if string.refcount else string
+        if (string := super().at(memory, address)) is None:
+            return None
+        layout = memory.layout
+        end = address + layout.string_text + memory.word(address + layout.string_length)
+        return string if memory.pages[end >> 12] is not BLANK or not string.refcount else None
 
     @property
     def length(self) -> int:
