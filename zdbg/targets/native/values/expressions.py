@@ -6,15 +6,20 @@ from collections.abc import Iterator
 
 from zdbg.targets.native.values.functions import OpArray
 from zdbg.targets.native.values.memory import Record
-from zdbg.targets.native.values.zvals import Counted, Zval
+from zdbg.targets.native.values.zvals import IS_CONSTANT_AST, Counted, Zval
 
 _LIST_BIT, _SPECIAL_BIT, _CHILDREN_SHIFT = 1 << 7, 1 << 6, 8
 
 
 class Expression(Counted):
-    __slots__ = ()
     struct = "zend_ast_ref"
-    gc_type = 11  # IS_CONSTANT_AST in every version that is supported
+    gc_type = IS_CONSTANT_AST
+    #: Whether it is opcache's. Up to PHP 8.1 only the zval that points to it says so.
+    is_shared = False
+
+    @property
+    def is_counted(self) -> bool:
+        return not self.is_shared and super().is_counted
 
     def leaves(self) -> Iterator[Zval | OpArray]:
         """Its literals, the names of its constants, and from 8.5 on its closures."""

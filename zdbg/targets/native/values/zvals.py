@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 #: The type of a zval that lies in no memory.
 UNREADABLE = 255
+#: In every version that is supported.
+IS_CONSTANT_AST = 11
 _NUMBERS = {IS_LONG: struct.Struct("<q").unpack_from, IS_DOUBLE: struct.Struct("<d").unpack_from}
 _HEADER = struct.Struct("<II").unpack_from
 _KINDS: dict[int, type[Counted]] = {}
@@ -35,8 +37,11 @@ class Zval(View):
 
     @property
     def value(self) -> Any:
-        memory, address = self.memory, self.address
-        return decode(memory, self.type, memory.pages[address >> 12], address & 4095)
+        memory, address, type = self.memory, self.address, self.type
+        value = decode(memory, type, memory.pages[address >> 12], address & 4095)
+        if type == IS_CONSTANT_AST and isinstance(value, _KINDS[type]):
+            value.is_shared = not self.get("u1.v.type_flags")  # type: ignore[attr-defined]
+        return value
 
     @property
     def indirect(self) -> Zval | None:
