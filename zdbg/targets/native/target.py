@@ -3,50 +3,38 @@
 from __future__ import annotations
 
 import os
-import struct
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from zdbg.cview.expressions.evaluator import evaluator_for
 from zdbg.cview.expressions.parsing import syntax_tree
 from zdbg.cview.history import ValueHistory
-from zdbg.cview.value import Value
 from zdbg.php.code import Frame, OpArray
 from zdbg.php.engine import innermost_php_frame
 from zdbg.php.expressions.scope import PhpScope
-from zdbg.php.values import Pointer, kind_of
 from zdbg.system.command_line import CommandLine
 from zdbg.system.signals import signals
-from zdbg.targets.native.c.fitting import check_running, facts_of, layout_of
+from zdbg.targets.native.c.fitting import check_running, layout_of
 from zdbg.targets.native.c.stop import NativeStop
-from zdbg.targets.native.c.target import NativeCTarget
 from zdbg.targets.native.control.code import Site
 from zdbg.targets.native.control.process import NativeProcess
 from zdbg.targets.native.control.runs import NativeRuns
-from zdbg.targets.native.engine import NativeEngine
 from zdbg.targets.native.evaluation.calls import Calls
-from zdbg.targets.native.focus import Focus
+from zdbg.targets.native.levels import NativeLevels
 from zdbg.targets.native.process.launch import launch
 from zdbg.targets.native.process.present import Present
 from zdbg.targets.native.process.probe import probe
-from zdbg.targets.native.source import NativeSource
 from zdbg.targets.native.watchpoints.watchers import NativeWatchers
 from zdbg.targets.target import Condition, Launch, User
 
 T = TypeVar("T")
 
 
-class NativeTarget:
+class NativeTarget(NativeLevels):
     handler_tracer = None
 
     def __init__(self, user: User, name: str) -> None:
-        self._php = php = probe(name)
-        self.name, self.description = f"PHP {php.release}", f"PHP {php.release}, from {php.path}."
-        self.c = NativeCTarget(facts_of(php), self._sample)
-        self.engine = NativeEngine(self.c.facts)
-        self.c.meanings, self.structs = self.engine.meanings, self.engine.structs
-        self._focus = Focus(self.c, self.engine)
-        self.source = NativeSource(php, self._focus)
+        super().__init__(probe(name), self._sample)
         self.watchers = NativeWatchers(self._focus)
         self.runs = NativeRuns(user, self._focus, self.watchers, self._launch_run)
         self._calls = Calls(user, self._focus, self.runs)
@@ -81,19 +69,6 @@ class NativeTarget:
         with open(os.devnull, "r+b") as null:
             return self._launch(CommandLine(code=";"), [null.fileno()] * 3)
 
-    def check(self, php: CommandLine) -> None:
-        """It has all of its own options."""
-
-    def lacks(self, php: CommandLine, path: str) -> None:
-        return None
-
-    def zval_value(self, z: Any) -> Value:
-        if isinstance(z, Pointer):
-            counted = self.c.facts.constants[f"IS_{kind_of(z.value).upper()}_EX"]
-            data = struct.pack("<QQ", z.value.address, counted if z.value.is_counted else z.type)
-            return Value(self.c, self.c.facts.types.named("zval"), data)
-        return self.c.pointer("zval", z.address).dereference().copy()
-
     def compile_condition(self, text: str) -> Condition:
         tree = syntax_tree(text, self.c.facts)
 
@@ -118,7 +93,3 @@ class NativeTarget:
             if self.process is None:
                 self.c.symbols.learn()
             return function(op_arrays)
-
-    def look_ahead(self, function: Callable[[], T]) -> T:
-        """Looking at a real PHP runs nothing in it."""
-        return function()

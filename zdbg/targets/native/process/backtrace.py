@@ -6,11 +6,10 @@ import bisect
 import functools
 import io
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from zdbg.targets.native.process import x86
 from zdbg.targets.native.process.errors import Unreadable
-from zdbg.targets.native.process.memory import Memory
 from zdbg.targets.native.process.stubs import Stubs
 from zdbg.targets.native.process.symbols import Module, Symbol, Symbols
 
@@ -18,6 +17,10 @@ _RSP, _RIP, _R14, _R15 = map(x86.DWARF_REGISTERS.index, ("rsp", "rip", "r14", "r
 
 # Version 1, then 32-bit numbers: the only form of .eh_frame_hdr that linkers write.
 _INDEX_HEADER = b"\x01\x1b\x03\x3b"
+
+
+class Words(Protocol):
+    def word(self, address: int) -> int: ...
 
 
 class Frame(NamedTuple):
@@ -31,18 +34,19 @@ class Frame(NamedTuple):
 
 
 def unwind(
-    registers: x86.Registers, memory: Memory, symbols: Symbols, stubs: Stubs
+    registers: x86.Registers, memory: Words, symbols: Symbols, stubs: Stubs | None
 ) -> Iterator[Frame]:
     """zdbg's own code is left out: a stub stands for its handler."""
     symbols.refresh()
     values = dict(enumerate(registers.place()))
-    if registers.rip in stubs.slots:
+    hooks = stubs.hooks if stubs else []
+    if stubs and registers.rip in stubs.slots:
         values[_RIP] = stubs.handlers[(registers.rip - stubs.start) // x86.STUB_SIZE]
     back = 0  # a return address may be past the end of its function
     try:
         while values.get(_RIP) or not back:
             pc, stack = values[_RIP], values[_RSP]
-            if hook := next((h for h in stubs.hooks if 0 <= pc - h < x86.HOOK_SIZE), None):
+            if hook := next((h for h in hooks if 0 <= pc - h < x86.HOOK_SIZE), None):
                 stack += 8 * (pc - hook in x86.HOOK_CALLING)
                 values |= {_RIP: memory.word(stack), _RSP: stack + 8}
             else:
@@ -59,7 +63,7 @@ def unwind(
         return
 
 
-def _caller(row: dict[Any, Any], values: dict[int, int], memory: Memory) -> dict[int, int]:
+def _caller(row: dict[Any, Any], values: dict[int, int], memory: Words) -> dict[int, int]:
     """The caller's registers, or none if the rules for them are expressions."""
     if row["cfa"].reg not in values:
         return {}

@@ -54,12 +54,21 @@ def is_elf(path: str) -> bool:
 
 
 def cache_name(kind: str, path: str) -> str:
+    """A way through /proc has a pid in it, and leads to the same file for each worker."""
+    if path.startswith("/proc/"):
+        path = f"/proc{os.path.realpath(path)}"
     return f"{kind}-{os.path.basename(path)}-{zlib.crc32(os.fsencode(path)):08x}"
+
+
+def stamp(path: str, reader: str) -> str:
+    """Changes with a file, by whatever way it is reached, and with the module that reads it."""
+    status = os.stat(path)
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {fingerprint([reader])}"
 
 
 def image(path: str) -> Image | None:
     """None if the file is missing, damaged or of another format."""
-    return _image(path, fingerprint([path, __file__])) if is_elf(path) else None
+    return _image(path, stamp(path, __file__)) if is_elf(path) else None
 
 
 @functools.cache

@@ -23,9 +23,9 @@ class Mapping(NamedTuple):
 class Memory:
     """Writing works on code and constants too, as it does for any tracer."""
 
-    def __init__(self, pid: int) -> None:
+    def __init__(self, pid: int, access: int = os.O_RDWR) -> None:
         self._pid = pid
-        self._file = os.open(f"/proc/{pid}/mem", os.O_RDWR)
+        self._file = os.open(f"/proc/{pid}/mem", access)
 
     def read(self, address: int, size: int) -> bytes:
         try:

@@ -36,10 +36,14 @@ class Php(NamedTuple):
     environment: dict[str, str]  # and to its environment
 
 
-def probe(name: str) -> Php:
-    """The PHP of a name on the PATH, or of a path. Raises Unsupported, with one line of why."""
+def check_system() -> None:
     if sys.platform != "linux" or os.uname().machine != "x86_64":
         raise Unsupported(f"This is not x86-64 Linux: {_SUPPORTED}.")
+
+
+def probe(name: str) -> Php:
+    """The PHP of a name on the PATH, or of a path. Raises Unsupported, with one line of why."""
+    check_system()
     path = shutil.which(name)
     if path is None:
         where = "is not a program" if os.sep in name else "is not on the PATH"
@@ -53,8 +57,41 @@ def probe(name: str) -> Php:
         elf.cache_name("php", path), fingerprint([path, __file__]), lambda: _examine(path)
     )
     if objection:
-        raise Unsupported(f"{name} {objection}: {_SUPPORTED}.")
+        raise refusal(name, objection)
     return Php(path, _version(release), release, debug, options, environment)
+
+
+def identify(path: str, name: str) -> Php:
+    """By reading a binary, of any SAPI, and never running it. `name` is for messages."""
+    if not _is_php(path):
+        raise Unsupported(f"{name} is not PHP, or does not export the engine's symbols.")
+    release, build = cached(
+        elf.cache_name("build", path), elf.stamp(path, __file__), lambda: _read_build(path)
+    )
+    if not release:
+        raise refusal(name, "does not say which PHP it is")
+    if objection := _objection(release, ",TS" in build):
+        raise refusal(name, objection)
+    return Php(path, _version(release), release, ",debug" in build, (), {})
+
+
+def _read_build(path: str) -> tuple[str, str]:
+    """The release in the header that PHP sends, and the build id that extensions must match."""
+    with open(path, "rb") as file:
+        content = file.read()
+    release = re.search(rb"X-Powered-By: PHP/(\d+\.\d+[!-~]*)\0", content)
+    build = re.search(rb"API\d{8},N?TS[!-~]*\0", content)
+    return (release[1].decode(), build[0].decode()) if release and build else ("", "")
+
+
+def refusal(name: str, objection: str) -> Unsupported:
+    return Unsupported(f"{name} {objection}: {_SUPPORTED}.")
+
+
+def _objection(release: str, is_thread_safe: bool) -> str | None:
+    if _version(release) not in VERSIONS:
+        return f"is PHP {release}"
+    return "is built with thread safety (ZTS)" if is_thread_safe else None
 
 
 def _is_php(path: str) -> bool:
@@ -85,12 +122,8 @@ def _examine(path: str) -> tuple[str, bool, str | None]:
     from zdbg.targets.native.process.startup import started
 
     release, thread_safe, debug = _ask(path, _DESCRIBE_BINARY, 3)
-    objection = None
-    if _version(release) not in VERSIONS:
-        objection = f"is PHP {release}"
-    elif thread_safe == "1":
-        objection = "is built with thread safety (ZTS)"
-    else:
+    objection = _objection(release, thread_safe == "1")
+    if objection is None:
         with open(os.devnull, "r+b") as null:
             argv, streams = [path, "-n", "-r", ""], [null.fileno()] * 3
             with started(argv, os.environ, None, streams) as (tracee, family, symbols):
