@@ -85,3 +85,73 @@ def test_an_array_that_is_emptied_from_the_front_is_not_read_again(tmp_path, fir
     kept = "0 => 0, 1 => 1, " if first else ""
     assert f"Old value = [{kept}19997 => 19997, 19998 => 19998, 19999 => 19999]" in stop
     assert f"New value = [{kept}19998 => 19998, 19999 => 19999]" in stop
+
+
+SHOP = """<?php
+class Cart { private $lines = ["pot" => ["cents" => 3000, "qty" => 1]]; static $all = [];
+    function total() {
+        return 0;
+    }
+    function discount() { $this->lines["pot"]["cents"] = 2700; }
+    function add($sku) { $this->lines[$sku] = 1; } }
+$cart = new Cart; $box = ["cart" => $cart]; $key = "pot";
+$cart->total();
+$cart->discount();
+$cart->add("pen");
+$box = ["cart" => $cart, "more" => 1];
+$box["cart"] = new Cart;
+Cart::$all["x"] = 1;
+$cart = null;
+unset($box["cart"]);
+echo "end";"""
+
+
+def test_a_path_is_followed_as_its_parts_are_replaced_in_both_directions(tmp_path):
+    path = '$box["cart"]->lines[$key]["cents"]'
+    shown = debug(tmp_path, SHOP, "tb 9", "run", f"watch {path}", *["c"] * 3, *["rc"] * 3)[3:]
+    changes = [re.search(r"Old value = (.*)\nNew value = (.*)", it).groups() for it in shown]
+    forwards = [("3000", "2700"), ("2700", "3000"), ("3000", "undefined")]
+    assert changes == forwards + [it[::-1] for it in reversed(forwards)]
+
+
+def test_a_path_from_this_keeps_to_the_object_until_it_is_freed(tmp_path):
+    commands = "tb 4", "run", "watch $this->lines", "c", "c", "rc", "rc", "c", "c", "c"
+    _, _, made, cheaper, added, _, back, _, _, freed = debug(tmp_path, SHOP, *commands)
+    assert "it keeps to Cart#1" in made
+    assert '=> $this->lines["pot"]["cents"]: 3000 -> 2700\n' in cheaper
+    assert '=> $this->lines["pen"]: undefined -> 1\n' in added
+    assert '=> $this->lines["pot"]["cents"]: 2700 -> 3000\n' in back
+    assert "Watchpoint 2 deleted because Cart#1 has been freed." in freed
+
+
+def test_its_condition_keeps_to_the_object_too(tmp_path):
+    shown = debug(
+        tmp_path, SHOP, "tb 4", "run", "watch $this->lines if count($this->lines) > 1", "c"
+    )
+    assert '["pen"]: undefined -> 1' in shown[-1]
+
+
+def test_a_static_property_is_watched_from_before_its_class_exists(tmp_path):
+    code = "<?php\nif ($argc) { class Late { static $n = 1; } }\nLate::$n = 2;"
+    shown = debug(tmp_path, code, "watch Late::$n if Late::$n === 2", "run")
+    assert "Old value = 1\nNew value = 2\n" in shown[-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("count($cart->lines)", "1", "2"),
+        ("isset(Cart::$all['x'])", "false", "true"),
+        ("Cart#1->lines['pot']['cents']", "3000", "2700"),
+        ("$box['cart'].value.obj->handle", "1", "2"),
+    ],
+)
+def test_an_expression_with_a_path_in_it_is_watched(tmp_path, text, old, new):
+    shown = debug(tmp_path, SHOP, "tb 9", "run", f"watch {text}", "c")[-1]
+    assert f"Old value = {old}\nNew value = {new}\n" in shown
+
+
+def test_a_misspelled_member_is_not_watched(tmp_path):
+    typos = "watch $cart->linse", "watch Cart::$al", "watch Crat::$all"
+    for said in debug(tmp_path, SHOP, "tb 9", "run", *typos)[2:]:
+        assert said.startswith("There is no ")

@@ -76,6 +76,8 @@ class Breakpoint:
         self.disposition = "keep"
         self.enable_count = 0
         self.condition = ""
+        #: The functions, among those of its places, that lack a variable of the condition.
+        self.inapplicable: set[str] = set()
         self.ignore_count = self.hits = 0
         self.commands: list[Statement] = []
 

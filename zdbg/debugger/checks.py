@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import partial
 
@@ -28,7 +29,8 @@ from zdbg.targets.source import Place
 _MAKERS = {b"extract", b"parse_str", b"mb_parse_str", b"GLOBALS"}
 _FETCHES = ("ZEND_FETCH_W", "ZEND_FETCH_RW", "ZEND_FETCH_FUNC_ARG")
 #: PHP's own variables, and the debugger's that may not be set yet.
-_PREDEFINED = {"argc", "argv", "http_response_header", "php_errormsg", "bpnum", "pc", "rip"}
+_PREDEFINED = {"argc", "argv", "http_response_header", "php_errormsg", "GLOBALS", "bpnum", "pc"}
+_MOST_PLACES = 8
 
 
 def check_condition(session: Session, breakpoint: Breakpoint, condition: str) -> None:
@@ -48,43 +50,52 @@ def check_condition(session: Session, breakpoint: Breakpoint, condition: str) ->
         if node[0] == "call" and (called := function_called(node[1])) in FUNCTIONS:
             check_arguments(called, len(node[2]) if node[2:] else 0)
     compile_tree(tree, target)
-    if breakpoint.php and breakpoint.places:
-        _check_variables(session, breakpoint.places, variables_in(tree))
+    if breakpoint.php:
+        breakpoint.inapplicable = _check_variables(session, breakpoint.places, variables_in(tree))
+
+
+def is_in_source(session: Session, pattern: str) -> bool:
+    program, search = session.program, re.compile(pattern).search
+    return any(search(line) for path in program.files() for line in program.lines(path))
 
 
 def may_define(session: Session, name: str) -> bool:
     """Whether the script may have a constant of this name by the time that it is needed."""
-    program, word = session.program, re.escape(name.rpartition("\\")[2])
-    declares = re.compile(
-        rf"""(?:\bconst\b.*\b{word}\s*=|\bdefine\s*\(\s*["'][\w\\]*\b{word}["'])"""
-    )
-    if any(declares.search(line) for path in program.files() for line in program.lines(path)):
+    program, word = session.program, name.rpartition("\\")[2]
+    if is_in_source(session, rf"""\bconst\b.*\b{word}\s*=|\bdefine\s*\(\s*["'][\w\\]*\b{word}\b"""):
         return True
-    return name.rpartition("\\")[2].isupper() and bool(program.path) and program.may_grow()
+    if not (program.path and word.isupper()):
+        return False
+    if program.may_grow():
+        return True
+    # A real PHP's own constants are known only while a process of it runs.
+    engine, key = session.target.engine, os.fsencode(name.lstrip("\\"))
+    return program.with_unit(program.path, lambda _: engine.constant(key) is not None)
 
 
-def _check_variables(session: Session, places: list[Place], names: frozenset[str]) -> None:
+def _check_variables(session: Session, places: list[Place], names: frozenset[str]) -> set[str]:
+    """Gives the functions that lack one of them, unless all do: that is a mistake."""
     known = {*_PREDEFINED, *session.value_history.variables}
-    unknown = {it for it in names - known if it.isidentifier() and not it.startswith("_")}
-    for place in places if unknown else ():
+    wanted = {it for it in names - known if it.isidentifier() and not it.startswith("_")}
+    lacking: dict[Place, set[str]] = {}
+    for place in places[:_MOST_PLACES] if wanted else ():
         at_place = partial(_variables_at, session.target.engine, place, session.program.path)
-        try:
+        with suppress(DebuggerError):  # a file that does not compile
             variables = session.program.with_unit(place.path, at_place)
-        except DebuggerError:
-            return
-        if variables is None or unknown <= variables:
-            return
-        known |= variables
-    if unknown := unknown - known - {"GLOBALS"}:
-        name = min(unknown)
-        near = " or ".join(f"${it}" for it in get_close_matches(name[:100], known, 3, 0.6))
-        where = places[0].file if places[0].function == MAIN else f"{places[0].function}()"
-        if any(block.kind == "file" for block in session.state.blocks):
-            # A saved breakpoint may name a convenience variable that is set later.
-            session.console.note(f"{where} has no variable ${name}")
-        else:
+            if variables is not None and not wanted <= variables:
+                lacking[place] = variables
+    # A saved breakpoint may name a convenience variable that is set later.
+    is_saved = any(block.kind == "file" for block in session.state.blocks)
+    for place, variables in lacking.items():
+        name = min(wanted - variables)
+        where = place.file if place.function == MAIN else f"{place.function}()"
+        if len(lacking) == len(set(places)) and not is_saved:
+            near = " or ".join(f"${it}" for it in get_close_matches(name[:100], variables, 3, 0.6))
             hint = f"did you mean {near}?" if near else "a convenience variable must be set first"
             raise DebuggerError(f"There is no ${name} in {where}.", hint)
+        session.console.note(f"there is no ${name} in {where}")
+    others = {place.function for place in places if place not in lacking}
+    return {place.function for place in lacking} - others if others else set()
 
 
 def _variables_at(

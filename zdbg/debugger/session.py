@@ -14,6 +14,7 @@ from zdbg.debugger.handoff import Order
 from zdbg.debugger.interpreter import Interpreter
 from zdbg.debugger.options import Options
 from zdbg.debugger.scripts import Block, parse_script
+from zdbg.debugger.skips import Skipping, skipping
 from zdbg.debugger.state import Settings, State
 from zdbg.php.code import Frame
 from zdbg.php.expressions.scope import PhpScope
@@ -74,6 +75,12 @@ class Session(Context):
     def php_frame(self) -> Frame | None:
         """The selected frame of PHP code."""
         return self.stack.php_frame if self.stack else None
+
+    @property
+    def skipping(self) -> Skipping:
+        """For a step from here."""
+        engine, autoloaders = self.target.engine, self.settings.skip_autoloaders
+        return skipping(engine, self.state.skips, autoloaders, self.stack is not None)
 
     def evaluate(self, text: str) -> Value:
         from zdbg.cview.expressions.evaluator import evaluate

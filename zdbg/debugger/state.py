@@ -9,6 +9,7 @@ from zdbg.debugger.breakpoints import BreakpointTable
 from zdbg.debugger.displays import Displays
 from zdbg.debugger.options import Options
 from zdbg.debugger.scripts import Block, UserCommand
+from zdbg.debugger.skips import Skips
 from zdbg.targets.source import Level
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Settings:
         self.stop_on_error = not options.batch
         #: Whether a breakpoint on something unknown waits for it: "on", "off" or "auto".
         self.pending = "auto"
+        self.skip_autoloaders = True
         self.list_size = 10
         self.prompt = "(zdbg) "
         self.trace_commands = False
@@ -64,5 +66,6 @@ class State:
         self.repeat = ""
         self.failed = False
         self.displays = Displays()
+        self.skips = Skips()
         self.listed: Listed | None = None
         self.tour: Tour | None = None

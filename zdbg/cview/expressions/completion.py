@@ -8,7 +8,7 @@ from zdbg.cview.expressions.evaluator import type_of
 from zdbg.cview.expressions.intrinsics import INTRINSICS
 from zdbg.cview.scope import Scope
 from zdbg.cview.stop import REGISTERS
-from zdbg.cview.syntax.tokens import Token, spelling, tokenize
+from zdbg.cview.syntax.tokens import SELECTORS, Token, spelling, tokenize
 from zdbg.errors import DebuggerError
 
 _CLOSERS = {")": "(", "]": "["}
@@ -29,7 +29,7 @@ def _candidates(before: str, word: str, scope: Scope) -> list[str]:
     tokens = tokenize(before)
     last = [token[1] for token in tokens[-2:]]
     if last[-1:] in (["."], ["->"]):
-        return _members(spelling(_operand(tokens[:-1])), scope)
+        return _members(spelling(last_operand(tokens[:-1])), scope)
     if (
         last[-1:] == ["("]
         and (accessor := scope.facts.macros.get(last[0]))
@@ -57,14 +57,14 @@ def _members(text: str, scope: Scope) -> list[str]:
     return list(type.members) if type.has_members else []
 
 
-def _operand(tokens: list[Token]) -> list[Token]:
+def last_operand(tokens: list[Token]) -> list[Token]:
     """The postfix expression that the tokens end with."""
     start, depth, next_kind = len(tokens), 0, "."
     while start:
         kind = tokens[start - 1][0]
         depth += (kind in _CLOSERS) - (kind in _CLOSERS.values())
-        is_word = kind in ("NAME", "DOLLAR")
-        continues = kind in (".", "->", "(", "[") or (
+        is_word = kind in ("NAME", "DOLLAR", "OBJECT")
+        continues = kind in (*SELECTORS, "(", "[") or (
             is_word and next_kind not in ("NAME", "DOLLAR")
         )
         if (

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import re
 from collections.abc import Callable
 from functools import cache
 from math import copysign, inf, nan
@@ -22,7 +21,6 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "<=": operator.le,
     ">=": operator.ge,
 }
-_LEADING_NUMBER = rb"\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _NOT_A_NUMBER = "Argument to arithmetic operation not a number or boolean."
 
 
@@ -136,8 +134,7 @@ def _pointer_arithmetic(symbol: str, left: Value, right: Value) -> Value | None:
 
 
 def _compare(symbol: str, left: Value, right: Value) -> bool:
-    if left.is_zval or right.is_zval:
-        return compare_scalars(symbol, _as_scalar(left), _as_scalar(right))
+    left, right = php_operand(left), php_operand(right)
     if left.type.kind == right.type.kind == "array" and left.address is right.address is None:
         return COMPARISONS[symbol](left.data, right.data)
     left, right = left.decayed(), right.decayed()
@@ -151,33 +148,6 @@ def _compare(symbol: str, left: Value, right: Value) -> bool:
     if left.type.kind != right.type.kind or left.type.size != right.type.size:
         raise DebuggerError("Invalid type combination in equality test.")
     return COMPARISONS[symbol](left.data, right.data)
-
-
-def _as_scalar(value: Value) -> Scalar:
-    if value.is_zval:
-        return _scalar_in(value)
-    is_text = value.type.kind in ("array", "pointer") and value.type.target.is_char
-    return value.c_string() if is_text else value.number()
-
-
-def compare_scalars(symbol: str, left: Any, right: Any) -> bool:
-    """Strings compare by their bytes. A string equals a number only if it spells it."""
-    if isinstance(left, bytes) == isinstance(right, bytes):
-        return COMPARISONS[symbol](
-            *((left, right) if isinstance(left, bytes) else (left or 0, right or 0))
-        )
-    if symbol in ("==", "!="):
-        return COMPARISONS[symbol](_spelled(left), _spelled(right))
-    return COMPARISONS[symbol](*(_leading_number(_spelled(side)) for side in (left, right)))
-
-
-def _leading_number(text: bytes) -> float:
-    found = re.match(_LEADING_NUMBER, text)
-    return float(found[0]) if found else 0.0
-
-
-def _spelled(scalar: Scalar) -> bytes:
-    return scalar if isinstance(scalar, bytes) else b"" if scalar is None else b"%r" % scalar
 
 
 def unary(symbol: str, operand: Value) -> Value:

@@ -34,9 +34,9 @@ def _candidates(session: Session, text: str) -> tuple[str, Iterable[str]]:
     found = command_named(name)
     kind, argument = found.complete if found else None, f"{before} {word}".lstrip()
     if kind == "expression" or (kind == "location" and re.search(r"\sif\s|^\*", argument)):
-        from zdbg.cview.expressions.completion import complete_expression
+        from zdbg.php.expressions import completion
 
-        return _tail(r"\$?\w*", text), complete_expression(argument, session.scope)
+        return completion.complete(argument, session.scope)
     if kind == "command":
         return _candidates(session, argument)
     if kind == "location":

@@ -17,7 +17,7 @@ class Topic(NamedTuple):
 
 
 TOPICS = {
-    "running": Topic("Running the script, and stepping.", ("run", "target", "step")),
+    "running": Topic("Running the script, and stepping.", ("run", "target", "step", "skip")),
     "reverse": Topic("Going back in time.", ("reverse",)),
     "breakpoints": Topic(
         "Making the script stop at certain points.",

@@ -54,7 +54,8 @@ def reverse_nexti(session: Session, argument: str) -> None:
 @_reversing("reverse-step", "rs", usage="reverse-step [N]")
 def reverse_step(session: Session, argument: str) -> None:
     """Go back to the start of the line that ran last, in whichever frame it is."""
-    _step_back(session, "reverse-step", argument, PhpLines(), EngineLines(_ANY_DEPTH))
+    php = PhpLines(skipping=session.skipping)
+    _step_back(session, "reverse-step", argument, php, EngineLines(_ANY_DEPTH))
 
 
 @_reversing("reverse-next", "rn", usage="reverse-next [N]")

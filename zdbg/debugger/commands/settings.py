@@ -50,6 +50,12 @@ _switch(
     "Stopping at fatal errors and uncaught exceptions",
 )
 _switch(
+    "skip-autoloaders",
+    "skip_autoloaders",
+    "whether `step` and `reverse-step` pass over autoloaders",
+    "Skipping autoloaders when stepping",
+)
+_switch(
     "trace-commands",
     "trace_commands",
     "whether each command is printed before it is executed",

@@ -78,11 +78,11 @@ def _is_handler(frame: CFrame) -> bool:
 
 @_stepping("step", "s", usage="step [N]")
 def step_command(session: Session, argument: str) -> None:
-    """Run to the next line, going into calls."""
+    """Run to the next line, going into calls, but for autoloaders and what `skip` names."""
     if (again := rest_of_count(session, "step", argument)) is not None:
         engine = session.target.engine
         if frame := _php_frame(session) and innermost_php_frame(engine):
-            session.resume(PhpStepInto(engine, frame, again))
+            session.resume(PhpStepInto(engine, frame, again, session.skipping))
         else:
             _step_engine(session, _stack(session).engine.frame(0), "step", again)
 

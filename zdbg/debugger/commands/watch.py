@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from zdbg.cview.expressions.evaluator import evaluator_for
 from zdbg.cview.expressions.parsing import parse_expression, syntax_tree
-from zdbg.cview.syntax.parser import Node
+from zdbg.cview.syntax.parser import Node, nodes_in
 from zdbg.debugger.arguments import split_condition
 from zdbg.debugger.breakpoints import Breakpoint, ObjectKey, WatchSpec
+from zdbg.debugger.checks import is_in_source
 from zdbg.debugger.commands.breakpoints import add_breakpoint, set_condition
 from zdbg.debugger.commands.registry import command
 from zdbg.debugger.control.php_watchers import php_watcher
@@ -16,10 +16,13 @@ from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
 from zdbg.php.code import Frame, frame_key
 from zdbg.php.expressions.conditions import compile_tree, has_php_syntax, variables_in
+from zdbg.php.expressions.operators import USE_PHP
 from zdbg.php.expressions.watching import path_of, paths_in
 from zdbg.php.paths import Missing, NoSuchClass, NoSuchMember
 from zdbg.php.text import value_title
 from zdbg.targets.watchers import Watcher
+
+_NAMES_CLASS = re.compile(r"(?i)\b(self|static|parent)\s*::").search
 
 
 @command("watch", "wa", usage="watch [-l] EXPRESSION [if CONDITION]", complete="expression")
@@ -63,8 +66,7 @@ def _variables(session: Session, text: str) -> set[str]:
 def _spec(session: Session, text: str) -> tuple[WatchSpec, Frame | None]:
     """With the frame whose variables it reads, unless those are the global ones."""
     target = session.target
-    is_local = _variables(session, text) or re.search(r"(?i)\b(self|static|parent)\s*::", text)
-    frame = session.php_frame if is_local else None
+    frame = session.php_frame if _variables(session, text) or _NAMES_CLASS(text) else None
     if frame is not None and target.engine.is_global(frame):
         frame = None
     now = target.process.now if target.process else 0
@@ -73,42 +75,52 @@ def _spec(session: Session, text: str) -> tuple[WatchSpec, Frame | None]:
 
 def _php_watcher(session: Session, text: str, condition: str) -> tuple[WatchSpec, Watcher] | None:
     """None if the text has C in it, or is only variables and C's operators."""
-    scope = session.scope
+    scope, variables = session.scope, _variables(session, text)
     tree = parse_expression(text, scope)
+    if not (is_path := path_of(tree, scope) is not None):
+        php = compile_tree(tree, session.target)
+        if php is None or php.variables != variables or not has_php_syntax(tree):
+            return None
+    _check_members(session, tree, is_path)
     spec, frame = _spec(session, text)
-    if path_of(tree, scope):
-        spec = spec._replace(is_path=True)
-    elif (php := compile_tree(tree, session.target)) is None or not has_php_syntax(tree):
-        return None
-    elif php.variables != _variables(session, text):
-        return None
-    _check_paths(session, tree)
-    others = _variables(session, text) - {"this"}
-    if frame and frame.this and "this" in _variables(session, text):
-        if not others and not _variables(session, condition) - {"this"} and spec.is_path:
-            this = ObjectKey(value_title(frame.this), frame.this.handle, frame.this.address)
-            spec, frame = spec._replace(this=this, frame=None), None
+    # A path's classes are settled now, but a condition's are looked up each time.
+    needs_class = _NAMES_CLASS(condition) or (_NAMES_CLASS(text) and not is_path)
+    if frame and not needs_class and variables | _variables(session, condition) <= {"this"}:
+        this = frame.this
+        if this and "$this" in f"{text} {condition}":
+            spec = spec._replace(this=ObjectKey(value_title(this), this.handle, this.address))
             tree = parse_expression(spec.with_object(text), scope)
-    elif spec.is_path and not _variables(session, text):
         spec, frame = spec._replace(frame=None), None
     if not (paths := paths_in(tree, scope)):
         raise DebuggerError(f"Cannot watch constant value `{text}'.")
-    spec = spec._replace(paths=(paths[0]._replace(text=text),) if spec.is_path else tuple(paths))
+    named = (paths[0]._replace(text=text),) if is_path else tuple(paths)
+    spec = spec._replace(paths=named, is_path=is_path)
     return spec, php_watcher(session.target, spec, frame, scope)
 
 
-def _check_paths(session: Session, tree: Node) -> None:
+def _check_members(session: Session, tree: Node, is_path: bool) -> None:
     """What is missing may yet come to be, unless that looks like a mistake."""
-    if tree[0] == "dollar" or session.stack is None:
+    if session.stack is None:
+        if "this" in variables_in(tree):
+            raise DebuggerError("There is no $this before the script runs.")
         return
     try:
-        evaluator_for(session.scope).value(tree)
-    except Missing as missing:
-        is_mistake = isinstance(missing, NoSuchMember) or (
-            isinstance(missing, NoSuchClass) and not session.program.may_grow()
-        )
-        if is_mistake and not missing.is_null:
+        session.scope.php_evaluator().operand(tree)
+    except NoSuchMember:
+        raise
+    except NoSuchClass:
+        if not (session.program.may_grow() or _may_declare_later(session, tree)):
             raise
+    except Missing:
+        pass
+    except DebuggerError as error:
+        if is_path and error.note == USE_PHP:
+            raise
+
+
+def _may_declare_later(session: Session, tree: Node) -> bool:
+    names = (node[1].rpartition("\\")[2] for node in nodes_in(tree) if node[0] == "class_name")
+    return any(is_in_source(session, rf"(?i)\b(class|trait)\s+{name}\b") for name in names)
 
 
 def _c_watcher(session: Session, text: str, location: bool) -> tuple[WatchSpec, Watcher]:

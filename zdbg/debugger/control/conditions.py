@@ -10,6 +10,7 @@ from zdbg.debugger.context import Context
 from zdbg.errors import DebuggerError
 from zdbg.php.code import Frame
 from zdbg.php.engine import innermost_php_frame
+from zdbg.php.names import function_name
 from zdbg.targets.process import Site
 from zdbg.targets.target import Condition
 
@@ -35,6 +36,8 @@ class Conditions:
                     if not holds(site, frame, self._context.value_history):
                         continue
                 except DebuggerError as error:
+                    if frame and function_name(frame.op_array) in breakpoint.inapplicable:
+                        continue
                     heading = f"Error in testing condition for breakpoint {breakpoint.number}:"
                     failure = DebuggerError(f"{heading}\n{error.message}", error.note)
                     self._context.console.fail(failure)

@@ -10,6 +10,7 @@ from zdbg.cview.value import Value
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.cause import Cause, after_step
 from zdbg.debugger.control.inferior import Motion
+from zdbg.debugger.skips import is_skipped
 from zdbg.targets.process import LineStep, Site
 
 
@@ -25,9 +26,18 @@ class EngineStep(Motion):
     def reach(self, site: Site, hits: list[Breakpoint]) -> None:
         if hits:
             self.meet(hits, site)
+            return
+        code = self.inferior.process.code
+        innermost = next(frames := code.frames(site))
+        skips, place = self.inferior.context.state.skips.enabled(), code.place(innermost)
+        if is_skipped(skips, place.function, place.path) and self.frame in frames:
+            code.run_to_return(innermost)
         else:
-            innermost = next(self.inferior.process.code.frames(site))
             self.inferior.halt(site, after_step(self.again, innermost == self.frame))
+
+    def returned(self, site: Site, result: Callable[[], Value | None]) -> None:
+        """From a function that is skipped."""
+        self.start()
 
 
 class EngineFinish(Motion):

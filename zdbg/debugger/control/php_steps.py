@@ -9,6 +9,7 @@ from itertools import islice
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.cause import Cause, after_step, at_opline
 from zdbg.debugger.control.inferior import Motion
+from zdbg.debugger.skips import Skipping
 from zdbg.php.code import Frame, Opline
 from zdbg.php.engine import Engine, innermost_php_frame, php_caller, php_frames
 from zdbg.php.flow import ends_step, exits, returned_value, successors, turns_loop
@@ -45,8 +46,10 @@ class PhpStep(Motion):
     #: How many oplines of a frame are looked at one by one.
     patience = 200
 
-    def __init__(self, engine: Engine, frame: Frame, again: str = "") -> None:
-        self.engine, self.again = engine, again
+    def __init__(
+        self, engine: Engine, frame: Frame, again: str = "", skipping: Skipping | None = None
+    ) -> None:
+        self.engine, self.again, self.skipping = engine, again, skipping
         self.first_frame: Frame | None = frame
         self._follow(frame)
 
@@ -140,6 +143,10 @@ class PhpStepInto(PhpStep):
         if running in self._callers and not self.engine.is_running(self.frame):
             self._return_to(running)
             return super().sees(running)
+        if self.skipping and self.skipping.passes_over(self.engine, running):
+            if caller := php_caller(self.engine, running):
+                self.wait_at({caller.opline, *successors(self.engine, caller)}, [caller])
+            return caller is None
         if ends_step(self.engine, running.op_array, running.opline):
             self.inferior.arrive(self.cause(running))
             return False
@@ -221,6 +228,7 @@ class _Carried(Motion):
     def __init__(self, step: PhpStep) -> None:
         self._kind, self._again, self.goal = type(step), step.again, step.goal
         self._address, self._index = step.frame.address, step.opline.index
+        self._skipping = step.skipping
         self._in_first_frame = step.frame == step.first_frame
 
     def start(self) -> None:
@@ -230,7 +238,7 @@ class _Carried(Motion):
             self.inferior.arrive(Cause())
             return
         step = self._kind(engine, frame)
-        step.again, step.goal = self._again, self.goal
+        step.again, step.goal, step.skipping = self._again, self.goal, self._skipping
         step.opline = frame.op_array.opcodes[self._index]
         step.first_frame = frame if self._in_first_frame else None
         self.inferior.begin(step)

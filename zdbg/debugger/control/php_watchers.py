@@ -17,7 +17,9 @@ _COMPARED, _SHOWN = 1 << 20, 200
 
 def php_watcher(target: Target, spec: WatchSpec, frame: Frame | None, scope: PhpScope) -> Watcher:
     parts = [target.watchers.path(path, frame) for path in spec.paths]
-    return parts[0] if spec.is_path else _Computed(spec.text, scope, parts)
+    if spec.this:  # it outlives the frame
+        scope = PhpScope(target, scope.history)
+    return parts[0] if spec.is_path else _Computed(spec.with_object(spec.text), scope, parts)
 
 
 def parts_of(watcher: Watcher) -> list[Watcher]:

@@ -143,7 +143,8 @@ class Watchpoints:
 
     def _exists(self, key: ObjectKey) -> bool:
         obj = self._engine.find_object(key.handle)
-        return obj is not None and obj.address == key.address and not obj.is_being_freed
+        is_alive = obj is not None and obj.refcount and not obj.is_being_freed
+        return bool(obj and is_alive and obj.address == key.address)
 
     def _follow(self) -> None:
         self._live = {it: self._watches[it] for it in self._inserted if it in self._watches}
@@ -175,7 +176,7 @@ class Watchpoints:
         changed, gone, hits = [], [], []
         for breakpoint, watch in self._live.items():
             # What an engine function wrote is reported even if it has returned since.
-            has_frame = watch.frame is None or self._has_frame(watch)
+            has_frame = (watch.frame is None and watch.this is None) or self._has_frame(watch)
             if has_frame and watch.watcher.look():
                 changed.append((breakpoint, watch))
             elif not (has_frame and watch.watcher.in_scope()):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.cause import Cause
 from zdbg.debugger.history.replays import Replay
+from zdbg.debugger.skips import Skipping
 from zdbg.php.code import Frame, FrameKey, OpArray, Opline
 from zdbg.php.flow import line_starts
 from zdbg.targets.process import Site, Unit
@@ -22,6 +23,7 @@ class PhpLines(NamedTuple):
 
     frame: FrameKey | None = None
     oplines: range | None = None
+    skipping: Skipping | None = None
 
 
 class EngineLines(NamedTuple):
@@ -57,7 +59,8 @@ class Search(Replay):
         self._line: tuple[Frame, int] | None = None
         self._hit_turns, self._line_turns = Turns(), Turns()
         by_line = isinstance(wanted, EngineLines) or until.phase == INSIDE
-        self._looks_at_each = wanted == PhpLines() and until.tick - after <= _SHORT_STRETCH
+        is_any_line = isinstance(wanted, PhpLines) and not (wanted.frame or wanted.oplines)
+        self._looks_at_each = is_any_line and until.tick - after <= _SHORT_STRETCH
         self._starts: dict[int, set[Opline]] = {}
         self._seeks_mark = by_line and until.mark is not None
 
@@ -165,6 +168,8 @@ class Search(Replay):
 
     def _note_line(self, running: Frame, tick: int) -> None:
         assert isinstance(self.wanted, PhpLines)
+        if self.wanted.skipping and self.wanted.skipping.passes_over(self.inferior.engine, running):
+            return
         frame, line = self.wanted.frame, (running, running.opline.lineno)
         if (frame is None or frame.address == running.address) and (tick, BEFORE) < self.until[:2]:
             if line != self._line or self.wanted.oplines:

@@ -141,10 +141,6 @@ class PhpEvaluator(Evaluator):
             plain = target.zval_value(Pointer(existing(found)))
         return PhpValue(self.target, plain.type, plain.data, None, found)
 
-    def _test(self, holds: bool) -> Value:
-        """C's operators give an int."""
-        return number(self.target, INT, holds)
-
     # Operands
 
     def _name(self, name: str) -> Value:
@@ -201,16 +197,19 @@ class PhpEvaluator(Evaluator):
         left, right = self._side(first), self._side(second)
         sides = [side for side in (left, right) if side is not None]
         is_php = len(sides) < 2 or any(isinstance(side, PhpValue) for side in sides)
-        if symbol in COMPARISONS:
-            is_php |= any(side.is_zval for side in sides)
-        if not is_php or (symbol in "+-" and any(side.type.kind == "pointer" for side in sides)):
+        compares_zval = symbol in COMPARISONS and any(side.is_zval for side in sides)
+        if not (is_php or compares_zval) or (
+            symbol in "+-" and any(side.type.kind == "pointer" for side in sides)
+        ):
             left, right = left or self.value(first), right or self.value(second)
             if symbol == "/" and (left.is_zval or right.is_zval):
                 return self._quotient(left, right)
             return binary(symbol, left, right)
         a, b = self._operand(first, left), self._operand(second, right)
         if symbol in COMPARISONS:
-            return self._test(self._php.operators.holds(symbol, a, b))
+            holds = self._php.operators.holds(symbol, a, b)
+            as_int = number(self.target, INT, holds)  # what C's comparisons give
+            return PhpValue(self.target, INT, as_int.data, None, holds) if is_php else as_int
         return self._as_c(self._php.operators.calculate(symbol, a, b))
 
     def _side(self, node: Node) -> Value | None:

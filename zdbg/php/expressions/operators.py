@@ -35,6 +35,8 @@ _DEEPEST = 100
 def _order(left: Any, right: Any) -> int:
     if type(left) is not type(right) and float in (type(left), type(right)):
         left, right = float(left), float(right)
+    if left != left or right != right:
+        raise DebuggerError("Versions of PHP differ on how NAN is ordered.", USE_PHP)
     return 0 if left == right else -1 if left < right else 1
 
 
@@ -138,9 +140,7 @@ class Operators:
             return 1 if is_array(left) else -1
         if self.is_8 and bytes in kinds and not (is_resource(left) or is_resource(right)):
             text, number = (left, right) if kinds[0] is bytes else (right, left)
-            if isnan(number):
-                return _UNCOMPARABLE
-            if self.numeric(text) is None:
+            if self.numeric(text) is None and not isnan(number):
                 return _order(self.text(left), self.text(right))
         return _order(self._loose_number(left), self._loose_number(right))
 
