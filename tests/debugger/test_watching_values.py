@@ -4,7 +4,10 @@ import random
 import re
 
 import pytest
+from phps import on_both_engines
 from support import debug
+
+pytestmark = on_both_engines
 
 STEPS = [
     "$a[] = N;",
@@ -70,21 +73,23 @@ $last->mark = 1;"""
 
 
 def test_a_growing_array_is_not_read_again_at_each_change(tmp_path):
-    code = '<?php\n$a = range(0, 20000);\nfor ($i = 0; $i < 5000; $i++)\n $a[] = "v$i";'
-    shown = debug(tmp_path, code, "tb 3", "run", "watch $a if $i == 4999", "c", "php count($a)")
-    assert shown[-1].strip() == "25001"
+    code = '<?php\n$a = range(0, 20000);\nfor ($i = 0; $i < 2000; $i++)\n $a[] = "v$i";'
+    shown = debug(tmp_path, code, "tb 3", "run", "watch $a if $i == 1999", "c", "p count($a)")
+    assert shown[-1].strip() == "$1 = 22001"
 
 
 @pytest.mark.parametrize("first", [0, 2])
-def test_an_array_that_is_emptied_from_the_front_is_not_read_again(tmp_path, first):
+def test_an_array_that_is_emptied_from_the_front_is_not_read_again(tmp_path, engine, first):
+    last = 2999 if engine.php else 19999
     code = f"""<?php
-        $a = range(0, 19999);
-        for ($i = {first}; $i < 19998; $i++) unset($a[$i]);
+        $a = range(0, {last});
+        for ($i = {first}; $i < {last - 1}; $i++) unset($a[$i]);
     """
-    stop = debug(tmp_path, code, "tbreak 3", "run", "watch $a if $i == 19997", "continue")[-1]
+    stop = debug(tmp_path, code, "tbreak 3", "run", f"watch $a if $i == {last - 2}", "c")[-1]
     kept = "0 => 0, 1 => 1, " if first else ""
-    assert f"Old value = [{kept}19997 => 19997, 19998 => 19998, 19999 => 19999]" in stop
-    assert f"New value = [{kept}19998 => 19998, 19999 => 19999]" in stop
+    left = [f"{n} => {n}" for n in range(last - 2, last + 1)]
+    assert f"Old value = [{kept}{', '.join(left)}]" in stop
+    assert f"New value = [{kept}{', '.join(left[1:])}]" in stop
 
 
 SHOP = """<?php

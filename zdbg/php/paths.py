@@ -8,7 +8,7 @@ from zdbg.errors import DebuggerError
 from zdbg.php.code import Frame
 from zdbg.php.engine import Engine
 from zdbg.php.links import Link, link_to
-from zdbg.php.names import class_name, printable, unmangled
+from zdbg.php.names import LONGEST_NAME, class_name, printable, quoted, unmangled
 from zdbg.php.operands import array_key, value_of
 from zdbg.php.values import (
     IS_ARRAY,
@@ -144,6 +144,13 @@ class Path(NamedTuple):
     #: As the user wrote it.
     text: str
     steps: tuple[Step, ...]
+
+
+def step_text(key: int | bytes, is_property: bool) -> str:
+    if is_property:
+        name = key.rpartition(b"\0")[2] if isinstance(key, bytes) else b"%d" % key
+        return f"->{printable(name, LONGEST_NAME)}"
+    return f"[{key if isinstance(key, int) else quoted(key, LONGEST_NAME)}]"
 
 
 class Trail:

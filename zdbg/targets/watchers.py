@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from zdbg.cview.datatypes.ctype import CHAR, UINT, ULONG
 from zdbg.cview.scope import Scope
-from zdbg.php.code import Frame
+from zdbg.cview.value import Value
+from zdbg.php.code import Frame, Opline
 
 if TYPE_CHECKING:
     from zdbg.php.paths import Path
 
 #: How many of the changes that one opline has made inside a value are named.
 MOST_CHANGES = 3
+#: Of a value's text, and of each text in a `Change`.
+TEXT_WIDTH, CHANGE_WIDTH = 200, 40
 
 
 class Change(NamedTuple):
@@ -50,6 +54,18 @@ class ExpressionWatcher(Watcher, Protocol):
         """For a location: an expression for it that means the same in every frame."""
 
 
+def pinned_text(value: Value) -> str:
+    address, type = value.pointer().integer(), value.type
+    if "{...}" in str(type):
+        type = {4: UINT, 8: ULONG}.get(type.size) or CHAR.array(type.size)
+    return f"*({type.pointer}){address:#x}"
+
+
+class Written(Protocol):
+    def __call__(self, writer: tuple[Frame, Opline] | None = None) -> None:
+        """In mid-opline, or else before the next and with the frame and the opline that wrote."""
+
+
 class Watchers(Protocol):
     def path(self, path: Path, frame: Frame | None) -> Watcher:
         """Through a reference, and into arrays and objects. Global variables have no frame.
@@ -60,8 +76,8 @@ class Watchers(Protocol):
     def expression(self, text: str, scope: Scope, location: bool) -> ExpressionWatcher:
         """With `location`, it watches the memory that the text names now."""
 
-    def follow(self, watchers: Sequence[Watcher], written: Callable[[], None]) -> None:
-        """From now on `written` is called, in mid-opline, when one of these may have changed."""
+    def follow(self, watchers: Sequence[Watcher], written: Written) -> None:
+        """From now on `written` is called when one of these may have changed."""
 
     def guard(self) -> bool:
         """To be called after looking. False if a change can go unreported: then look each time."""

@@ -152,7 +152,7 @@ class Watchpoints:
         parts = [part for it in watches for part in parts_of(it.watcher)]
         self._context.target.watchers.follow(parts, self._written)
         ways_out = (exits(self._engine, it.frame.op_array) for it in watches if it.frame)
-        self._traps.replace("watchpoints", {op: self._written for out in ways_out for op in out})
+        self._traps.replace("watchpoints", {op: self._leaving for out in ways_out for op in out})
         self._guard(None)
 
     # Looking for changes
@@ -163,11 +163,15 @@ class Watchpoints:
             self._writer = (frame, frame.opline) if frame else None
             self._oplines.set_alarm(self._process.now + (running is not None), self.check)
 
-    def _written(self, _: Frame | None = None) -> None:
+    def _written(self, writer: tuple[Frame, Opline] | None = None) -> None:
         if self._writer is None:
-            if frame := innermost_php_frame(self._engine):
-                self._writer = frame, frame.opline
+            if writer is None and (frame := innermost_php_frame(self._engine)):
+                writer = frame, frame.opline
+            self._writer = writer
             self._oplines.set_alarm(0, self.check)
+
+    def _leaving(self, _: Frame) -> None:
+        self._written()
 
     def check(self, running: Frame | None) -> None:
         if not self._live:

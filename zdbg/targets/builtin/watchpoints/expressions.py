@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from copy import copy
 
-from zdbg.cview.datatypes.ctype import CHAR, INT, UINT, ULONG
+from zdbg.cview.datatypes.ctype import INT
 from zdbg.cview.expressions.effects import check_only_reads
 from zdbg.cview.expressions.evaluator import evaluate
 from zdbg.cview.scope import Scope
@@ -16,6 +16,7 @@ from zdbg.targets.builtin.memory.access import Leaf, ask, assemble, trails
 from zdbg.targets.builtin.memory.blocks import Block
 from zdbg.targets.builtin.memory.space import space
 from zdbg.targets.builtin.models.arrays import Buckets
+from zdbg.targets.watchers import pinned_text
 
 #: The snapshot of an expression that cannot be evaluated at the moment.
 UNREADABLE = "<unreadable>"
@@ -39,7 +40,7 @@ class Watched:
         #: For a location: an expression for it that means the same in every frame.
         self.pinned_text = text
         if location:
-            self._text = self.pinned_text = _pinned(evaluate(text, scope))
+            self._text = self.pinned_text = pinned_text(evaluate(text, scope))
             scope.used_php = False
         try:
             self._resolve()
@@ -146,11 +147,3 @@ class Watched:
 def _identity(thing: object) -> object:
     """A block is made anew each time that it is asked for."""
     return space.address_of(thing) if isinstance(thing, Block) else thing
-
-
-def _pinned(value: Value) -> str:
-    address = value.pointer().integer()
-    type = value.type
-    if "{...}" in str(type):
-        type = {4: UINT, 8: ULONG}.get(type.size) or CHAR.array(type.size)
-    return f"*({type.pointer}){address:#x}"

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from zdbg.php.names import LONGEST_NAME, printable, quoted
+from zdbg.php.paths import step_text
 from zdbg.php.properties import properties
 from zdbg.targets.builtin.watchpoints.barrier import Barrier, Inbox
 from zdbg.targets.builtin.watchpoints.records import (
@@ -158,7 +158,7 @@ class Mirror:
             is_of_object &= not isinstance(node, Zval | ZendString)
             start = "".join(_steps(way))
             for keys, old, new in differences:
-                steps = (_step(key, is_of_object and not n) for n, key in enumerate(keys))
+                steps = (step_text(key, is_of_object and not n) for n, key in enumerate(keys))
                 found.append(Change(start + "".join(steps), old, cell_text(new)))
         return found
 
@@ -170,11 +170,4 @@ def _steps(way: list[Any]) -> Iterator[str]:
             yield next((link.name for link in properties(node) if link.zval in inside), "")
         elif isinstance(node, ZendArray) and not isinstance(way[place - 1], ZendObject):
             key = node.key_at(node.data.index(way[place + 1]))
-            yield _step(key if isinstance(key, int) else key.val, False)
-
-
-def _step(key: int | bytes, is_property: bool) -> str:
-    if is_property:
-        name = key.rpartition(b"\0")[2] if isinstance(key, bytes) else b"%d" % key
-        return f"->{printable(name, LONGEST_NAME)}"
-    return f"[{key if isinstance(key, int) else quoted(key, LONGEST_NAME)}]"
+            yield step_text(key if isinstance(key, int) else key.val, False)

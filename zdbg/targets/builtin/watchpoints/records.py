@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from zdbg.php.names import quoted
 from zdbg.php.text import php_text, value_title
-from zdbg.targets.watchers import MOST_CHANGES
+from zdbg.targets.watchers import CHANGE_WIDTH, MOST_CHANGES
 from zdbg.vm import constants as c
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.string import ZSTR_VIEW, ZendString
@@ -17,7 +17,6 @@ from zdbg.vm.values.zval import Zval, new_zval
 _LINKS = (c.IS_INDIRECT, c.IS_REFERENCE)
 #: A hole, or a declared property's entry in its object's table.
 _NOT_OWN = (c.IS_UNDEF, c.IS_INDIRECT)
-_WIDTH = 40
 
 Keys = tuple[int | bytes, ...]
 #: A cell as it was recorded and one as it is, under the same keys. Either may be missing.
@@ -58,7 +57,7 @@ def keys_of(table: ZendArray, start: int) -> list[int | bytes]:
 
 
 def cell_text(cell: Zval | None) -> str:
-    return php_text(cell or new_zval(), _WIDTH)
+    return php_text(cell or new_zval(), CHANGE_WIDTH)
 
 
 class Comparison:
@@ -70,7 +69,7 @@ class Comparison:
         if isinstance(node, ZendString):
             if (old := self._records[node]) == ZSTR_VIEW(node):
                 return []
-            return [Difference((), quoted(old, _WIDTH), new_zval(c.IS_STRING, node))]
+            return [Difference((), quoted(old, CHANGE_WIDTH), new_zval(c.IS_STRING, node))]
         if isinstance(node, Zval):
             pairs: Iterator[_Pair] = iter([((), node, node)])
         elif isinstance(node, ZendArray):
@@ -131,7 +130,7 @@ class Comparison:
         if old is None or old.type <= c.IS_DOUBLE:
             return cell_text(old and new_zval(old.type, old.value))
         if old.type == c.IS_STRING:
-            return quoted(self._bytes(old), _WIDTH)
+            return quoted(self._bytes(old), CHANGE_WIDTH)
         if old.type == c.IS_ARRAY:
             cells = self._records[old.value].cells
             return f"array({sum(self._records[cell].type != c.IS_UNDEF for cell in cells)})"

@@ -19,15 +19,13 @@ from zdbg.targets.builtin.stepping.fusion import forbid_fusion
 from zdbg.targets.builtin.watchpoints.barrier import Barrier
 from zdbg.targets.builtin.watchpoints.holes import Holes
 from zdbg.targets.builtin.watchpoints.mirror import Mirror
-from zdbg.targets.watchers import Change
+from zdbg.targets.watchers import TEXT_WIDTH, Change
 from zdbg.vm.constants import IS_DOUBLE, IS_OBJECT, IS_TRUE
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.zval import Zval, new_zval
 
 if TYPE_CHECKING:
     from zdbg.targets.builtin.watchpoints.expressions import Watched
-
-_TEXT_WIDTH = 200
 
 
 class Watcher:
@@ -96,7 +94,7 @@ class PathWatcher(Watcher):
             self._mirror = Mirror(self._barrier, cell) if self._barrier else None
         elif not self._mirror.update(cell):
             return False
-        text = php_text(cell, _TEXT_WIDTH, self._holes.elements)
+        text = php_text(cell, TEXT_WIDTH, self._holes.elements)
         self.snapshot, self._old, self._new = None, self._new, text
         return True
 
@@ -106,7 +104,7 @@ class PathWatcher(Watcher):
 
     def texts(self) -> tuple[str, str]:
         old, new = (
-            value if isinstance(value, str) else php_text(value, _TEXT_WIDTH)
+            value if isinstance(value, str) else php_text(value, TEXT_WIDTH)
             for value in (self._old, self._new)
         )
         return old, new

@@ -73,6 +73,7 @@ class NativeProcess:
         next_opline = process.count + (process.opline is not None)
         due = next_opline if self.code.wants_handler else self.oplines.next_due()
         process.stop_at = None if due is None else max(due, next_opline)
+        run.watchers.before_resuming()
         self.code.starting, self._is_running = None, True
         run.streams.flowing = is_present = process is run.present
         if signals.interrupted:
@@ -101,8 +102,6 @@ class NativeProcess:
                 if self._focus.process is self._run.present and (source := content_of(unit.path)):
                     self._listener.source_read(unit.path, source)
                 self._listener.loaded(unit)
-            case events.Watchpoint():
-                self._run.watchers.written(event.addresses)
             case events.Returned():
                 self.code.returned(event)
             case events.Signal():
@@ -118,6 +117,8 @@ class NativeProcess:
 
     def _before_opline(self, event: events.Opline) -> None:
         frame = self._focus.engine.frame_at(event.execute_data)
+        if event.watching:
+            self._run.watchers.written(frame)
         if event.interrupted:
             self._on_interrupt(None)
         self.oplines.ring(self._focus.process.count, frame)

@@ -11,6 +11,7 @@ import signal
 import time
 
 from zdbg.targets.native.process import affinity, events, ptrace, timestamps, x86
+from zdbg.targets.native.process.barrier import Barrier
 from zdbg.targets.native.process.breakpoints import Breakpoints
 from zdbg.targets.native.process.errors import Unreadable
 from zdbg.targets.native.process.events import Event
@@ -33,6 +34,7 @@ class Control:
         self.traps = Traps(tracee.memory, program.stubs, program.layout)
         self.breakpoints = Breakpoints(tracee.memory)
         self.watchpoints = Watchpoints(tracee.pid)
+        self.barrier = Barrier(tracee, program.stubs, self.traps)
         # A loop that resumes over and over, as for a condition, is faster inside `with affinity`.
         self.affinity = affinity.Affinity(tracee.pid)
 
@@ -110,7 +112,7 @@ class Control:
         if self._stepping is not None and self._end_step(status):
             event = self._on_watchpoint()
         elif status == ptrace.AT_SYSTEM_CALL:
-            event = self._on_system_call()
+            event = self._on_guarded_call() if self.barrier.is_on else self._on_system_call()
         elif status == ptrace.TRAPPED:
             event = self._on_trap()
         else:
@@ -121,9 +123,11 @@ class Control:
 
     def _leave(self) -> Event | None:
         """Arms the traps and the counter."""
-        self.traps.arm()
         count = self._count + (self.opline is not None)
         limit = NEVER if self._calling else self._due(count)
+        if self.barrier.is_on and not (self._calling or self.ending):
+            limit = min(limit, self.barrier.arm(self.opline, count, self._is_alone()))
+        self.traps.arm()
         if self.stop_at is not None and count <= self.stop_at < limit:
             limit = self.stop_at
         if self._patient_until is not None:
@@ -181,12 +185,27 @@ class Control:
             final = ptrace.word(ptrace.GETEVENTMSG, self.tracee.pid)
             self.ending = events.Exiting(*ptrace.ending(final))
             return self.ending
-        if number == signal.SIGSEGV and self.tracee.fault_address(number) is not None:
-            if self.tracee.fetch_registers().rip in self._stubs.searches:
-                return self._on_opline()  # a condition has followed a bad pointer
+        if number == signal.SIGSEGV and (address := self.tracee.fault_address(number)) is not None:
+            if self.tracee.fetch_registers().rip in self._stubs.detours:
+                return self._on_opline()  # a condition or the barrier has followed a bad pointer
+            if self.barrier.on_fault(address, self.count):
+                self._stop_soon()
+                return None
             if timestamps.emulate(self.tracee, self._timestamp):
                 return None
         return self._on_signal(number)
+
+    def _on_guarded_call(self) -> Event | None:
+        event = None if self.barrier.on_system_call(self.count) else self._on_system_call()
+        if self.barrier.wants_stop:
+            self._stop_soon()
+        return event
+
+    def _stop_soon(self) -> None:
+        """Before the next opline."""
+        if self._counting and not self._calling:
+            self._limit = self.count
+            self.tracee.memory.set_word(self._stubs.counter, 0)
 
     def _on_trap(self) -> Event | None:
         registers, stubs = self.tracee.fetch_registers(), self._stubs
@@ -197,7 +216,7 @@ class Control:
             registers.rip = self._hit = address
             self.tracee.store_registers()
             return None if self._calling else self._on_breakpoint(address)
-        if address in stubs.slots or address in stubs.searches:
+        if address in stubs.slots or address in stubs.detours:
             return self._on_opline()
         if address - x86.HOOK_INT3 in stubs.hooks:
             self._pause()
@@ -213,7 +232,8 @@ class Control:
         frame, opline = registers.r14, registers.r15
         slot = stubs.slot_of(registers.rip)
         if slot is None:
-            slot, registers.rax = self.traps.slot_at(opline), spill
+            slot = self.traps.slot_at(opline)
+            self._restore_scratch(spill)
         registers.rip = stubs.handlers[slot]
         self.tracee.store_registers()
         self._count, self._counting = self._limit - left - 1, False
@@ -224,8 +244,10 @@ class Control:
         reached = self._count == self.stop_at
         trapped = not self._calling and self.traps.fires(opline, frame, compilations)
         by_handler = not self._calling and slot in self.traps.handlers
-        self.opline = events.Opline(frame, opline, slot, reached, trapped, by_handler, interrupted)
-        event = self.opline if reached or trapped or by_handler or interrupted else None
+        watching = not self._calling and bool(self.barrier.footprints)
+        reasons = reached, trapped, by_handler, interrupted, watching
+        self.opline = events.Opline(frame, opline, slot, *reasons)
+        event = self.opline if True in reasons else None
         return event if self._calling else self._before_opline(event)
 
     def _on_breakpoint(self, address: int) -> Event | None:
@@ -248,7 +270,7 @@ class Control:
         return self._report_watchpoint(hits) if hits else None
 
     def _report_watchpoint(self, hits: tuple[int, ...]) -> Event | None:
-        if self._calling or self.tracee.fetch_registers().rip in self._stubs.searches:
+        if self._calling or self.tracee.fetch_registers().rip in self._stubs.detours:
             return None
         self._pause()
         return events.Watchpoint(hits)
@@ -273,15 +295,26 @@ class Control:
         left, spill, _ = DATA.unpack(self.tracee.memory.read(stubs.counter, DATA.size))
         at = registers.rip
         in_stub = at in stubs.slots and at % x86.STUB_SIZE
-        if in_stub or at in stubs.far_jumps or at in stubs.searches:
-            if at in stubs.searches and at not in self.traps.entries:
-                registers.rax = spill
+        if in_stub or at in stubs.far_jumps or at in stubs.detours:
+            self._restore_scratch(spill)
             registers.rip = stubs.address(self.traps.slot_at(registers.r15))
             self.tracee.store_registers()
             left += 1
         self._count, self._counting = self._limit - left, False
 
+    def _restore_scratch(self, spill: int) -> None:
+        """The registers that zdbg's code has borrowed on the way from a stub to its handler."""
+        registers, stubs = self.tracee.registers, self._stubs
+        if registers.rip in stubs.comparison[x86.COMPARISON_SAVED :]:
+            registers.rax, registers.rcx = spill, self.tracee.memory.word(stubs.saved_rcx)
+        elif registers.rip in stubs.searches and registers.rip not in self.traps.entries:
+            registers.rax = spill
+
     # For each kind of process
+
+    def _is_alone(self) -> bool:
+        """Whether it has no other thread, which could run into a protected page."""
+        return True
 
     def _wait(self, flags: int = 0) -> int:
         return ptrace.wait(self.tracee.pid, flags)

@@ -15,6 +15,7 @@ class Opline(NamedTuple):
     trapped: bool = False  # there is a trap on the opline, and its condition may be true
     handler_trapped: bool = False
     interrupted: bool = False
+    watching: bool = False  # a footprint may have changed
 
 
 class Compiled(NamedTuple):

@@ -86,6 +86,9 @@ class Present(Process):
             return "the script ran a thread"
         return "the script used shared memory" if self._shared else None
 
+    def _is_alone(self) -> bool:
+        return not self._children.threads
+
     def _break(self, reason: str) -> None:
         if self.recording.is_on:
             self.recording.broken = reason

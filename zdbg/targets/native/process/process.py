@@ -60,6 +60,7 @@ class Process(Control):
         wanted, before = bytearray(self._stubs.hide(held)), address & 7
         wanted[before : before + len(data)] = data
         self.tracee.memory.write(address & -8, self._stubs.unhide(bytes(wanted), held))
+        self.barrier.is_bypassed = True
         self.breakpoints.written(address, data)
         self.traps.written(address, address + len(data))
 
@@ -91,6 +92,7 @@ class Process(Control):
         if self.ending is None:
             self.breakpoints.copy_from(other.breakpoints)
             self.watchpoints.copy_from(other.watchpoints)
+            self.barrier.follow(other.barrier.footprints)
 
     def function(self, name: str) -> int:
         """The address to call or break at. For the likes of `memcpy`, the symbol is only a routine
@@ -128,7 +130,8 @@ class Process(Control):
     def _set_aside(self) -> Iterator[None]:
         stop = self._count, self.opline, self.stop_at, self.signal, self._hit
         self.opline, self.stop_at, self.signal, self._hit = None, None, 0, None
-        self._calling = True
+        self._calling = self.barrier.is_bypassed = True
+        self.traps.divert(False)
         try:
             yield
         finally:
@@ -140,7 +143,8 @@ class Process(Control):
         """A copy with no traps and no descriptors. From before an opline, it is before the stub."""
         self._require_running()
         self.affinity.untie()
-        copy = self.tracee.fork()
+        with self.barrier.protection.lifted():
+            copy = self.tracee.fork()
         self.disarm(copy)
         if self.opline:
             copy.registers.rip = self._stubs.address(self.opline.slot)

@@ -1,8 +1,8 @@
 """The stubs that count oplines: one for each slot of the handler table, in a region of zdbg's own.
 
 The table holds the stubs' addresses, so every opline that is compiled or optimised gets one. The
-region holds, in this order: the stubs and the compiler's hooks, far jumps, two gadgets, the code
-of traps, and a page of data.
+region holds, in this order: the stubs and the compiler's hooks, far jumps, two gadgets, the
+barrier's code, the code of traps, the barrier's tables, and a page of data.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ from __future__ import annotations
 import mmap
 import struct
 from collections.abc import Sequence
+from functools import cached_property
 
 from zdbg.targets.native.process import x86
 from zdbg.targets.native.process.errors import Unsupported
@@ -49,7 +50,14 @@ class Stubs:
         self.landing = self.gadget + len(GADGET)  # an int3 for called functions to return to
         self.counter = self.end - PAGE
         self.spill, self._compilations = self.counter + 8, self.counter + 16
-        self.searches = range(self.gadget + 16, self.counter)
+        self.saved_rcx, self.last_opline = self.spill + 16, self.spill + 32
+        self.protector = self.gadget + 16
+        self.comparison = range(self.gadget + 64, self.gadget + 256)
+        self.searches = range(self.comparison.stop, self.counter - 16 * _BLOCK)
+        self.detours = range(self.comparison.start, self.searches.stop)
+        self.onward = range(self.searches.stop, self.searches.stop + _BLOCK)
+        self.runs = range(self.onward.stop, self.onward.stop + _BLOCK)
+        self.compared = range(self.runs.stop, self.counter)
 
         addresses = range(self.start, self.far_jumps.start, x86.STUB_SIZE)
         self._real = dict(zip(addresses, handlers, strict=False))
@@ -72,14 +80,28 @@ class Stubs:
     def code(self, slot: int, target: int) -> bytes:
         return x86.stubs(self.address(slot), self.counter, [target])
 
+    @cached_property
+    def plain(self) -> bytes:
+        """All the stubs, each going straight to its handler."""
+        far = self.far_jumps[:: x86.STUB_SIZE][: len(self.handlers)]
+        return x86.stubs(self.start, self.counter, self.handlers if self._is_near else far)
+
+    @cached_property
+    def diverted(self) -> tuple[bytes, bytes]:
+        """All the stubs, each going through the barrier's comparison; and where that goes on."""
+        slots = range(len(self.handlers))
+        onward = (self.way_to_handler(s).to_bytes(x86.STUB_SIZE, "little") for s in slots)
+        stubs = x86.stubs(self.start, self.counter, [self.comparison.start] * len(slots))
+        return stubs, b"".join(onward)
+
     def install(self, tracee: Tracee, symbols: Symbols, table: int) -> None:
         self._map(tracee)
         memory, slots = tracee.memory, self.slots[:: x86.STUB_SIZE]
-        ways = self.handlers if self._is_near else self.far_jumps[:: x86.STUB_SIZE][: len(slots)]
-        memory.write(self.start, x86.stubs(self.start, self.counter, ways))
+        memory.write(self.start, self.plain)
         if not self._is_near:
             memory.write(self.far_jumps.start, b"".join(map(x86.far_jump, self.handlers)))
         memory.write(self.gadget, GADGET + x86.INT3)
+        memory.write(self.protector, x86.PROTECTOR)
         memory.set_word(self.counter, NEVER)
         tracee.gadget = self.gadget
 

@@ -63,7 +63,7 @@ class Traps:
         self._suspended = False
         self._stale_slots: set[int] = set()
         self._turned_slots: set[int] = set()
-        self._reporting = False
+        self._reporting = self._diverted = False
         self._free = stubs.searches.start
 
     def __contains__(self, opline: int) -> bool:
@@ -186,6 +186,20 @@ class Traps:
             self._suspended = False
             self._stale_slots |= self._by_slot.keys() | self.handlers
 
+    def divert(self, is_wanted: bool) -> None:
+        """Has every opline go through the barrier's comparison first, or no longer."""
+        if is_wanted == self._diverted:
+            return
+        memory, stubs, self._diverted = self._memory, self._stubs, is_wanted
+        self._stale_slots |= self._turned_slots
+        memory.write(stubs.start, stubs.diverted[0] if is_wanted else stubs.plain)
+        if is_wanted:
+            at, onward = stubs.comparison.start, stubs.onward.start - stubs.start
+            memory.write(stubs.onward.start, stubs.diverted[1])
+            memory.write(
+                at, x86.comparison(at, stubs.compared.start, stubs.spill, onward, self._layout)
+            )
+
     def arm(self) -> None:
         """Brings the process's code up to date."""
         if self._stale_slots:
@@ -203,8 +217,8 @@ class Traps:
 
     def disarm(self, copy: Memory) -> None:
         """Takes the traps out of a copy of the process."""
-        for slot in self._turned_slots:
-            self._point(copy, slot, self._stubs.way_to_handler(slot))
+        if self._turned_slots or self._diverted:
+            copy.write(self._stubs.start, self._stubs.plain)
         if self._reporting:
             self._set_hooks(copy, x86.NOP)
 
@@ -217,7 +231,7 @@ class Traps:
         self._memory.write(code.start, bytes(code))
         self._free = code.here
         for slot, target in targets.items():
-            self._point(self._memory, slot, target)
+            self._point(slot, target)
             if target in self._stubs.searches:
                 self.entries.add(target)
             if target == self._stubs.way_to_handler(slot):
@@ -237,8 +251,11 @@ class Traps:
         traps = sorted((trap.opline, trap.conditions) for trap in self._by_slot[slot].values())
         return x86.search(code, traps, handler, self._stubs.spill, self._layout)
 
-    def _point(self, memory: Memory, slot: int, target: int) -> None:
-        memory.write(self._stubs.address(slot), self._stubs.code(slot, target))
+    def _point(self, slot: int, target: int) -> None:
+        if self._diverted:
+            self._memory.set_word(self._stubs.onward.start + slot * x86.STUB_SIZE, target)
+        else:
+            self._memory.write(self._stubs.address(slot), self._stubs.code(slot, target))
 
     def _set_hooks(self, memory: Memory, instruction: bytes) -> None:
         for hook in self._stubs.hooks:

@@ -191,6 +191,54 @@ def byte_loaded_by(code: bytes, address: int) -> int | None:
     return address + at + 7 + struct.unpack_from("<i", code, at + 3)[0] if 0 <= at <= 8 else None
 
 
+ENTRY_SIZE = 24
+COMPARISON_SAVED = 14  # from here on, the comparison has rax and rcx in memory
+
+
+def comparison(at: int, table: int, words: int, onward: int, layout: Layout) -> bytes:
+    """Stops if a watched word has changed, and else goes on where the opline's stub would have.
+
+    An entry of `table` is an address, the word that should lie there, and the bits that matter.
+    `words` has room for rax, rcx, the place to go on at, and r14 and r15 as they were last time.
+    `onward` is the distance from each stub to a word that holds its target.
+    """
+    rax, rcx, target, last = words, words + 16, words + 24, words + 32
+    code = Code(at)
+    code.relative(b"\x48\x89\x05", rax)  # mov [..], rax
+    code.relative(b"\x48\x89\x0d", rcx)  # mov [..], rcx
+    code.relative(b"\x48\x8d\x0d", table - ENTRY_SIZE)  # lea rcx, [table - 24]
+    loop = code.here
+    code += b"\x48\x83\xc1\x18"  # add rcx, 24
+    code += b"\x48\x8b\x01" + _LOAD  # mov rax, [rcx]
+    code += b"\x48\x33\x41\x08"  # xor rax, [rcx + 8]
+    code += b"\x48\x85\x41\x10"  # test [rcx + 16], rax
+    code.relative(_JE, loop)
+    code += b"\x48\x3b\x09\x74\x01" + INT3  # cmp rcx, [rcx]; je past the int3
+    code.relative(b"\x4c\x89\x35", last)  # mov [..], r14
+    code.relative(b"\x4c\x89\x3d", last + 8)  # mov [..], r15
+    code += b"\x49\x8b\x87" + struct.pack("<i", layout.opline_handler)  # mov rax, [r15 + ..]
+    code += b"\x48\x8b\x80" + struct.pack("<i", onward)  # mov rax, [rax + onward]
+    code.relative(b"\x48\x89\x05", target)  # mov [..], rax
+    code.relative(b"\x48\x8b\x05", rax)  # mov rax, [..]
+    code.relative(b"\x48\x8b\x0d", rcx)  # mov rcx, [..]
+    code.relative(b"\xff\x25", target)  # jmp [..]
+    return bytes(code)
+
+
+def last_entry(at: int) -> bytes:
+    """It ends the comparison's loop, for it always differs, and is known by its own address."""
+    return struct.pack("<QQq", at, 0, -1)
+
+
+#: Gives the rights in rdx to rbp ranges, which are listed at rbx. A failure leaves bits in r12.
+PROTECTOR = (
+    b"\x48\x8b\x3b\x48\x8b\x73\x08"  # mov rdi, [rbx]; mov rsi, [rbx + 8]
+    b"\xb8\x0a\0\0\0\x0f\x05"  # mov eax, mprotect; syscall
+    b"\x49\x09\xc4\x48\x83\xc3\x10"  # or r12, rax; add rbx, 16
+    b"\x48\xff\xcd\x75\xe6\xcc"  # dec rbp; jnz to the start; int3
+)
+
+
 def debug_control(index: int, size: int, reads: bool) -> int:
     """The bits of DR7 that turn one of the four debug registers on."""
     kind = 0b11 if reads else 0b01

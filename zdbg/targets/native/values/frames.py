@@ -50,16 +50,14 @@ class Frame(View):
     @property
     def opline(self) -> Opline:
         shown = self.memory.shown_at
-        return self._opline_at(shown[1]) if shown and shown[0] == self.address else self.real_opline
+        return self.opline_at(shown[1]) if shown and shown[0] == self.address else self.real_opline
 
     @property
     def real_opline(self) -> Opline:
         memory = self.memory
-        return self._opline_at(
-            memory.opline if self.address == memory.frame else self.get("opline")
-        )
+        return self.opline_at(memory.opline if self.address == memory.frame else self.get("opline"))
 
-    def _opline_at(self, address: int) -> Opline:
+    def opline_at(self, address: int) -> Opline:
         if 0 <= address - self._opcodes < self._size:
             return Opline(self.memory, address, self._opcodes, self._func)
         handling = self.memory.executor.inner("exception_op", Opline)
@@ -70,7 +68,7 @@ class Frame(View):
         """Which opline threw is lost once a destructor has thrown too."""
         if opline.op_array_address or opline.name != "ZEND_HANDLE_EXCEPTION":
             return opline
-        thrower = self._opline_at(self.memory.executor.get("opline_before_exception"))
+        thrower = self.opline_at(self.memory.executor.get("opline_before_exception"))
         return thrower if thrower.op_array_address else opline
 
     def has_flag(self, name: str) -> bool:

@@ -140,11 +140,17 @@ class Memory:
 
     def mapped(self, pointer: int) -> int:
         """ZEND_MAP_PTR_GET: what shared code cannot hold itself lies in a table of the request."""
+        words = self.map_words(pointer)
+        return self.word(words[-1]) if words else pointer
+
+    def map_words(self, pointer: int) -> list[int]:
+        """The addresses of the words that `mapped` reads."""
         version = self.layout.version
         if pointer & 1:
             compiler = Record(self, self.symbol("compiler_globals"), "zend_compiler_globals")
-            return self.word(compiler.get("map_ptr_base") + pointer - (version < (8, 0)))
-        return self.word(pointer) if version < (8, 2) else pointer
+            base = compiler.place("map_ptr_base")
+            return [base, self.word(base) + pointer - (version < (8, 0))]
+        return [pointer] if version < (8, 2) else []
 
 
 class View:
