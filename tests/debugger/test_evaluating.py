@@ -1,7 +1,10 @@
 """`php` and `call` change the run only if their code changes something."""
 
 import pytest
+from phps import on_each_engine
 from support import debug
+
+pytestmark = on_each_engine
 
 SCRIPT = r"""<?php
 const STEP = 2;
@@ -94,18 +97,32 @@ CHANGES = [
 ]
 
 
-def test_looking_in_the_past_keeps_the_future(tmp_path):
-    *shown, end = debug(tmp_path, SCRIPT, *IN_THE_PAST, *LOOKS, "continue")[3:]
-    for (command, wanted), printed in zip(LOOKS.items(), shown, strict=True):
+def test_looking_in_the_past_keeps_the_future(tmp_path, engine):
+    looks = {for_engine(engine, command): wanted for command, wanted in LOOKS.items()}
+    *shown, end = debug(tmp_path, SCRIPT, *IN_THE_PAST, *looks, "continue")[3:]
+    for (command, wanted), printed in zip(looks.items(), shown, strict=True):
         assert wanted in printed and "new future" not in printed, command
     assert (tmp_path / "ledger.txt").read_text() == "paid\n"
 
 
-def test_a_change_takes_effect_once(tmp_path):
-    runs = [("tbreak 29", "run", "reverse-next", code, f"php {ask}") for code, ask, _ in CHANGES]
+def test_a_change_takes_effect_once(tmp_path, engine):
+    """A real PHP can be changed only at the present."""
+    stop = ("tbreak 28", "run", "echo") if engine.php else ("tbreak 29", "run", "reverse-next")
+    notice = "history will start anew" if engine.php else "a new future starts"
+    runs = [(*stop, code, f"php {ask}") for code, ask, _ in CHANGES]
     shown = debug(tmp_path, SCRIPT, *(command for run in runs for command in run))
     for (code, _, answer), changed, asked in zip(CHANGES, shown[3::5], shown[4::5], strict=True):
-        assert "a new future starts" in changed and asked.strip() == answer, code
+        assert notice in changed and asked.strip() == answer, code
+
+
+def for_engine(engine, command):
+    """A real PHP has the first two in other forms, and may lack the extension."""
+    if engine.php:
+        command = command.replace("zval_get_long(", "(int) zend_is_true(").replace(
+            "(execute_data)", "()"
+        )
+        return command.replace("mb_strlen('é')", "strlen('e')")
+    return command
 
 
 def test_looking_often_keeps_the_early_history(tmp_path):
@@ -173,7 +190,7 @@ def test_a_kept_callback_does_not_make_looking_a_change(tmp_path, keep):
     code = f"<?php\n{keep}(function () {{ return false; }});\n$a = 1;\n$b = 2;\necho 'end';"
     looks = ["php $a + 1", "php $a + $b", "php [$a, $b, $c]", "php max($a, 0, 0)"]
     shown = debug(tmp_path, code, "tbreak 5", "run", "reverse-next", *looks)
-    assert [said.strip() for said in shown[3:]] == ["2", "1", "[1, null, null]", "1"]
+    assert [said.splitlines()[-1] for said in shown[3:]] == ["2", "1", "[1, null, null]", "1"]
 
 
 def test_a_slip_in_a_change_does_not_reach_the_scripts_error_handler(tmp_path):

@@ -37,7 +37,7 @@ class NativeTarget(NativeLevels):
         super().__init__(probe(name), self._sample)
         self.watchers = NativeWatchers(self._focus)
         self.runs = NativeRuns(user, self._focus, self.watchers, self._launch_run)
-        self._calls = Calls(user, self._focus, self.runs)
+        self._calls = Calls(user, self._focus, self.runs, self._launch_quietly)
         self.c.before_write, self.c.call_engine = self._calls.before_write, self._calls.call
 
     @property
@@ -65,9 +65,12 @@ class NativeTarget(NativeLevels):
             self._focus.turn_to(None)
         return present
 
-    def _sample(self) -> Present:
+    def _launch_quietly(self, php: CommandLine) -> Present:
         with open(os.devnull, "r+b") as null:
-            return self._launch(CommandLine(code=";"), [null.fileno()] * 3)
+            return self._launch(php, [null.fileno()] * 3)
+
+    def _sample(self) -> Present:
+        return self._launch_quietly(CommandLine(code=";"))
 
     def compile_condition(self, text: str) -> Condition:
         tree = syntax_tree(text, self.c.facts)

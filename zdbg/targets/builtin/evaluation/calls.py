@@ -12,6 +12,7 @@ from zdbg.errors import DebuggerError
 from zdbg.system.forks import in_throwaway_fork
 from zdbg.system.signals import signals
 from zdbg.targets.builtin.engine import BuiltinEngine
+from zdbg.targets.evaluation import TRIED_TO_END
 from zdbg.targets.target import User
 from zdbg.vm.clock import clock
 from zdbg.vm.globals import CG, EG
@@ -84,7 +85,7 @@ class Calls:
             if isinstance(cause, KeyboardInterrupt):
                 raise
             raise Aborted(
-                "The program being debugged tried to end while in a function called from zdbg.",
+                TRIED_TO_END,
                 "it is still stopped here; going back an opline undoes what the call did to it",
             ) from None
         finally:

@@ -9,12 +9,13 @@ from contextlib import contextmanager
 
 from zdbg.errors import DebuggerError
 from zdbg.php.names import printable
-from zdbg.php.text import exception_summary, php_text
+from zdbg.php.text import php_text
 from zdbg.system.command_line import CommandLine
 from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.targets.builtin.evaluation.calls import Calls
 from zdbg.targets.builtin.evaluation.rehearsal import Rehearsal, Verdict, perform, rehearse
 from zdbg.targets.builtin.evaluation.unwinding import abandon_calls
+from zdbg.targets.evaluation import FILE_NAME, WIDTH, uncaught
 from zdbg.vm.compiler.files import compile_string
 from zdbg.vm.constants import E_NOTICE, E_WARNING, IS_OBJECT
 from zdbg.vm.globals import EG
@@ -31,9 +32,6 @@ from zdbg.vm.syntax.parser import parse
 from zdbg.vm.upcalls import Bailout, upcalls
 from zdbg.vm.values.string import intern
 from zdbg.vm.values.zval import new_zval, zval_ptr_dtor
-
-_WIDTH = 2000
-_FILE_NAME = b"php command"
 
 
 def evaluate_php(
@@ -84,8 +82,8 @@ def _sparing_the_error_handler() -> Iterator[None]:
 
     def error(level: int, message: str) -> None:
         frame = innermost_php_frame()
-        if level in (E_NOTICE, E_WARNING) and frame and frame.op_array.filename.val == _FILE_NAME:
-            php_error_cb(level, _FILE_NAME.decode(), frame.opline.lineno, message)
+        if level in (E_NOTICE, E_WARNING) and frame and frame.op_array.filename.val == FILE_NAME:
+            php_error_cb(level, FILE_NAME.decode(), frame.opline.lineno, message)
         else:
             usual(level, message)
 
@@ -110,12 +108,12 @@ def _evaluate(code: bytes, frame: ExecuteData | None) -> str | DebuggerError:
         )
     result = new_zval()
     try:
-        if op_array := compile_string(intern(code), _FILE_NAME):
+        if op_array := compile_string(intern(code), FILE_NAME):
             op_array.scope, EG.trusted_code = EG.scope, op_array
             zend_execute(op_array, result)
         if thrown := EG.exception:
-            return DebuggerError(f"Uncaught {exception_summary(BuiltinEngine(), thrown)}")
-        return php_text(result, _WIDTH)
+            return uncaught(BuiltinEngine(), thrown)
+        return php_text(result, WIDTH)
     except (Bailout, KeyboardInterrupt) as cause:
         abandon_calls(stopped, isinstance(cause, KeyboardInterrupt))
         raise

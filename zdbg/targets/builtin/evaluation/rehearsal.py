@@ -18,14 +18,12 @@ from zdbg.system.forks import lifeline
 from zdbg.targets.builtin.evaluation.calls import Aborted, Calls
 from zdbg.targets.builtin.evaluation.journal import Journal
 from zdbg.targets.builtin.evaluation.module_state import ModuleState
+from zdbg.targets.evaluation import NOTHING_REMAINS, PATIENCE_SECONDS
 from zdbg.vm.hooks import hooks
 from zdbg.vm.outside import outside
 from zdbg.vm.runtime.request.output import OG
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.roots import GC_G
-
-#: Output is held back, since the code may have to run again, but no longer than this.
-_PATIENCE_SECONDS = 1.0
 
 
 class Verdict(NamedTuple):
@@ -59,7 +57,7 @@ class Rehearsal:
 
     def run(self, function: Callable[[], object]) -> Verdict:
         signal.signal(signal.SIGALRM, self._show)
-        signal.setitimer(signal.ITIMER_REAL, _PATIENCE_SECONDS, _PATIENCE_SECONDS)
+        signal.setitimer(signal.ITIMER_REAL, PATIENCE_SECONDS, PATIENCE_SECONDS)
         result, changes = None, True
         try:
             try:
@@ -102,7 +100,7 @@ def rehearse(calls: Calls, rehearsal: Callable[[], Verdict]) -> Verdict:
         calls.user.out(os.fsdecode(verdict.printed[verdict.shown :]))
     if failed:
         calls.user.end_line()
-        note = "nothing of it remains: the script is as it was" if verdict.changes else None
+        note = NOTHING_REMAINS if verdict.changes else None
         raise DebuggerError(verdict.result.message, note if calls.recorder else None)
     return verdict
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, NoReturn
 
 from zdbg.errors import DebuggerError
@@ -91,6 +93,16 @@ class NativeProcess:
         self._run.streams.note_children(self._run.present)
         self._drained = list(self._run.present.written)
 
+    @contextmanager
+    def streaming(self) -> Iterator[Streams]:
+        """Passes on what the present writes meanwhile, in a call for the user."""
+        self._run.streams.flowing = True
+        try:
+            yield self._run.streams
+        finally:
+            self._run.streams.flowing = False
+            self._drain()
+
     def _handle(self, event: events.Event) -> None:
         match event:
             case events.Opline():
@@ -98,10 +110,7 @@ class NativeProcess:
             case events.Breakpoint():
                 self._breakpoints.hit(event)
             case events.Compiled():
-                unit = self.oplines.compiled(event.op_array)
-                if self._focus.process is self._run.present and (source := content_of(unit.path)):
-                    self._listener.source_read(unit.path, source)
-                self._listener.loaded(unit)
+                self.load(event.op_array)
             case events.Returned():
                 self.code.returned(event)
             case events.Signal():
@@ -114,6 +123,13 @@ class NativeProcess:
                 self._diverge(event.reason)
             case _:
                 self._end()
+
+    def load(self, op_array: int) -> None:
+        """Tells of code that has just been compiled."""
+        unit = self.oplines.compiled(op_array)
+        if self._focus.process is self._run.present and (source := content_of(unit.path)):
+            self._listener.source_read(unit.path, source)
+        self._listener.loaded(unit)
 
     def _before_opline(self, event: events.Opline) -> None:
         frame = self._focus.engine.frame_at(event.execute_data)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
-from zdbg.cview.stop import READ_ONLY
 from zdbg.cview.target import Function
 from zdbg.errors import DebuggerError
 from zdbg.php.code import Frame
@@ -13,13 +13,18 @@ from zdbg.targets.native.control.runs import NativeRuns
 from zdbg.targets.native.focus import Focus
 from zdbg.targets.native.process.calls import Argument
 from zdbg.targets.native.process.events import Returned
-from zdbg.targets.native.process.sandbox import Sandbox
+from zdbg.targets.native.process.process import Process
 from zdbg.targets.target import User
+
+if TYPE_CHECKING:
+    from zdbg.targets.native.evaluation.evaluator import Evaluator
 
 
 class Calls:
-    def __init__(self, user: User, focus: Focus, runs: NativeRuns) -> None:
-        self._user, self._focus, self._runs = user, focus, runs
+    def __init__(
+        self, user: User, focus: Focus, runs: NativeRuns, launch: Callable[[CommandLine], Process]
+    ) -> None:
+        self._user, self._focus, self._runs, self._launch = user, focus, runs, launch
 
     def before_write(self) -> None:
         if self._runs.process is None:
@@ -34,14 +39,17 @@ class Calls:
         self._focus.forget_memory()
 
     def call(self, function: Function, arguments: Sequence[Argument]) -> Returned:
-        if function.name in READ_ONLY:
-            with Sandbox(self._focus.process) as sandbox:
-                return sandbox.call(function.address, *arguments)
-        self.before_write()
-        try:
-            return self._focus.process.call(function.address, *arguments)
-        finally:
-            self._focus.forget_memory()
+        if self._runs.process is None:
+            raise DebuggerError("You can't do that without a process to debug.")
+        return self._evaluator().call(function, arguments)
 
     def evaluate_php(self, php: CommandLine, code: bytes, frame: Frame | None) -> str | None:
-        raise DebuggerError("Target does not support this command.")
+        """There is no request before PHP has started, or once it is shutting down."""
+        if self._runs.process and self._focus.engine.memory.executor.get("active"):
+            return self._evaluator().php(code, frame)
+        return self._evaluator().php_apart(self._launch, php, code)
+
+    def _evaluator(self) -> Evaluator:
+        from zdbg.targets.native.evaluation.evaluator import Evaluator
+
+        return Evaluator(self._user, self._focus, self._runs, self.before_write)

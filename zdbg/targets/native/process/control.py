@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import signal
 import time
+from collections.abc import Collection
 
 from zdbg.targets.native.process import affinity, events, ptrace, timestamps, x86
 from zdbg.targets.native.process.barrier import Barrier
@@ -42,6 +43,7 @@ class Control:
         self.signal = 0  # what `resume` will deliver
         self.interrupt_wanted = False  # holds until an event says "interrupted"
         self.opline: events.Opline | None = None  # the stop, if it is before an opline
+        self.is_interrupted = False  # whether the stop may be at any instruction at all
         self.ending: events.Exiting | events.Exited | None = None
 
         self._stubs = program.stubs
@@ -50,6 +52,7 @@ class Control:
         self._counting = False  # whether the process has the count, and not `_count`
         self._in_flight = False
         self._calling = False
+        self._stops_in_call: Collection[int] = ()
         self._hit: int | None = None  # a breakpoint that has been reported, to step over
         self._stepping: int | None = None
         self._patient_until: float | None = None
@@ -80,6 +83,8 @@ class Control:
                 try:
                     if event := self._advance():
                         self._patient_until = None
+                        if not self._calling:
+                            self.is_interrupted = isinstance(event, events.Interrupted)
                         return event
                 except ProcessLookupError:
                     self._kill()  # someone else has begun to
@@ -215,7 +220,8 @@ class Control:
         if address in self.breakpoints.covered:
             registers.rip = self._hit = address
             self.tracee.store_registers()
-            return None if self._calling else self._on_breakpoint(address)
+            is_heeded = not self._calling or address in self._stops_in_call
+            return self._on_breakpoint(address) if is_heeded else None
         if address in stubs.slots or address in stubs.detours:
             return self._on_opline()
         if address - x86.HOOK_INT3 in stubs.hooks:

@@ -29,9 +29,10 @@ class Image:
 
     @functools.cached_property
     def _by_address(self) -> list[tuple[int, int, int, str, int]]:
-        # Of several names for one place, the one with the fewest underscores sorts last.
+        # Of several names for one place, the one with the fewest underscores sorts last, and
+        # not one that the compiler has made up, such as `f.localalias`.
         return sorted(
-            (address, size, len(name.lstrip("_")) - len(name), name, kind)
+            (address, size, len(name.lstrip("_")) - len(name) - name.count("."), name, kind)
             for name, (address, size, kind) in (*self.symbols.items(), *self._namesakes)
         )
 

@@ -10,14 +10,14 @@ from mmap import MAP_ANONYMOUS, PROT_EXEC
 from zdbg.targets.native.process import children, events, ptrace, sharing, syscalls, timestamps, x86
 from zdbg.targets.native.process.errors import ProcessError, Unreadable
 from zdbg.targets.native.process.events import Event
-from zdbg.targets.native.process.memory import PAGE
+from zdbg.targets.native.process.memory import PAGE, WORD_MASK
 from zdbg.targets.native.process.process import Process
 from zdbg.targets.native.process.program import Program
 from zdbg.targets.native.process.recording import TIMESTAMP, Checkpoint, Entry, Recording, signature
 from zdbg.targets.native.process.streams import Streams
 from zdbg.targets.native.process.stubs import NEVER
 from zdbg.targets.native.process.syscalls import Arguments, Unreplayable
-from zdbg.targets.native.process.tracee import Tracee
+from zdbg.targets.native.process.tracee import Tracee, signed
 
 # Those that gdb passes on without stopping, the two that suspend zdbg and php together, and the two
 # that glibc keeps for its threads.
@@ -80,6 +80,16 @@ class Present(Process):
         """Ends the run and its history."""
         super().kill()
         self.recording.discard(None)
+
+    def repeat_blocked_call(self) -> None:
+        """The kernel remembers how to go on with one sleep only, and a call may sleep too."""
+        if self.tracee.in_system_call():
+            registers = self.tracee.registers
+            if registers.orig_rax == _RESTART_SYSCALL:
+                registers.orig_rax = self._restarted
+            if signed(registers.rax) == syscalls.RESTART.start:
+                registers.rax = syscalls.RESTART_UNLESS_HANDLED & WORD_MASK
+            self.tracee.store_registers()
 
     def _obstacle(self) -> str | None:
         if self._children.threads:

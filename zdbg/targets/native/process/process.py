@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Self
 
@@ -108,34 +108,51 @@ class Process(Control):
         finally:
             copy.kill()
 
-    def call(self, function: int, *arguments: Argument) -> events.Returned:
-        """Calls a C function. What it runs is not counted, and stops at nothing.
+    def call(
+        self,
+        function: int,
+        *arguments: Argument,
+        stack: int = 0,
+        stops: Collection[int] = (),
+        goes_on: Callable[[events.Event], bool] = lambda event: False,
+    ) -> events.Returned:
+        """Calls a C function, on another stack if given. What it runs is not counted.
 
-        A fault, an exit or `interrupt` raises CallFailed, and abandons the call where it is.
+        It stops at no breakpoint but `stops`. Any event but the return is shown to `goes_on`, and
+        unless that says so, raises CallFailed and abandons the call where it is.
         """
         self._require_running()
         self._before_change("a function was called in it")
         vectors = self.tracee.vector_registers()
-        with self._set_aside(), self.traps.suspended(), self.tracee.borrowed():
+        with self._set_aside(stops), self.traps.suspended(), self.tracee.borrowed() as registers:
+            registers.rsp = stack or registers.rsp
             call = Call(self.tracee, function, arguments, self._stubs.landing)
-            event = self.resume()
-            if self.ending is None:
-                self.tracee.store_vector_registers(vectors)
-        if not isinstance(event, events.Returned):
-            raise CallFailed(event)
+            try:
+                while not isinstance(event := self.resume(), events.Returned):
+                    if not goes_on(event):
+                        raise CallFailed(event)
+            finally:
+                if self.ending is None:
+                    self.tracee.store_vector_registers(vectors)
         call.collect()
         return event
 
     @contextmanager
-    def _set_aside(self) -> Iterator[None]:
+    def _set_aside(self, stops: Collection[int]) -> Iterator[None]:
         stop = self._count, self.opline, self.stop_at, self.signal, self._hit
         self.opline, self.stop_at, self.signal, self._hit = None, None, 0, None
         self._calling = self.barrier.is_bypassed = True
         self.traps.divert(False)
+        self._stops_in_call = stops
+        added = [address for address in stops if address not in self.breakpoints]
         try:
+            for address in added:
+                self.breakpoints.add(address)
             yield
         finally:
             self._calling = False
+            for address in added:
+                self.breakpoints.remove(address)
             self._count, opline, self.stop_at, self.signal, self._hit = stop
             self.opline = None if self.ending else opline
 

@@ -19,7 +19,7 @@ _HARMLESS = syscalls.SHAPE_MEMORY | syscalls.numbers(
     "uname getcwd getuid geteuid getgid getegid getgroups getpid gettid sched_yield "
     "sched_getaffinity"
 )
-_PRETENDED = syscalls.numbers("rt_sigaction rt_sigprocmask sigaltstack setitimer close")
+_PRETENDED = syscalls.numbers("rt_sigaction rt_sigprocmask sigaltstack setitimer close prctl")
 _WRITE, _WRITEV, _FUTEX, _TGKILL = map(syscalls.NUMBERS.get, "write writev futex tgkill".split())
 _FUTEX_WAKE = 1
 
