@@ -185,7 +185,11 @@ class Locator:
             f'Function "{name}" not defined' + (f' in "{file}".' if file else "."),
             Location(name, [], PhpSpec(file, function=name or "?")),
             bool(php_like) and not name.endswith("_function") and self._program.may_grow(),
-            f"did you mean {' or '.join(near)}?" if near else None,
+            self.notes.pop()
+            if self.notes
+            else f"did you mean {' or '.join(near)}?"
+            if near
+            else None,
         )
 
 

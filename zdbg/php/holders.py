@@ -230,7 +230,7 @@ def _operand_slots(engine: Engine, frame: Frame) -> list[int]:
 
 def _enterable(link: Link) -> Counted | None:
     value = link.value
-    return value if value.gc_type != IS_STRING and value.refcount else None
+    return value if value.gc_type != IS_STRING and not value.is_freed else None
 
 
 def _routine_place(code: OpArray, ce: Class | None) -> str:

@@ -123,7 +123,7 @@ def find_class(engine: Engine, frame: Frame | None, name: bytes) -> Class | None
 def find_object(engine: Engine, name: bytes, handle: int) -> Object | None:
     """By its title, such as `Job#5`, with or without the namespace."""
     obj = engine.find_object(handle) if 0 < handle < 1 << 32 else None
-    if obj is None or not obj.refcount:
+    if obj is None or obj.is_freed:
         return None
     title = b"\\" + obj.ce.name.val.partition(b"\0")[0].lower()
     return obj if title.endswith(b"\\" + name.lower().lstrip(b"\\")) else None

@@ -110,7 +110,7 @@ def refcount_text(z: Zval) -> str:
     if z.type > IS_REFERENCE or not is_sound(z):
         return ""
     if z.value.is_counted:
-        return str(z.value.refcount or "freed")
+        return "freed" if z.value.is_freed else str(z.value.refcount)
     return "interned" if z.type == IS_STRING else "uncounted"
 
 
@@ -149,7 +149,7 @@ class _Writer:
             if (target := z.indirect) is not None:
                 return self._spend(_UNSOUND) if target.indirect else self.value(target)
             return self._spend(_NO_VALUES.get(z.type_name, _UNSOUND))
-        if not z.value.refcount:
+        if z.value.is_freed:
             return self._spend("<freed>")
         if z.type == IS_REFERENCE:
             return "&" + self._nested(z.value, lambda: self.value(z.value.val))

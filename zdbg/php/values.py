@@ -76,6 +76,10 @@ class Counted(View, Protocol):
     @property
     def in_root_buffer(self) -> bool: ...
 
+    @property
+    def is_freed(self) -> bool:
+        """A count of zero says so, except while the collector tries a deletion."""
+
 
 class String(Counted, Protocol):
     @property

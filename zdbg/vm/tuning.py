@@ -11,14 +11,16 @@ from typing import Any
 from zdbg.vm.handlers.foreach import next_element
 from zdbg.vm.handlers.returning import zend_leave_helper_SPEC
 from zdbg.vm.handlers.variables import bind_global, zend_get_target_symbol_table
+from zdbg.vm.macro import INLINE
 from zdbg.vm.runtime.core.frames import free_variable, zend_vm_stack_free_extra_args
+from zdbg.vm.runtime.core.op_arrays import destroy_op_array
 from zdbg.vm.runtime.core.symbol_tables import zend_rebuild_symbol_table
 from zdbg.vm.runtime.core.unwinding import cleanup_live_vars, release_this
 from zdbg.vm.runtime.execution.calls import zend_call_function
 from zdbg.vm.runtime.execution.class_lookup import fetch_relative_class, zend_fetch_class
 from zdbg.vm.runtime.execution.closures import zend_create_closure
 from zdbg.vm.runtime.execution.generators import zend_generator_close, zend_generator_create_zval
-from zdbg.vm.runtime.objects.creation import create_std_object, object_init_ex
+from zdbg.vm.runtime.objects.creation import create_std_object
 from zdbg.vm.runtime.objects.lifetime import zend_object_std_dtor
 from zdbg.vm.runtime.operations.arithmetic import (
     add_function,
@@ -58,19 +60,23 @@ from zdbg.vm.runtime.operations.operands import long_operands
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.specialiser.routing import router
 from zdbg.vm.structures.frame import VmStack
-from zdbg.vm.values.array import ZendArray, release_elements
-from zdbg.vm.values.buckets import zend_hash_real_init, zend_hash_refill
+from zdbg.vm.values.array import release_elements, zend_array_destroy
+from zdbg.vm.values.buckets import zend_hash_real_init, zend_hash_real_init_ex, zend_hash_refill
 from zdbg.vm.values.hash import (
+    zend_hash_add,
     zend_hash_add_new,
     zend_hash_del,
     zend_hash_index_add_new,
     zend_hash_index_del,
     zend_hash_index_update,
     zend_hash_key_find,
+    zend_hash_next_index_insert_new,
+    zend_hash_str_update,
     zend_hash_update,
 )
 from zdbg.vm.values.native import array_append, assign, new_list, store, to_element, to_zval
 from zdbg.vm.values.object import zend_object_std_init, zend_objects_store_del
+from zdbg.vm.values.roots import gc_remove_from_buffer
 from zdbg.vm.values.separation import zend_array_dup
 from zdbg.vm.values.string import ZendString, zend_string_extend
 from zdbg.vm.values.zval import Reference
@@ -94,6 +100,7 @@ INLINED: list[Callable[..., Any]] = [
     zend_compare,
     compare_function,
     zend_hash_real_init,
+    zend_hash_real_init_ex,
     become_array,
     zval_get_long,
     zval_get_double,
@@ -106,7 +113,6 @@ INLINED: list[Callable[..., Any]] = [
     zend_leave_helper_SPEC,
     release_this,
     zend_get_target_symbol_table,
-    object_init_ex,
     zend_fetch_class,
     zend_string_extend,
     create_std_object,
@@ -117,16 +123,21 @@ INLINED: list[Callable[..., Any]] = [
 #: These are still called, but their macros are inlined.
 CALLED: list[Callable[..., Any]] = [
     ZendString.destroy,
-    ZendArray.destroy,
+    zend_array_destroy,
+    zend_hash_next_index_insert_new,
+    zend_hash_str_update,
     Reference.destroy,
     release_elements,
     free_variable,
     VmStack.grow,
     zend_vm_stack_free_extra_args,
     cleanup_live_vars,
+    destroy_op_array,
+    gc_remove_from_buffer,
     assign,
     to_zval,
     zend_array_dup,
+    zend_hash_add,
     zend_hash_add_new,
     zend_hash_index_add_new,
     zend_hash_update,
@@ -152,6 +163,14 @@ CALLED: list[Callable[..., Any]] = [
 ]
 
 
-for _function in INLINED + CALLED:
+#: Fast code has shortcuts past these, so a breakpoint on one keeps the engine exact.
+BYPASSED = """
+    compare_function zend_verify_arg_type instanceof_function call_method zend_hash_func
+    zend_std_read_property zend_std_write_property zend_assign_to_variable zend_get_property_offset
+    zend_hash_rehash zend_parse_parameters lex_scan zendlex zend_ast_destroy zend_eval_const_expr
+"""
+
+for _function in dict.fromkeys(INLINED + CALLED + INLINE):
     hot(_function)
 router.inlined = INLINED
+router.bypassed.update(BYPASSED.split())

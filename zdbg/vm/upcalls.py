@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from zdbg.vm.structures.class_entry import ClassEntry
     from zdbg.vm.structures.frame import ExecuteData
     from zdbg.vm.structures.function import OpArray
     from zdbg.vm.values.object import ZendObject
@@ -30,6 +31,9 @@ class Upcalls:
     #: Reports an uncaught exception, at some error level.
     exception_error: Callable[[ZendObject, int], None]
     create_generator: Callable[[ExecuteData, OpArray, Zval], None]
+    object_init_ex: Callable[[Zval, ClassEntry], bool]
+    #: A plain object, without even its default properties.
+    objects_new: Callable[[ClassEntry], ZendObject]
     gc_collect_cycles: Callable[[], int]
     #: Gives the lower-case names of built-in "function"s and "class"es, or those of "constant"s.
     builtin_names: Callable[[str], list[bytes]]

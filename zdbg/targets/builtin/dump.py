@@ -6,8 +6,8 @@ import json
 
 from zdbg.php.disassembly import format_op_arrays, in_source_order
 from zdbg.targets.builtin.engine import BuiltinEngine
-from zdbg.vm.compiler.files import compile_source
-from zdbg.vm.constants import E_ERROR, IS_CONSTANT, IS_LONG, IS_STRING
+from zdbg.vm.compiler.files import compile_file
+from zdbg.vm.constants import E_ERROR, IS_CONSTANT, IS_LONG, IS_STRING, ZEND_REQUIRE
 from zdbg.vm.globals import EG
 from zdbg.vm.hooks import hooks
 from zdbg.vm.runtime.reporting.throwables import zend_exception_error
@@ -29,7 +29,7 @@ def dump(script: bytes, settings: list[bytes], as_json: bool) -> int:
     op_arrays: list[OpArray] = []
     hooks.compiled = op_arrays.append
     with zend_try():
-        if compile_source(file.source, file.opened_path, primary=True):
+        if compile_file(file, ZEND_REQUIRE):
             _print(op_arrays, as_json)
         elif EG.exception is not None:
             zend_exception_error(EG.exception, E_ERROR)

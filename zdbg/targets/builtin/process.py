@@ -74,6 +74,7 @@ class BuiltinProcess:
         hooks.read_terminal = self._streams.read_terminal
         hooks.source_read, hooks.compiled = self._source_read, self._compiled
         hooks.thrown, hooks.error, hooks.note = self._thrown, self._error, self._note
+        hooks.unseen = gate.call
         outside.grown = self.history.log_has_grown
         signals.on_interrupt = lambda: gate.set_alarm(0, self._interrupt_between)
 

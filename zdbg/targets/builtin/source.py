@@ -15,11 +15,13 @@ from zdbg.targets.builtin.symbols.functions import (
     VM_FOLDER,
     EngineFunction,
     all_functions,
+    behind_macro,
     find_function,
     function_at,
     shown_file,
     source_files,
 )
+from zdbg.targets.builtin.symbols.prototypes import c_names
 from zdbg.targets.source import Place, builtin_symbol, names_file
 from zdbg.vm.macro import MACROS
 from zdbg.vm.opcodes import OPCODES
@@ -28,17 +30,25 @@ from zdbg.vm.specialiser.probes import code_lines
 #: What PHP 7.1 and later add to the names of handlers.
 _LATER_SUFFIXES = r"_(RETVAL_(UN)?USED|OP_DATA_[A-Z]+|JMPN?Z|QUICK|OBSERVER|TAILCALL)(?=_)"
 
+_PLUMBING_NOTE = (
+    "this stops where it serves the script's values; the real engine also uses it for itself"
+)
+
 
 class BuiltinSource:
     language, has_lines = "python", True
 
     def find_function(self, name: str, file: str, note: Callable[[str], object]) -> list[Place]:
         if file:
-            functions = [f for f in all_functions() if f.name == name and names_file(file, f.file)]
+            functions = [
+                f for f in all_functions(True) if f.name == name and names_file(file, f.file)
+            ]
         else:
             functions = _functions_named(name, note)
         if functions:
             _warn_of_macro(functions[0], note)
+            if (prototype := functions[0].prototype) and prototype.is_plumbing:
+                note(_PLUMBING_NOTE)
         return [self.entry(function) for function in functions]
 
     def find_line(self, file: str, line: int, note: Callable[[str], object]) -> list[Place]:
@@ -105,10 +115,14 @@ def _functions_named(name: str, note: Callable[[str], object]) -> list[EngineFun
         return [found]
     if handlers := _handlers_of(name):
         return handlers
-    if parse_handler(name) and (found := find_function(re.sub(_LATER_SUFFIXES, "", name))):
+    if found := behind_macro(name):
+        note(f"in C that is a macro, which calls {found.name}")
+    elif parse_handler(name) and (found := find_function(re.sub(_LATER_SUFFIXES, "", name))):
         note(f"that name is from PHP 7.1 or later; in 7.0 the handler is {found.name}")
     elif found := find_function(builtin_symbol(name)):
         note(f"{name} is built in; in the engine it is {found.name}")
+    elif name in c_names() or f"_{name}" in c_names():
+        note("PHP 7.0.12 has it, but zdbg's engine does without; `--php` debugs a real PHP")
     return [found] if found else []
 
 
@@ -117,5 +131,5 @@ def _handlers_of(opcode: str) -> list[EngineFunction]:
 
 
 def _warn_of_macro(found: EngineFunction, note: Callable[[str], object]) -> None:
-    if "_HANDLER" not in found.name and found.function in MACROS:
+    if found.is_helper and found.function in MACROS:
         note(f"{found.name} is a macro: handlers have it inlined, and do not stop there")

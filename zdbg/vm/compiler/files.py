@@ -6,7 +6,8 @@ from __future__ import annotations
 from zdbg.vm.compiler.calls import call_sites  # noqa: F401
 from zdbg.vm.compiler.core.context import FileContext, OpArrayContext, compiling
 from zdbg.vm.compiler.core.diagnostics import compile_error
-from zdbg.vm.compiler.core.tree import adopt_tree
+from zdbg.vm.compiler.core.emit import init_op_array
+from zdbg.vm.compiler.core.tree import adopt_tree, zend_ast_destroy
 from zdbg.vm.compiler.declarations import (  # noqa: F401
     class_declarations,
     functions,
@@ -22,6 +23,7 @@ from zdbg.vm.compiler.expressions import (  # noqa: F401
     operations,
     variables,
 )
+from zdbg.vm.compiler.scanning import scan_exactly
 from zdbg.vm.compiler.second_pass import pass_two
 from zdbg.vm.compiler.statements import (  # noqa: F401
     bindings,
@@ -36,15 +38,17 @@ from zdbg.vm.compiler.statements.returns import zend_emit_final_return
 from zdbg.vm.constants import IS_STRING, ZEND_EVAL_CODE, ZEND_USER_FUNCTION
 from zdbg.vm.globals import CG, EG
 from zdbg.vm.hooks import hooks
+from zdbg.vm.macro import build
 from zdbg.vm.runtime.core.errors import error_notes, zend_error, zend_throw_exception
-from zdbg.vm.runtime.execution.includes import open_script
+from zdbg.vm.runtime.execution.includes import FileHandle, open_script
 from zdbg.vm.runtime.request.kept import keepers
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.syntax.errors import PhpSyntaxError
+from zdbg.vm.syntax.lexer import Lexer
 from zdbg.vm.syntax.nodes import Ast
 from zdbg.vm.syntax.parser import parse
 from zdbg.vm.values.string import ZendString, zend_string_copy, zend_string_init
-from zdbg.vm.values.zval import new_zval, zval_ptr_dtor_nogc
+from zdbg.vm.values.zval import new_zval
 
 _PER_FILE_GLOBALS = (
     "in_compilation",
@@ -60,13 +64,18 @@ keepers["CG(filenames_table)"] = lambda: [
 ]
 
 
-def compile_file(path: bytes, type: int) -> OpArray | None:
-    """Reads and compiles a file for `include` or `require`. None if either step fails."""
-    opened = open_script(path, type)
+def compile_filename(path: bytes, type: int) -> OpArray | None:
+    """Compiles a file for `include` or `require`."""
+    return compile_file(FileHandle(path), type)
+
+
+def compile_file(file_handle: FileHandle, type: int) -> OpArray | None:
+    """Reads and compiles a file. None if either step fails."""
+    opened = file_handle.script or open_script(file_handle.filename, type)
     if opened is None:
         return None
     opened_path, source = opened
-    op_array = compile_source(source, opened_path)
+    op_array = compile_source(source, opened_path, file_handle.script is not None)
     if op_array is not None and opened_path not in EG.included_files:
         EG.included_files[opened_path] = zend_string_copy(op_array.filename)
     return op_array
@@ -130,6 +139,7 @@ def zendparse(file: FileContext, type: int) -> tuple[Ast, int] | None:
             short_tags=CG.short_tags,
             warn=_warn,
             after_error=CG.parse_error,
+            read=scan_exactly if build.exact else Lexer.tokens,
         )
     except PhpSyntaxError as error:
         CG.zend_lineno = error.lineno
@@ -151,12 +161,12 @@ def _compile_tree(ast: Ast, last_line: int, type: int) -> OpArray:
     file = compiling.file
     CG.ast, CG.zend_lineno, file.statements = ast, last_line, ast.child
     adopt_tree(ast)
-    op_array = OpArray(file.filename, type)
+    op_array = OpArray(file.filename)
+    init_op_array(op_array, type)
     compiling.enter(OpArrayContext(op_array))
     zend_compile_top_stmt(ast)
     zend_emit_final_return(None if type == ZEND_EVAL_CODE else 1)
     op_array.line_start, op_array.line_end = 1, CG.zend_lineno
     pass_two(op_array)
-    for value in file.ast_arena:
-        zval_ptr_dtor_nogc(value)
+    zend_ast_destroy(ast)
     return op_array

@@ -37,10 +37,10 @@ from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.buckets import zend_hash_real_init
 from zdbg.vm.values.hash import (
+    find_bytes,
     zend_hash_add_new,
     zend_hash_key_update,
     zend_hash_next_index_insert,
-    zend_hash_str_find,
     zend_hash_update,
 )
 from zdbg.vm.values.native import to_zval
@@ -49,7 +49,7 @@ from zdbg.vm.values.zval import (
     ZVAL_DEREF,
     ZVAL_MAKE_REF,
     Zval,
-    zval_ptr_dtor,
+    i_zval_ptr_dtor,
     zval_ptr_dtor_nogc,
 )
 
@@ -89,7 +89,7 @@ def ZEND_ADD_ARRAY_ELEMENT_HANDLER(execute_data: ExecuteData) -> int:
     offset = GET(OP2)
     if not is_string_key(offset, OP2.kind):
         _add_by_any_key(array, offset, element)
-    elif zend_hash_str_find(array, offset.value.val) is None:
+    elif find_bytes(array, offset.value.val) is None:
         zend_hash_add_new(array, offset.value, element)
     else:
         zend_hash_update(array, offset.value, element)
@@ -112,6 +112,6 @@ def _add_by_any_key(array: ZendArray, offset: Zval, element: Zval) -> None:
     key = offset_key(offset)
     if key is None or ZVAL_DEREF(offset).type == IS_RESOURCE:
         zend_error(E_WARNING, "Illegal offset type")
-        zval_ptr_dtor(element)
+        i_zval_ptr_dtor(element)
     else:
         zend_hash_key_update(array, key, element)

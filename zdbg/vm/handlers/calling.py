@@ -41,8 +41,8 @@ from zdbg.vm.values.zval import (
     ZVAL_NULL,
     ZVAL_STR,
     Zval,
+    i_zval_ptr_dtor,
     new_zval,
-    zval_ptr_dtor,
 )
 
 #: Tells execute_ex to go on in EG.current_execute_data.
@@ -89,7 +89,7 @@ def call_builtin(call: ExecuteData, fbc: InternalFunction, check_types: bool) ->
     EG.current_execute_data = execute_data
     zend_vm_stack_free_args(call)
     if not opline.result_used:
-        zval_ptr_dtor(ret)
+        i_zval_ptr_dtor(ret)
 
 
 @macro
@@ -190,7 +190,7 @@ def _call_builtin_magic(call: ExecuteData) -> int:
     call.internal_function.handler(call, ret)
     zend_vm_stack_free_args(call)
     if ret is not call.return_value:
-        zval_ptr_dtor(ret)
+        i_zval_ptr_dtor(ret)
     EG.current_execute_data = call.prev_execute_data
     return (
         ZEND_VM_RETURN if call.call_info & ZEND_CALL_TOP else return_to_caller(call, call.call_info)

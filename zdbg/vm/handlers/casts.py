@@ -17,7 +17,7 @@ from zdbg.vm.runtime.operations.assignment import ZVAL_TAKE
 from zdbg.vm.runtime.operations.conversions import (
     convert_to_array,
     convert_to_object,
-    zend_is_true,
+    i_zend_is_true,
     zval_get_double,
     zval_get_long,
     zval_get_string,
@@ -65,7 +65,7 @@ def ZEND_CAST_HANDLER(execute_data: ExecuteData) -> int:
     elif opline.extended_value == IS_STRING:
         ZVAL_STR(result, zval_get_string(expr))
     elif opline.extended_value == _IS_BOOL:
-        ZVAL_BOOL(result, zend_is_true(expr))
+        ZVAL_BOOL(result, i_zend_is_true(expr))
     elif opline.extended_value == IS_NULL:
         ZVAL_NULL(result)
     else:

@@ -64,7 +64,7 @@ from zdbg.vm.runtime.operations.dimensions import fetch_for_write, zend_fetch_di
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.separation import SEPARATE_ZVAL_NOREF
-from zdbg.vm.values.zval import ZVAL_DEREF, Zval, new_zval, zval_ptr_dtor
+from zdbg.vm.values.zval import ZVAL_DEREF, Zval, i_zval_ptr_dtor, new_zval
 
 _TARGET, _ANY = "VAR|UNUSED|CV", "CONST|TMPVAR|UNUSED|CV"
 _NO_CELL = "Cannot use assign-op operators with overloaded objects nor string offsets"
@@ -146,7 +146,7 @@ def _assign_op_overloaded_element(
         return result
     binary_op(result, ZVAL_DEREF(old), value)
     handlers.write_dimension(container, dim, result)
-    zval_ptr_dtor(read)
+    i_zval_ptr_dtor(read)
     return result
 
 

@@ -43,7 +43,13 @@ from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.values.object import ZendObject
-from zdbg.vm.values.zval import OBJ_RELEASE, ZVAL_DEREF, ZVAL_OBJ, Zval, zval_ptr_dtor
+from zdbg.vm.values.zval import (
+    OBJ_RELEASE,
+    ZVAL_DEREF,
+    ZVAL_OBJ,
+    Zval,
+    i_zval_ptr_dtor,
+)
 
 #: In a finally block's temporary, where the opline to go back to would be: there is none.
 _NOT_CALLED = -1
@@ -143,7 +149,7 @@ def ZEND_CATCH_HANDLER(execute_data: ExecuteData) -> int:
         zend_throw_exception_internal(None)
         return HANDLE_EXCEPTION()
     ex = ZVAL_DEREF(EX_VAR(OP2))
-    zval_ptr_dtor(ex)
+    i_zval_ptr_dtor(ex)
     assert EG.exception is not None
     ZVAL_OBJ(ex, EG.exception)
     if EG.exception is not exception:  # the old value's destructor has thrown

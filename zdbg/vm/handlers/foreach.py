@@ -37,8 +37,8 @@ from zdbg.vm.runtime.core.unwinding import end_foreach
 from zdbg.vm.runtime.objects.properties import zend_check_property_access
 from zdbg.vm.runtime.operations.assignment import (
     ZVAL_TAKE,
+    bind_reference,
     zend_assign_to_variable,
-    zend_assign_to_variable_reference,
 )
 from zdbg.vm.runtime.operations.conversions import hash_of
 from zdbg.vm.specialiser.definitions import handler
@@ -58,7 +58,7 @@ from zdbg.vm.values.zval import (
     ZVAL_STR_COPY,
     ZVAL_STRING,
     Zval,
-    zval_ptr_dtor,
+    i_zval_ptr_dtor,
     zval_ptr_dtor_nogc,
 )
 
@@ -222,7 +222,7 @@ def ZEND_FE_FETCH_RW_HANDLER(execute_data: ExecuteData) -> int:
         return JUMP(opline.target)
     ZVAL_MAKE_REF(value)
     if OP2.kind == IS_CV:
-        zend_assign_to_variable_reference(EX_VAR(OP2), value)
+        bind_reference(EX_VAR(OP2), value)
     else:
         ZVAL_COPY(EX_VAR(OP2), value)
     return NEXT_OPCODE()
@@ -234,7 +234,7 @@ def next_element(loop: Zval, key: Zval | None) -> Zval | None:
     if subject.type == IS_OBJECT and isinstance(subject.value, ObjectIterator):
         value = _next_of_iterator(subject.value, key)
         if EG.exception is not None:
-            zval_ptr_dtor(loop)
+            i_zval_ptr_dtor(loop)
             return None
         return value
     if subject.type in (IS_ARRAY, IS_OBJECT):

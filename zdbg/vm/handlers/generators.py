@@ -51,7 +51,7 @@ from zdbg.vm.values.zval import (
     ZVAL_NULL,
     ZVAL_OBJ,
     Zval,
-    zval_ptr_dtor,
+    i_zval_ptr_dtor,
 )
 
 _ANY = "CONST|TMP|VAR|CV"
@@ -76,8 +76,8 @@ def ZEND_YIELD_HANDLER(execute_data: ExecuteData) -> int:
     generator = zend_get_running_generator(execute_data)
     if generator.generator_flags & ZEND_GENERATOR_FORCED_CLOSE:
         return THROW("Cannot yield from finally in a force-closed generator")
-    zval_ptr_dtor(generator.value)
-    zval_ptr_dtor(generator.key)
+    i_zval_ptr_dtor(generator.value)
+    i_zval_ptr_dtor(generator.key)
     if OP1.kind == IS_UNUSED:
         ZVAL_NULL(generator.value)
     elif not execute_data.op_array.fn_flags & ZEND_ACC_RETURN_REFERENCE:

@@ -37,8 +37,8 @@ from zdbg.vm.values.zval import (
     ZVAL_DEREF,
     ZVAL_LONG,
     Zval,
+    i_zval_ptr_dtor,
     new_zval,
-    zval_ptr_dtor,
 )
 
 _VARIABLE, _OBJECT, _NAME = "VAR|CV", "VAR|UNUSED|CV", "CONST|TMPVAR|CV"
@@ -106,7 +106,7 @@ def _change_overloaded(
     new = update_overloaded(container, member, cache_slot, change, old)
     if not give_old:
         return new
-    zval_ptr_dtor(new)
+    i_zval_ptr_dtor(new)
     return old
 
 

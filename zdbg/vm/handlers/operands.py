@@ -31,7 +31,7 @@ from zdbg.vm.macro import macro
 from zdbg.vm.opcodes import ZEND_JMPNZ, ZEND_JMPZ, ZEND_OP_DATA
 from zdbg.vm.runtime.core.errors import zend_error, zend_throw_error
 from zdbg.vm.runtime.execution.class_lookup import zend_fetch_class_by_name
-from zdbg.vm.runtime.operations.conversions import zend_is_true
+from zdbg.vm.runtime.operations.conversions import i_zend_is_true
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.opline import Op
@@ -41,8 +41,8 @@ from zdbg.vm.values.zval import (
     ZVAL_COPY_VALUE,
     ZVAL_NULL,
     Zval,
+    i_zval_ptr_dtor,
     new_zval,
-    zval_ptr_dtor,
     zval_ptr_dtor_nogc,
 )
 
@@ -73,6 +73,15 @@ def zval_undefined_cv(execute_data: ExecuteData, slot: int) -> Zval:
     return EG.uninitialized_zval
 
 
+def _get_zval_cv_lookup_BP_VAR_R(execute_data: ExecuteData, slot: int) -> Zval:
+    return zval_undefined_cv(execute_data, slot)
+
+
+def _get_zval_ptr_cv_BP_VAR_R(execute_data: ExecuteData, slot: int) -> Zval:
+    """C reads every variable through this. Here only an undefined one comes so far."""
+    return _get_zval_cv_lookup_BP_VAR_R(execute_data, slot)
+
+
 @macro
 def EX_VAR(op: Operand) -> Zval:
     return execute_data.slots[op.slot]
@@ -95,13 +104,16 @@ def GET_UNDEF(op: Operand) -> Zval:
 def DEFINED(op: Operand, z: Zval) -> Zval:
     """Completes GET_UNDEF, once the fast paths have failed."""
     if op.kind == IS_CV and z.type == IS_UNDEF:
-        return zval_undefined_cv(execute_data, op.slot)
+        return _get_zval_cv_lookup_BP_VAR_R(execute_data, op.slot)
     return z
 
 
 @macro
 def GET(op: Operand) -> Zval:
-    return DEFINED(op, GET_UNDEF(op))
+    z = GET_UNDEF(op)
+    if op.kind == IS_CV and z.type == IS_UNDEF:
+        return _get_zval_ptr_cv_BP_VAR_R(execute_data, op.slot)
+    return z
 
 
 @macro
@@ -295,7 +307,7 @@ def IS_TRUTHY(z: Zval) -> bool:
         return z.type == IS_TRUE
     if z.type == IS_LONG:
         return z.value != 0
-    return zend_is_true(z)
+    return i_zend_is_true(z)
 
 
 @macro
@@ -304,4 +316,4 @@ def KEEP_RESULT(owned: Zval) -> None:
     if opline.result_used and EG.exception is None:
         ZVAL_COPY_VALUE(RESULT(), owned)
     else:
-        zval_ptr_dtor(owned)
+        i_zval_ptr_dtor(owned)

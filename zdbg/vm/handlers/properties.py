@@ -62,7 +62,7 @@ from zdbg.vm.runtime.operations.assignment import (
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.object_handlers import DYNAMIC_PROPERTY, CacheSlot
-from zdbg.vm.values.hash import zend_hash_str_find
+from zdbg.vm.values.hash import find_bytes
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.separation import SEPARATE_ZVAL_NOREF, ZVAL_DUP
@@ -72,8 +72,8 @@ from zdbg.vm.values.zval import (
     ZVAL_NULL,
     ZVAL_UNREF,
     Zval,
+    i_zval_ptr_dtor,
     new_zval,
-    zval_ptr_dtor,
     zval_ptr_dtor_nogc,
 )
 
@@ -114,7 +114,7 @@ def CACHED_PROPERTY(type: int) -> Zval | None:
         return cell
     if zobj.properties is None or (type != BP_VAR_R and zobj.properties.refcount > 1):
         return None
-    return zend_hash_str_find(zobj.properties, OP2.literal.value.val)
+    return find_bytes(zobj.properties, OP2.literal.value.val)
 
 
 @macro
@@ -327,7 +327,7 @@ def update_overloaded(
         handlers.write_property(holder, member, cell, cache_slot)
         ZVAL_COPY(value, cell)
     zval_ptr_dtor_nogc(read)
-    zval_ptr_dtor(holder)
+    i_zval_ptr_dtor(holder)
     return value
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from zdbg.vm.constants import IS_CONSTANT, IS_NULL
+from zdbg.vm.constants import IS_CONSTANT, IS_NULL, ZEND_ACC_HAS_TYPE_HINTS
 from zdbg.vm.globals import EG
 from zdbg.vm.handlers.operands import JUMP, NEXT_OPCODE, OP1, OP2, RESULT, opline
-from zdbg.vm.macro import USUALLY_SAME, macro
+from zdbg.vm.macro import USUALLY_SAME, build, macro
 from zdbg.vm.opcodes import ZEND_RECV_INIT
 from zdbg.vm.runtime.execution.type_checks import (
     plainly_fits,
@@ -26,7 +26,9 @@ from zdbg.vm.values.zval import ZVAL_ARR, ZVAL_COPY_VALUE, ZVAL_DEREF, Zval, zva
 @macro
 def check_argument(frame: ExecuteData, arg_num: int, param: Zval, cache_slot: int) -> None:
     info = USUALLY_SAME(frame.op_array.arg_info)[arg_num - 1]
-    if not plainly_fits(info, param, frame.run_time_cache, cache_slot):
+    if build.exact and frame.op_array.fn_flags & ZEND_ACC_HAS_TYPE_HINTS:
+        zend_verify_arg_type(frame, arg_num, param, cache_slot)
+    elif not plainly_fits(info, param, frame.run_time_cache, cache_slot):
         zend_verify_arg_type(frame, arg_num, param, cache_slot)
 
 

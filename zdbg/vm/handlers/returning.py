@@ -8,13 +8,11 @@ from zdbg.vm.constants import (
     _IS_BOOL,
     BP_VAR_W,
     E_NOTICE,
-    IS_ARRAY,
     IS_CALLABLE,
     IS_CONST,
     IS_FALSE,
     IS_INDIRECT,
     IS_OBJECT,
-    IS_STRING,
     IS_TMP_VAR,
     IS_TRUE,
     IS_UNUSED,
@@ -51,6 +49,7 @@ from zdbg.vm.runtime.core.frames import (
     zend_vm_stack_free_call_frame,
     zend_vm_stack_free_extra_args,
 )
+from zdbg.vm.runtime.core.op_arrays import destroy_op_array
 from zdbg.vm.runtime.core.symbol_tables import zend_attach_symbol_table, zend_detach_symbol_table
 from zdbg.vm.runtime.core.unwinding import release_this
 from zdbg.vm.runtime.execution.type_checks import plainly_fits, zend_verify_return_type
@@ -65,11 +64,9 @@ from zdbg.vm.values.zval import (
     ZVAL_COPY,
     ZVAL_DEREF,
     ZVAL_MAKE_REF,
-    ZVAL_NULL,
     ZVAL_UNREF,
     Zval,
-    new_zval,
-    zval_ptr_dtor,
+    i_zval_ptr_dtor,
     zval_ptr_dtor_nogc,
 )
 
@@ -196,7 +193,7 @@ def rethrow_after_call(caller: ExecuteData, op: Op) -> int:
     """The exception that ended a call is now the caller's, and the call's result is dropped."""
     zend_throw_exception_internal(None)
     if op is not EG.exception_op and op.result_used:
-        zval_ptr_dtor(caller.slots[op.result_slot])
+        i_zval_ptr_dtor(caller.slots[op.result_slot])
     return 0
 
 
@@ -216,14 +213,3 @@ def _leave_code(execute_data: ExecuteData) -> int:
         zend_throw_exception_internal(None)
     caller.opline = caller.opline.next
     return ZEND_VM_LEAVE
-
-
-def destroy_op_array(op_array: OpArray) -> None:
-    """Lets go of the static variables and the literals of code that cannot run again."""
-    if op_array.static_variables is not None:
-        zval_ptr_dtor_nogc(new_zval(IS_ARRAY, op_array.static_variables))
-        op_array.static_variables = None
-    for literal in op_array.literals:
-        if literal.type != IS_STRING:
-            zval_ptr_dtor_nogc(literal)
-            ZVAL_NULL(literal)

@@ -26,8 +26,12 @@ from zdbg.vm.runtime.core.unwinding import release_rope
 from zdbg.vm.runtime.execution.type_checks import uses_strict_types
 from zdbg.vm.runtime.operations.coercion import zend_verify_weak_scalar_type_hint
 from zdbg.vm.runtime.operations.concat import concat_function
-from zdbg.vm.runtime.operations.conversions import zend_get_type_by_const, zval_get_string
-from zdbg.vm.runtime.request.output import php_output_write
+from zdbg.vm.runtime.operations.conversions import (
+    zend_get_type_by_const,
+    zval_get_string,
+    zval_get_string_func,
+)
+from zdbg.vm.runtime.request.output import zend_write
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.native import store, to_zval
@@ -39,7 +43,13 @@ from zdbg.vm.values.string import (
     zend_string_init,
     zend_string_release,
 )
-from zdbg.vm.values.zval import ZVAL_LONG, ZVAL_STR, ZVAL_STRING, Zval, zval_ptr_dtor
+from zdbg.vm.values.zval import (
+    ZVAL_LONG,
+    ZVAL_STR,
+    ZVAL_STRING,
+    Zval,
+    i_zval_ptr_dtor,
+)
 
 _ANY = "CONST|TMPVAR|CV"
 
@@ -49,10 +59,10 @@ def ZEND_ECHO_HANDLER(execute_data: ExecuteData) -> int:
     """`echo op1`. Anything but a string is converted first, into a string that lives briefly."""
     z = GET_UNDEF(OP1)
     if z.type == IS_STRING:
-        php_output_write(z.value.val)
+        zend_write(z.value.val)
     else:
-        str = zval_get_string(DEFINED(OP1, z))
-        php_output_write(str.val)
+        str = zval_get_string_func(DEFINED(OP1, z))
+        zend_write(str.val)
         zend_string_release(str)
     FREE(OP1)
     return NEXT_OPCODE()
@@ -159,7 +169,7 @@ def _converted_length(value: Zval, strict: bool) -> int | None:
     copy = to_zval(value)
     converted = not strict and zend_verify_weak_scalar_type_hint(IS_STRING, copy)
     length = len(copy.value.val) if converted else None
-    zval_ptr_dtor(copy)
+    i_zval_ptr_dtor(copy)
     if length is None:
         given = zend_get_type_by_const(value.type)
         zend_internal_type_error(

@@ -54,7 +54,10 @@ from zdbg.vm.runtime.objects.properties import (
     zend_std_get_static_property,
     zend_std_unset_static_property,
 )
-from zdbg.vm.runtime.operations.assignment import ZVAL_INDIRECT, zend_assign_to_variable_reference
+from zdbg.vm.runtime.operations.assignment import (
+    ZVAL_INDIRECT,
+    bind_reference,
+)
 from zdbg.vm.runtime.operations.conversions import zval_get_string
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
@@ -74,8 +77,8 @@ from zdbg.vm.values.zval import (
     ZVAL_NULL,
     ZVAL_UNREF,
     Zval,
+    i_zval_ptr_dtor,
     new_zval,
-    zval_ptr_dtor,
 )
 
 _NAME, _CLASS = "CONST|TMPVAR|CV", "CONST|VAR|UNUSED"
@@ -218,7 +221,7 @@ def ZEND_UNSET_VAR_HANDLER(execute_data: ExecuteData) -> int:
         var = EX_VAR(OP1)
         garbage = new_zval(var.type, var.value)
         var.type = IS_UNDEF
-        zval_ptr_dtor(garbage)
+        i_zval_ptr_dtor(garbage)
         return NEXT_OPCODE()
     name = zval_get_string(GET(OP1))
     if OP2.kind == IS_UNUSED:
@@ -278,4 +281,4 @@ def bind_global(variable_ptr: Zval, varname: ZendString) -> None:
         value = value.value
         if value.type == IS_UNDEF:
             ZVAL_NULL(value)
-    zend_assign_to_variable_reference(variable_ptr, value)
+    bind_reference(variable_ptr, value)

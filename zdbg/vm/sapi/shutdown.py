@@ -43,14 +43,33 @@ def php_request_shutdown() -> None:
     with zend_try():
         php_call_shutdown_functions()
     with zend_try():
-        shutdown_destructors()
+        zend_call_destructors()
     with zend_try():
         php_output_end_all()
+    zend_deactivate()
+
+
+def zend_call_destructors() -> None:
+    shutdown_destructors()
+
+
+def zend_deactivate() -> None:
+    """Ends the engine's part in the request."""
+    shutdown_executor()
+
+
+def shutdown_executor() -> None:
+    """Lets go of what a script could still notice. The rest goes with the process."""
     with zend_try():
         release_remaining_values()
     for resource in reversed(list(regular_list.values())):
         with zend_try():
             resource.close()
+    EG.active = False
+
+
+def php_module_shutdown() -> None:
+    """The last thing that the process does."""
     EG.active = False
 
 

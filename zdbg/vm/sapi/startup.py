@@ -6,14 +6,16 @@ import gc
 import sys
 
 from zdbg.vm import handlers, tuning  # noqa: F401  (importing them registers them)
-from zdbg.vm.compiler.files import compile_file, compile_string
-from zdbg.vm.globals import EG
+from zdbg.vm.compiler.files import compile_filename, compile_string
+from zdbg.vm.globals import CG, EG
 from zdbg.vm.hooks import hooks
 from zdbg.vm.runtime.core.constants import zend_register_standard_constants
 from zdbg.vm.runtime.execution.callables import resolve_callable
 from zdbg.vm.runtime.execution.executor import execute_ex
 from zdbg.vm.runtime.execution.generators import zend_generator_create_zval
+from zdbg.vm.runtime.objects.creation import object_init_ex
 from zdbg.vm.runtime.objects.gc import zend_gc_collect_cycles
+from zdbg.vm.runtime.objects.handlers import zend_objects_new
 from zdbg.vm.runtime.reporting.error_handling import zend_error_impl
 from zdbg.vm.runtime.reporting.output_buffers import STDFLAGS, OutputHandler
 from zdbg.vm.runtime.reporting.throwables import throw_builtin, zend_exception_error
@@ -37,8 +39,7 @@ _STANDARD_STREAMS = 3
 
 def php_module_startup(settings: list[bytes]) -> None:
     """Each setting is `name=value`, as `-d` gives it. Calling this again does no harm."""
-    if not EG.active:
-        _start_engine()
+    zend_startup()
     for setting in settings:
         name, equals, value = setting.partition(b"=")
         ini_configure(cstr(name.strip()), ini_value(value) if equals else b"1")
@@ -46,6 +47,7 @@ def php_module_startup(settings: list[bytes]) -> None:
 
 def php_request_startup(argv: list[bytes], filename: bytes) -> None:
     """Makes the superglobals, and does what the settings ask for before a script."""
+    zend_activate()
     if ini_get("disable_functions"):
         php_disable_functions()
     if ini_get("disable_classes"):
@@ -77,11 +79,43 @@ def _log_time() -> bytes:
     return log_time()
 
 
-def _start_engine() -> None:
+def zend_startup() -> None:
+    """Ties the engine's layers together, and defines its own constants."""
+    _fill_upcalls()
+    zend_init_opcodes_handlers()
+    if not EG.active:
+        zend_register_standard_constants()
+        Resource.last_handle = _STANDARD_STREAMS
+        EG.active = True
+
+
+def zend_init_opcodes_handlers() -> None:
+    """The table fills itself as it is read. Two oplines belong to no op array, and need theirs."""
+    bind_engine_oplines()
+
+
+def zend_activate() -> None:
+    """Gets the compiler and the executor ready for a request."""
+    init_compiler()
+    init_executor()
+
+
+def init_compiler() -> None:
+    CG.active_op_array = CG.active_class_entry = None
+    CG.in_compilation = CG.unclean_shutdown = False
+
+
+def init_executor() -> None:
+    EG.current_execute_data = EG.scope = None
+    EG.exception = EG.prev_exception = None
+    EG.ticks_count = 0
+
+
+def _fill_upcalls() -> None:
     gc.disable()  # Python's collector would walk all of PHP's values, and free none
     sys.setrecursionlimit(_PYTHON_RECURSION_LIMIT)
     upcalls.execute_ex = execute_ex
-    upcalls.compile_file = compile_file
+    upcalls.compile_file = compile_filename
     upcalls.compile_string = compile_string
     upcalls.error = zend_error_impl
     upcalls.throw = throw_builtin
@@ -92,7 +126,5 @@ def _start_engine() -> None:
     upcalls.load_builtin = load_builtin
     upcalls.read_url = _read_url
     upcalls.log_time = _log_time
-    bind_engine_oplines()
-    zend_register_standard_constants()
-    Resource.last_handle = _STANDARD_STREAMS
-    EG.active = True
+    upcalls.object_init_ex = object_init_ex
+    upcalls.objects_new = zend_objects_new

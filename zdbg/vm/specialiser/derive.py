@@ -13,19 +13,24 @@ from zdbg.vm.structures.opline import Handler
 
 
 def specialise(
-    function: Handler, name: str, op1: int, op2: int, also: Iterable[Callable[..., Any]] = ()
+    function: Handler,
+    name: str,
+    op1: int,
+    op2: int,
+    also: Iterable[Callable[..., Any]] = (),
+    exact: bool = False,
 ) -> tuple[ast.FunctionDef, Inliner]:
     """A definition for one pair of operand kinds. A kind of 0 is read from the opline."""
-    inliner = Inliner({"OP1": op1, "OP2": op2}, also)
+    inliner = Inliner({"OP1": op1, "OP2": op2}, also, exact)
     tree = inliner.rewrite(function)
     tree.name = name
     return tree, inliner
 
 
 def specialised_code(
-    function: Handler, name: str, op1: int, op2: int, probed_lines: Iterable[int]
+    function: Handler, name: str, op1: int, op2: int, exact: bool, probed_lines: Iterable[int]
 ) -> Derived:
-    tree, inliner = specialise(function, name, op1, op2)
+    tree, inliner = specialise(function, name, op1, op2, exact=exact)
     first_line = tree.body[0].lineno
     _insert_probes(tree.body, set(probed_lines))
     tree.body.insert(0, place(ast.parse("opline = execute_data.opline").body[0], first_line))

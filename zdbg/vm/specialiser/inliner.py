@@ -2,18 +2,19 @@
 
 Inlined code takes the line of its caller, and its locals get a suffix such as `__3`. The names
 `execute_data`, `opline`, `OP1`, `OP2` and `OP_DATA` mean the handler's own wherever they are free.
+`build.exact` is false, unless the code is to be exact.
 """
 
 from __future__ import annotations
 
 import ast
 import builtins
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
 
-from zdbg.vm.macro import MACROS, USUALLY_SAME
+from zdbg.vm.macro import INLINE, MACROS, USUALLY_SAME
 from zdbg.vm.specialiser.folding import fold
 from zdbg.vm.specialiser.source import parse_function, place
 
@@ -34,6 +35,8 @@ class _Template:
         names = [n for s in self.body for n in ast.walk(s) if isinstance(n, ast.Name)]
         self.assigned = {name.id for name in names if not isinstance(name.ctx, ast.Load)}
         self.used = [name.id for name in names]
+        #: The parameters that are there only for a debugger to see.
+        self.for_show = set(self.parameters) - {name for s in self.body for name in _fast_names(s)}
         self.is_expression = len(self.body) == 1 and isinstance(self.body[0], ast.Return)
 
 
@@ -50,8 +53,11 @@ class _Scope:
 
 
 class Inliner:
-    def __init__(self, kinds: Mapping[str, int], also: Iterable[Callable[..., Any]] = ()) -> None:
+    def __init__(
+        self, kinds: Mapping[str, int], also: Iterable[Callable[..., Any]] = (), exact: bool = False
+    ) -> None:
         """`kinds` are the known kinds of OP1 and OP2. `also` are inlined as if macros."""
+        self._exact = exact
         self._kinds = kinds
         self._also = set(also)
         self._count = 0
@@ -178,6 +184,8 @@ class Inliner:
             function = self._objects.get(known.id) if isinstance(known, ast.Name) else None
         if not isinstance(function, FunctionType) or function in self._active:
             return None
+        if self._exact and function in INLINE:
+            return None
         if function is USUALLY_SAME and self._also:  # the fuser wants to see its hints
             return None
         if any(isinstance(argument, ast.Starred) for argument in call.args):
@@ -206,6 +214,8 @@ class Inliner:
             in_place = template.is_expression and (
                 template.used.count(name) <= 1 or _root(argument) is not None
             )
+            if name in template.for_show and not self._exact and _root(argument):
+                continue
             if name not in template.assigned and (in_place or _is_fixed(argument)):
                 scope.names[name] = argument
             else:
@@ -226,6 +236,8 @@ class Inliner:
         match node:
             case ast.Name():
                 return self._name(node, scope)
+            case ast.Attribute(ast.Name("build"), "exact") if not self._exact:
+                return ast.Constant(False)
             case ast.Attribute(ast.Name(name), attribute) if name not in scope.names and isinstance(
                 module := scope.globals.get(name), ModuleType
             ):
@@ -316,6 +328,15 @@ class Inliner:
             return ast.Constant(self._kinds[operand])
         path = _OPERANDS[operand] + _OPERAND_FIELDS.get(field, f"_{field}")
         return ast.parse(path, mode="eval").body
+
+
+def _fast_names(node: ast.AST) -> Iterator[str]:
+    """The names in a statement, outside its `if build.exact`."""
+    if isinstance(node, ast.Name):
+        yield node.id
+    is_exact = isinstance(node, ast.If) and ast.unparse(node.test) == "build.exact"
+    for part in node.orelse if is_exact else ast.iter_child_nodes(node):  # type: ignore[attr-defined]
+        yield from _fast_names(part)
 
 
 def _load(name: str) -> ast.expr:

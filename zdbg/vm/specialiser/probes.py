@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping
 from types import CodeType, FrameType
 from typing import Any, TypeAlias
 
+from zdbg.vm.specialiser.exact import unprobed_code
+from zdbg.vm.specialiser.hot import source_code
 from zdbg.vm.specialiser.routing import router
 from zdbg.vm.specialiser.store import derived
 from zdbg.vm.specialiser.table import handler_code, specialisations
@@ -16,7 +18,6 @@ from zdbg.vm.structures.opline import Op
 Probe: TypeAlias = Callable[[FrameType], None]
 
 _callbacks: dict[CodeType, Mapping[int, Probe]] = {}
-_original_code: dict[Callable[..., Any], CodeType] = {}
 
 
 def _probe(line: int) -> None:
@@ -27,21 +28,22 @@ def _probe(line: int) -> None:
 
 def set_probes(function: Callable[..., Any], probes: Mapping[int, Probe]) -> None:
     """From its next call on, `function` calls back before each of these lines."""
-    original = _original_code.pop(function, function.__code__)
-    if function.__code__ is not original:
+    if function.__code__ in _callbacks:
         _callbacks[function.__code__] = {}  # a frame may still be running it
-    function.__code__ = original
+    if function not in specialisations:
+        source_code.setdefault(function, function.__code__)
     if probes:
-        _original_code[function] = original
         function.__globals__["_probe"] = _probe
         function.__code__ = _probed_code(function, sorted(probes))
         _callbacks[function.__code__] = dict(probes)
+    else:
+        function.__code__ = unprobed_code(function)
     router.set_probed(function, bool(probes))
 
 
 def _probed_code(function: Callable[..., Any], lines: list[int]) -> CodeType:
     if spec := specialisations.get(function):
-        return handler_code(spec, lines)
+        return handler_code(spec, True, tuple(lines))
     entry = "-".join([function.__module__, function.__name__, *map(str, lines)])
     source = function.__globals__["__file__"]
     return derived(entry, "derive.probed_code", function, lines, source=source)[0]
@@ -49,7 +51,8 @@ def _probed_code(function: Callable[..., Any], lines: list[int]) -> CodeType:
 
 def code_lines(function: Callable[..., Any]) -> list[int]:
     """The lines that can be probed. A handler lacks those that its operand kinds rule out."""
-    code = _original_code.get(function, function.__code__)
+    spec = specialisations.get(function)
+    code = handler_code(spec, True) if spec else source_code.get(function, function.__code__)
     return sorted({line for _, _, line in code.co_lines() if line and line > code.co_firstlineno})
 
 
@@ -74,3 +77,8 @@ def forget_fused_code() -> None:
     """Call this after changing a literal or an opline."""
     if router.fuser is not None:
         router.start_fusing()
+
+
+def follow_calls(followed: bool) -> None:
+    """While it is on, the engine is exact: for a debugger that steps through its functions."""
+    router.follow_calls(followed)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
 from zdbg.vm.annotations import zend_uchar
 from zdbg.vm.constants import E_ERROR, IS_CONST, IS_CV, IS_TMP_VAR, IS_UNUSED, IS_VAR
+from zdbg.vm.macro import build
 from zdbg.vm.opcodes import OPCODES, ZEND_VM_LAST_OPCODE
 from zdbg.vm.specialiser.definitions import KIND_NAMES, definitions
 from zdbg.vm.specialiser.store import derived, link
@@ -85,9 +86,10 @@ def handler_by_name(name: str) -> Handler | None:
 specialisations: dict[Handler, Specialisation] = {}
 
 
-def handler_code(spec: Specialisation, probed_lines: Sequence[int] = ()) -> CodeType:
-    entry = "-".join([spec.name, *map(str, probed_lines)])
-    arguments = (spec.function, spec.name, spec.op1, spec.op2, probed_lines)
+@cache
+def handler_code(spec: Specialisation, exact: bool, probed_lines: tuple[int, ...] = ()) -> CodeType:
+    entry = "-".join([spec.name, *["exact"] * exact, *map(str, probed_lines)])
+    arguments = (spec.function, spec.name, spec.op1, spec.op2, exact, probed_lines)
     code, imports = derived(entry, "derive.specialised_code", *arguments)
     link(imports, spec.function.__globals__)
     return code
@@ -95,7 +97,7 @@ def handler_code(spec: Specialisation, probed_lines: Sequence[int] = ()) -> Code
 
 @cache
 def _make_handler(spec: Specialisation) -> Handler:
-    function = FunctionType(handler_code(spec), spec.function.__globals__)
+    function = FunctionType(handler_code(spec, build.exact), spec.function.__globals__)
     function.__doc__ = spec.function.__doc__
     function.__annotations__ = spec.function.__annotations__
     specialisations[function] = spec

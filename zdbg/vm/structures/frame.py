@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from zdbg.vm.constants import ZEND_CALL_FRAME_SLOT, ZEND_INTERNAL_FUNCTION
-from zdbg.vm.values.heap import efree, emalloc
+from zdbg.vm.values.heap import efree_size, take_memory
 from zdbg.vm.values.zval import Zval, new_zval
 
 if TYPE_CHECKING:
@@ -50,12 +50,12 @@ class VmStack:
     def grow(self) -> None:
         """Makes the cells up to `top`, and a quarter more."""
         count = self.top + (self.top >> 2) - len(self.cells)
-        emalloc(16 * count)
+        take_memory(16 * count)
         for _ in range(count):
             self.cells.append(new_zval())
 
     def free(self) -> None:
-        efree(16 * len(self.cells))
+        efree_size(16 * len(self.cells))
         self.cells, self.frames = [], {}
 
 

@@ -16,7 +16,13 @@ from zdbg.vm.constants import (
 from zdbg.vm.syntax import kinds
 from zdbg.vm.syntax.errors import PhpSyntaxError
 from zdbg.vm.syntax.lexer import Lexer
-from zdbg.vm.syntax.nodes import Ast, AstZval
+from zdbg.vm.syntax.nodes import (
+    Ast,
+    AstZval,
+    zend_ast_create,
+    zend_ast_create_ex,
+    zend_ast_create_list,
+)
 from zdbg.vm.syntax.operators import INFIX_NODES, PREFIX_NODES
 from zdbg.vm.syntax.tokens import T_CLASS, TOKEN_NUMBERS
 from zdbg.vm.values.string import (
@@ -35,7 +41,9 @@ def node(lexer: Lexer, kind: int, children: list[Ast | None], attr: int = 0) -> 
     for child in children:
         if child is not None and child.lineno < lineno:
             lineno = child.lineno
-    return Ast(kind, children, lineno, attr)
+    if attr or kind == kinds.ZEND_AST_PARAM or kind == kinds.ZEND_AST_TRAIT_ALIAS:
+        return zend_ast_create_ex(kind, children, lineno, attr)
+    return zend_ast_create(kind, children, lineno)
 
 
 def builder_of(kind: int) -> Callable[..., Ast]:
@@ -43,10 +51,10 @@ def builder_of(kind: int) -> Callable[..., Ast]:
     count = kind >> kinds.ZEND_AST_NUM_CHILDREN_SHIFT
 
     def build_list(lexer: Lexer, *children: Ast | None) -> Ast:
-        return Ast(kind, [*children], lexer.lineno)
+        return zend_ast_create_list(kind, [*children], lexer.lineno)
 
     def build_single(lexer: Lexer, child: Ast | None = None) -> Ast:
-        return Ast(kind, [child], (child or lexer).lineno)
+        return zend_ast_create(kind, [child], (child or lexer).lineno)
 
     def build_pair(lexer: Lexer, first: Ast | None = None, second: Ast | None = None) -> Ast:
         return node(lexer, kind, [first, second])
@@ -136,7 +144,9 @@ def import_classes(lexer: Lexer, imports: Ast) -> Ast:
 
 
 def first_branch(lexer: Lexer, condition: Ast, body: Ast | None) -> Ast:
-    return add_branch(lexer, Ast(kinds.ZEND_AST_IF, [], lexer.lineno), condition, body)
+    return add_branch(
+        lexer, zend_ast_create_list(kinds.ZEND_AST_IF, [], lexer.lineno), condition, body
+    )
 
 
 def add_branch(lexer: Lexer, branches: Ast, condition: Ast | None, body: Ast | None) -> Ast:
@@ -174,12 +184,12 @@ def check_encoding(lexer: Lexer, directives: Ast) -> Ast:
 
 def infix(lexer: Lexer, left: Ast, operator: str, right: Ast) -> Ast:
     kind, attr = INFIX_NODES[operator]
-    return Ast(kind, [left, right], min(left.lineno, right.lineno), attr)
+    return node(lexer, kind, [left, right], attr)
 
 
 def prefix(lexer: Lexer, operator: str, operand: Ast) -> Ast:
     kind, attr = PREFIX_NODES[operator]
-    return Ast(kind, [operand], operand.lineno, attr)
+    return node(lexer, kind, [operand], attr)
 
 
 sign = prefix
@@ -218,7 +228,7 @@ def element_by_reference(lexer: Lexer, value: Ast) -> Ast:
 
 
 def keyed_element_by_reference(lexer: Lexer, key: Ast | None, value: Ast) -> Ast:
-    return by_reference(lexer, keyed_element(lexer, key, value))
+    return node(lexer, kinds.ZEND_AST_ARRAY_ELEM, [value, key], 1)
 
 
 def interpolated_dim(lexer: Lexer, name: Ast, offset: Ast) -> Ast:

@@ -26,7 +26,7 @@ from zdbg.vm.syntax import kinds
 from zdbg.vm.syntax.actions import compile_error, node, string_node
 from zdbg.vm.syntax.lexer import Lexer
 from zdbg.vm.syntax.nodes import Ast, AstDecl, AstZval
-from zdbg.vm.values.string import zend_string_init
+from zdbg.vm.values.string import ZendString, zend_string_init
 
 MEMBER_FLAGS = {
     "public": ZEND_ACC_PUBLIC,
@@ -47,21 +47,35 @@ Doc = bytes | None
 Child = Ast | None
 
 
-def _declaration(
-    lexer: Lexer, kind: int, line: int, name: AstZval | None, doc: Doc, children: list[Child]
+def zend_ast_create_decl(
+    lexer: Lexer,
+    kind: int,
+    flags: int,
+    line: int,
+    doc_comment: ZendString | None,
+    name: ZendString | None,
+    children: list[Child],
 ) -> AstDecl:
+    """The node of a function or a class, which ends on the line being read."""
     decl = AstDecl(kind, children, line)
-    decl.end_lineno = lexer.lineno
-    decl.flags = 0
-    decl.lex_pos = lexer.span[0]
-    decl.doc_comment = zend_string_init(doc) if doc else None
-    decl.name = name.val.value if name else None
+    decl.end_lineno, decl.lex_pos = lexer.lineno, lexer.span[0]
+    decl.flags, decl.doc_comment, decl.name = flags, doc_comment, name
     return decl
 
 
-def _flagged(decl: AstDecl, flags: int) -> AstDecl:
-    decl.flags |= flags
-    return decl
+def _declaration(
+    lexer: Lexer,
+    kind: int,
+    flags: int,
+    line: int,
+    name: AstZval | None,
+    doc: Doc,
+    children: list[Child],
+) -> AstDecl:
+    comment = zend_string_init(doc) if doc else None
+    return zend_ast_create_decl(
+        lexer, kind, flags, line, comment, name.val.value if name else None, children
+    )
 
 
 def current_line(lexer: Lexer) -> int:
@@ -85,29 +99,31 @@ def function(
     parameters: Ast,
     returns: Child,
     body: Child,
+    kind: int = kinds.ZEND_AST_FUNC_DECL,
+    flags: int = 0,
+    uses: Child = None,
 ) -> AstDecl:
-    children = [parameters, None, body, returns]
-    decl = _declaration(lexer, kinds.ZEND_AST_FUNC_DECL, line, name, doc, children)
-    return _flagged(decl, ZEND_ACC_RETURN_REFERENCE if by_ref else 0)
+    flags |= ZEND_ACC_RETURN_REFERENCE if by_ref else 0
+    return _declaration(lexer, kind, flags, line, name, doc, [parameters, uses, body, returns])
 
 
 def method(lexer: Lexer, flags: int, *parts: Any) -> AstDecl:
-    decl = function(lexer, *parts)
-    decl.kind = kinds.ZEND_AST_METHOD
-    return _flagged(decl, flags)
+    parts += (kinds.ZEND_AST_METHOD, flags)
+    return function(lexer, *parts)
 
 
 def closure(
     lexer: Lexer, line: int, by_ref: str | None, doc: Doc, parameters: Ast, uses: Child, *rest: Any
 ) -> AstDecl:
-    decl = function(lexer, line, by_ref, string_node(lexer, b"{closure}"), doc, parameters, *rest)
-    decl.kind = kinds.ZEND_AST_CLOSURE
-    decl.child[1] = uses
-    return decl
+    name, (returns, body) = string_node(lexer, b"{closure}"), rest
+    return function(
+        lexer, line, by_ref, name, doc, parameters, returns, body, kinds.ZEND_AST_CLOSURE, 0, uses
+    )
 
 
 def static_closure(lexer: Lexer, decl: AstDecl) -> AstDecl:
-    return _flagged(decl, ZEND_ACC_STATIC)
+    decl.flags |= ZEND_ACC_STATIC
+    return decl
 
 
 def parameter(
@@ -137,13 +153,15 @@ def plain_class(
     interfaces: Child,
     doc: Doc,
     body: Ast,
+    flags: int = 0,
 ) -> AstDecl:
     children = [parent, interfaces, body, None]
-    return _declaration(lexer, kinds.ZEND_AST_CLASS, line, name, doc, children)
+    return _declaration(lexer, kinds.ZEND_AST_CLASS, flags, line, name, doc, children)
 
 
 def modified_class(lexer: Lexer, flags: int, *parts: Any) -> AstDecl:
-    return _flagged(plain_class(lexer, *parts), flags)
+    parts += (flags,)
+    return plain_class(lexer, *parts)
 
 
 def anonymous_class(lexer: Lexer, line: int, arguments: Ast, *parts: Any) -> Ast:

@@ -46,3 +46,18 @@ class AstDecl(Ast):
     lex_pos: int
     doc_comment: ZendString | None
     name: ZendString | None
+
+
+def zend_ast_create(kind: int, child: list[Any], lineno: int) -> Ast:
+    """A node with as many children as its kind says."""
+    return Ast(kind, child, lineno)
+
+
+def zend_ast_create_ex(kind: int, child: list[Any], lineno: int, attr: int) -> Ast:
+    """A node whose `attr` says more, such as which operator it is."""
+    return Ast(kind, child, lineno, attr)
+
+
+def zend_ast_create_list(kind: int, children: list[Any], lineno: int) -> Ast:
+    """A node that can get more children."""
+    return Ast(kind, children, lineno)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from zdbg.lalr.parser import MAX_DEPTH, Action, Parser, TooDeep, UnexpectedToken
@@ -11,6 +12,7 @@ from zdbg.vm.syntax.errors import PhpSyntaxError
 from zdbg.vm.syntax.lexer import Lexer, Warn
 from zdbg.vm.syntax.nodes import Ast
 from zdbg.vm.syntax.operators import PRECEDENCE
+from zdbg.vm.syntax.spelling import Token
 from zdbg.vm.syntax.tokens import syntax_error_message
 
 GRAMMAR_PATH = os.path.join(os.path.dirname(__file__), "php.lark")
@@ -28,11 +30,12 @@ def parse(
     short_tags: bool = True,
     warn: Warn = _ignore,
     after_error: bool = False,
+    read: Callable[[Lexer], Iterator[Token]] = Lexer.tokens,
 ) -> tuple[Ast, int]:
     """The statements, and the line on which the source ends. Raises PhpSyntaxError."""
     lexer = Lexer(source, in_code, start_line, short_tags, warn)
     try:
-        return php_parser().parse(lexer.tokens(), lexer), lexer.lineno
+        return php_parser().parse(read(lexer), lexer), lexer.lineno
     except UnexpectedToken as error:
         message = syntax_error_message(error.token, lexer.text, error.expected, after_error)
         note = _note_newer_syntax(Lexer(source, in_code, start_line, short_tags, _ignore), lexer)

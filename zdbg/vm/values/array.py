@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from zdbg.vm.constants import HT_MIN_SIZE, IS_ARRAY, IS_INDIRECT
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import build, inline, macro
 from zdbg.vm.values.counted import Collectable
-from zdbg.vm.values.heap import efree, emalloc
+from zdbg.vm.values.heap import efree_size, zend_mm_alloc_small
 from zdbg.vm.values.roots import gc_remove_from_buffer
 from zdbg.vm.values.string import ZendString, zend_string_release
-from zdbg.vm.values.zval import Zval, zval_ptr_dtor
+from zdbg.vm.values.zval import Zval, i_zval_ptr_dtor
 
 Key: TypeAlias = "int | ZendString"
 
@@ -87,12 +87,6 @@ class ZendArray(Collectable):
             position += 1
         return min(position, len(data))
 
-    def destroy(self) -> None:
-        if self.gc_info:
-            gc_remove_from_buffer(self)
-        efree(56 + HT_DATA_SIZE(self))
-        release_elements(self.data, self.keys)
-
 
 HashTable: TypeAlias = ZendArray
 
@@ -141,18 +135,59 @@ class HashIterator:
         self.ht.iterators = [it for it in self.ht.iterators or () if it is not self] or None
 
 
+@inline
+def zend_hash_init(ht: ZendArray, size: int) -> None:
+    """An empty table with a count of one, and room for `size` elements once it gets buckets."""
+    make_empty(ht, size)
+
+
 @macro
-def zend_new_array(size: int = 0) -> ZendArray:
-    """An empty array with a count of one, and room for `size` elements once it gets buckets."""
-    ht = ZendArray()
+def make_empty(ht: ZendArray, size: int) -> None:
     ht.refcount = 1
-    ht.address = emalloc(56)
     ht.data = []
     ht.keys = ht.index = ht.iterators = None
     ht.gc_info = ht.count = ht.next_free = ht.position = ht.data_address = ht.apply_count = 0
     ht.size = HT_MIN_SIZE if size <= HT_MIN_SIZE else 1 << (size - 1).bit_length()
     ht.has_empty_indirect = False
+
+
+@macro
+def allocate_array() -> ZendArray:
+    ht = ZendArray()
+    ht.address = zend_mm_alloc_small(56)
+    if build.exact:
+        make_empty(ht, 0)  # a debugger may look at it before it is initialised
     return ht
+
+
+@macro
+def zend_new_array(size: int = 0) -> ZendArray:
+    ht = allocate_array()
+    zend_hash_init(ht, size)
+    return ht
+
+
+@inline
+def array_init(size: int = 0) -> ZendArray:
+    """A new array, as built-ins and the compiler ask for one."""
+    return zend_new_array(size)
+
+
+def zend_array_destroy(ht: HashTable) -> None:
+    """Frees an array that nobody holds, and lets go of its elements."""
+    if ht.gc_info:
+        gc_remove_from_buffer(ht)
+    efree_size(56 + HT_DATA_SIZE(ht))
+    release_elements(ht.data, ht.keys)
+
+
+def zend_hash_destroy(ht: HashTable) -> None:
+    """As zend_array_destroy, for a table that no zval points to: guards, or garbage."""
+    efree_size(56 + HT_DATA_SIZE(ht))
+    release_elements(ht.data, ht.keys)
+
+
+ZendArray.destroy = zend_array_destroy  # type: ignore[assignment]
 
 
 @macro
@@ -171,10 +206,10 @@ def release_elements(data: list[Zval], keys: list[Key] | None) -> None:
     """Lets go of the values and keys of buckets that no table holds any more."""
     if keys is None:
         for cell in data:
-            zval_ptr_dtor(cell)
+            i_zval_ptr_dtor(cell)
         return
     for key, cell in zip(keys, data):  # noqa: B905
         if cell.type and not isinstance(key, int):
             zend_string_release(key)
         if cell.type != IS_INDIRECT:
-            zval_ptr_dtor(cell)
+            i_zval_ptr_dtor(cell)

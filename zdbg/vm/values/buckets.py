@@ -6,7 +6,7 @@ from bisect import bisect_left
 
 from zdbg.vm.macro import macro
 from zdbg.vm.values.array import HT_DATA_SIZE, HashTable, Key, ZendArray
-from zdbg.vm.values.heap import efree, emalloc
+from zdbg.vm.values.heap import efree, efree_size, emalloc, take_memory
 from zdbg.vm.values.zval import Zval
 
 
@@ -19,6 +19,11 @@ def allocate_buckets(ht: ZendArray) -> None:
         ht.data_address = emalloc(ht.size * 36) + ht.size * 4
 
 
+@macro
+def free_buckets(ht: ZendArray) -> None:
+    efree(ht.data_address - (8 if ht.keys is None else ht.size * 4), HT_DATA_SIZE(ht))
+
+
 def number_cells(ht: ZendArray) -> None:
     """A cell with a string key knows its bucket, so that deleting it finds the key to release."""
     for position, cell in enumerate(ht.data):
@@ -26,6 +31,11 @@ def number_cells(ht: ZendArray) -> None:
 
 
 def zend_hash_real_init(ht: HashTable, packed: bool) -> None:
+    """Gives an array its buckets ahead of its first element."""
+    zend_hash_real_init_ex(ht, packed)
+
+
+def zend_hash_real_init_ex(ht: HashTable, packed: bool) -> None:
     """Gives an empty array its buckets."""
     if not packed:
         ht.keys = []
@@ -35,14 +45,20 @@ def zend_hash_real_init(ht: HashTable, packed: bool) -> None:
 
 def zend_hash_packed_grow(ht: HashTable) -> None:
     """Doubles a packed array."""
-    efree(HT_DATA_SIZE(ht))
+    efree_size(HT_DATA_SIZE(ht))
     ht.size *= 2
-    allocate_buckets(ht)
+    ht.data_address = take_memory(HT_DATA_SIZE(ht)) + 8
+
+
+def zend_hash_extend(ht: HashTable, size: int, packed: bool) -> None:
+    """Makes room at once for the elements to come, in a table that is still empty."""
+    ht.size = max(ht.size, 1 << (size - 1).bit_length())
+    zend_hash_real_init_ex(ht, packed)
 
 
 def zend_hash_packed_to_hash(ht: HashTable) -> None:
     """Gives a packed array the hash slots that a string key or a key out of order needs."""
-    efree(HT_DATA_SIZE(ht))
+    free_buckets(ht)
     ht.keys = list(range(len(ht.data)))
     ht.index = {h: cell for h, cell in enumerate(ht.data) if cell.type}
     allocate_buckets(ht)
@@ -52,7 +68,7 @@ def zend_hash_packed_to_hash(ht: HashTable) -> None:
 def zend_hash_do_resize(ht: HashTable) -> None:
     """Makes room in a full table: by closing its holes if it has enough, else by doubling."""
     if len(ht.data) <= ht.count + (ht.count >> 5):
-        efree(HT_DATA_SIZE(ht))
+        free_buckets(ht)
         ht.size *= 2
         allocate_buckets(ht)
     zend_hash_rehash(ht)
@@ -89,5 +105,5 @@ def zend_hash_refill(ht: HashTable, cells: list[Zval], keys: list[Key] | None = 
             key, cell.u2 = keys[position], position
             index[key if isinstance(key, int) else key.val] = cell
     if not old_bytes or old_shape != (ht.size, keys is None):
-        efree(old_bytes)
+        efree_size(old_bytes)
         allocate_buckets(ht)

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from zdbg.vm.constants import GC_COLOR, GC_GREY, GC_WHITE
+
+#: While the collector marks: the colours of the values that have no `gc_info` to keep one in.
+colours: dict[Refcounted, int] = {}
+
 
 class Refcounted:
-    """A count of zero means that the value has been freed."""
+    """A count of zero means that the value has been freed, unless the collector has marked it."""
 
     refcount: int
     address: int
@@ -20,7 +25,15 @@ class Refcounted:
 
     @property
     def in_root_buffer(self) -> bool:
-        return getattr(self, "gc_info", 0) > 0
+        return max(getattr(self, "gc_info", 0), 0) & ~GC_COLOR > 0
+
+    @property
+    def colour(self) -> int:
+        return max(getattr(self, "gc_info", 0), colours.get(self, 0)) & GC_COLOR
+
+    @property
+    def is_freed(self) -> bool:
+        return not self.refcount and self.colour not in (GC_GREY, GC_WHITE)
 
     def destroy(self) -> None:
         """Frees the value, whose count has just reached zero."""

@@ -7,26 +7,45 @@ A function that stores `pData` moves its value in, and counts nothing but the ke
 from __future__ import annotations
 
 import re
+from typing import Any
 
 from zdbg.vm.annotations import zend_ulong
 from zdbg.vm.constants import IS_DOUBLE, IS_INDIRECT, IS_UNDEF, ZEND_LONG_MAX, ZEND_LONG_MIN
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import build, inline, macro
 from zdbg.vm.values.array import HashTable, Key, ZendArray, release_elements
 from zdbg.vm.values.buckets import (
     zend_hash_do_resize,
     zend_hash_packed_grow,
     zend_hash_packed_to_hash,
-    zend_hash_real_init,
+    zend_hash_real_init_ex,
 )
-from zdbg.vm.values.string import ZendString, zend_string_release
+from zdbg.vm.values.string import (
+    ZendString,
+    zend_string_hash,
+    zend_string_hash_val,
+    zend_string_init,
+    zend_string_release,
+)
 from zdbg.vm.values.zval import ZVAL_COPY_VALUE, Zval, new_zval, zval_ptr_dtor
+
+#: What to do about a key that is there already: replace its value, give up, or not even look.
+HASH_UPDATE, HASH_ADD, HASH_ADD_NEW = 1, 2, 10
+#: The key is the next free one.
+HASH_ADD_NEXT = 16
 
 _DECIMAL = re.compile(rb"0|-?[1-9][0-9]{0,18}").fullmatch
 
 
 def numeric_key(val: bytes) -> int | None:
     """The integer that a string key stands for, if it is written as PHP would write it."""
-    if val < b":" and _DECIMAL(val) and ZEND_LONG_MIN <= (h := int(val)) <= ZEND_LONG_MAX:
+    if val < b":" and (val >= b"0" or b"-0" <= val < b"-:"):
+        return zend_handle_numeric_str_ex(val)
+    return None
+
+
+def zend_handle_numeric_str_ex(val: bytes) -> int | None:
+    """Looks closer at a key that starts like a number."""
+    if _DECIMAL(val) and ZEND_LONG_MIN <= (h := int(val)) <= ZEND_LONG_MAX:
         return h
     return None
 
@@ -39,8 +58,13 @@ def symtable_key(key: ZendString) -> Key:
 # Finding. A cell may be IS_INDIRECT in a symbol table or a property table.
 
 
-@macro
+@inline
 def zend_hash_index_find(ht: HashTable, h: zend_ulong) -> Zval | None:
+    return _find_index(ht, h)
+
+
+@macro
+def _find_index(ht: ZendArray, h: int) -> Zval | None:
     if ht.index is not None:
         return ht.index.get(h)
     if not 0 <= h < len(ht.data):
@@ -49,14 +73,33 @@ def zend_hash_index_find(ht: HashTable, h: zend_ulong) -> Zval | None:
     return None if cell.type == IS_UNDEF else cell
 
 
-@macro
+@inline
 def zend_hash_find(ht: HashTable, key: ZendString) -> Zval | None:
-    key.hashed = True
-    return zend_hash_str_find(ht, key.val)
+    return zend_hash_find_bucket(ht, key)
+
+
+@inline
+def zend_hash_exists(ht: HashTable, key: ZendString) -> bool:
+    return zend_hash_find_bucket(ht, key) is not None
+
+
+@inline
+def zend_hash_find_bucket(ht: HashTable, key: ZendString) -> Zval | None:
+    """Where Zend follows the chain of the key's hash slot."""
+    zend_string_hash_val(key)
+    return find_bytes(ht, key.val)
+
+
+@inline
+def zend_hash_str_find(ht: HashTable, val: bytes) -> Zval | None:
+    """Finds a key that is no zend_string, and so has to be hashed each time."""
+    if build.exact:
+        zend_string_hash(val)
+    return find_bytes(ht, val)
 
 
 @macro
-def zend_hash_str_find(ht: HashTable, val: bytes) -> Zval | None:
+def find_bytes(ht: ZendArray, val: bytes) -> Zval | None:
     return None if ht.index is None else ht.index.get(val)
 
 
@@ -78,7 +121,25 @@ def zend_symtable_find(ht: HashTable, key: ZendString) -> Zval | None:
 
 
 def zend_hash_index_add_new(ht: HashTable, h: zend_ulong, pData: Zval) -> Zval:
-    """Adds an integer key that is not there yet. The array stays packed if it can."""
+    """Adds an integer key that is not there yet."""
+    return zend_hash_index_add_or_update_i(ht, h, pData, HASH_ADD_NEW)
+
+
+def zend_hash_index_add(ht: HashTable, h: zend_ulong, pData: Zval) -> Zval | None:
+    """Adds an integer key, unless it is there."""
+    return zend_hash_index_add_or_update_i(ht, h, pData, HASH_ADD)
+
+
+@inline
+def zend_hash_index_add_or_update_i(ht: HashTable, h: zend_ulong, pData: Zval, flag: int) -> Any:
+    """Stores under an integer key. The array stays packed if it can."""
+    if flag & HASH_ADD_NEW != HASH_ADD_NEW:
+        found = _find_index(ht, h)
+        if found is not None:
+            if flag & HASH_ADD:
+                return None
+            _overwrite(found, pData)
+            return found
     if ht.keys is None:
         _prepare_packed(ht, h)
     cell = new_zval(pData.type, pData.value)
@@ -97,7 +158,7 @@ def zend_hash_index_add_new(ht: HashTable, h: zend_ulong, pData: Zval) -> Zval:
 @macro
 def _prepare_packed(ht: ZendArray, h: int) -> None:
     if not ht.data_address:
-        zend_hash_real_init(ht, 0 <= h < ht.size)
+        zend_hash_real_init_ex(ht, 0 <= h < ht.size)
     elif h < len(ht.data):
         zend_hash_packed_to_hash(ht)  # filling a hole would break the order of insertion
     elif h >= ht.size:
@@ -109,13 +170,32 @@ def _prepare_packed(ht: ZendArray, h: int) -> None:
 
 def zend_hash_add_new(ht: HashTable, key: ZendString, pData: Zval) -> Zval:
     """Adds a string key that is not there yet."""
+    return zend_hash_add_or_update_i(ht, key, pData, HASH_ADD_NEW)
+
+
+def zend_hash_add(ht: HashTable, key: ZendString, pData: Zval) -> Zval | None:
+    """Adds a string key, unless it is there."""
+    return zend_hash_add_or_update_i(ht, key, pData, HASH_ADD)
+
+
+@inline
+def zend_hash_add_or_update_i(ht: HashTable, key: ZendString, pData: Zval, flag: int) -> Any:
+    """Stores under a string key, through IS_INDIRECT. The array is no longer packed afterwards."""
+    if flag != HASH_ADD_NEW and ht.index is not None:
+        found = zend_hash_find_bucket(ht, key)
+        if found is not None:
+            target: Any = found.value if found.type == IS_INDIRECT else found
+            if flag == HASH_ADD and target.type:
+                return None
+            _overwrite(target, pData)
+            return target
     if ht.keys is None:
         if ht.data_address:
             zend_hash_packed_to_hash(ht)
         else:
-            zend_hash_real_init(ht, False)
+            zend_hash_real_init_ex(ht, False)
     key.refcount += 1
-    key.hashed = True
+    zend_string_hash_val(key)
     cell = new_zval(pData.type, pData.value)
     _append_bucket(ht, key, key.val, cell)
     return cell
@@ -133,10 +213,12 @@ def _append_bucket(ht: ZendArray, key: Key, plain_key: int | bytes, cell: Zval) 
     ht.count += 1
 
 
-@macro
+@inline
 def zend_hash_next_index_insert(ht: HashTable, pData: Zval) -> Zval | None:
     """Appends. That fails only when the largest integer is a key already."""
     h = ht.next_free
+    if build.exact:
+        return zend_hash_index_add_or_update_i(ht, h, pData, HASH_ADD | HASH_ADD_NEXT)
     if ht.keys is None and ht.data_address and len(ht.data) == h < ht.size:
         cell = new_zval(pData.type, pData.value)
         ht.data.append(cell)
@@ -148,22 +230,33 @@ def zend_hash_next_index_insert(ht: HashTable, pData: Zval) -> Zval | None:
     return zend_hash_index_add_new(ht, h, pData)
 
 
+def zend_hash_next_index_insert_new(ht: HashTable, pData: Zval) -> Zval:
+    """Appends to an array that is being built."""
+    return zend_hash_index_add_or_update_i(ht, ht.next_free, pData, HASH_ADD_NEW | HASH_ADD_NEXT)
+
+
 def zend_hash_index_update(ht: HashTable, h: zend_ulong, pData: Zval) -> Zval:
-    cell = zend_hash_index_find(ht, h)
-    if cell is None:
-        return zend_hash_index_add_new(ht, h, pData)
-    _overwrite(cell, pData)
-    return cell
+    return zend_hash_index_add_or_update_i(ht, h, pData, HASH_UPDATE)
 
 
 def zend_hash_update(ht: HashTable, key: ZendString, pData: Zval) -> Zval:
     """Adds or replaces, through IS_INDIRECT."""
-    cell = zend_hash_find(ht, key)
-    if cell is None:
-        return zend_hash_add_new(ht, key, pData)
-    target: Zval = cell.value if cell.type == IS_INDIRECT else cell
-    _overwrite(target, pData)
-    return target
+    return zend_hash_add_or_update_i(ht, key, pData, HASH_UPDATE)
+
+
+def zend_hash_str_update(ht: HashTable, val: bytes, pData: Zval) -> Zval:
+    """As zend_hash_update, with a key that is no zend_string yet."""
+    key = zend_string_init(val)
+    cell = zend_hash_add_or_update_i(ht, key, pData, HASH_UPDATE)
+    zend_string_release(key)
+    return cell
+
+
+def zend_symtable_str_update(ht: HashTable, val: bytes, pData: Zval) -> Zval:
+    h = numeric_key(val)
+    return (
+        zend_hash_str_update(ht, val, pData) if h is None else zend_hash_index_update(ht, h, pData)
+    )
 
 
 def zend_hash_key_update(ht: HashTable, key: Key, pData: Zval) -> Zval:
@@ -190,18 +283,19 @@ def _overwrite(cell: Zval, pData: Zval) -> None:
 
 
 def zend_hash_index_del(ht: HashTable, h: zend_ulong) -> bool:
-    cell = zend_hash_index_find(ht, h)
+    cell = _find_index(ht, h)
     if cell is None:
         return False
     if ht.index is not None:
         del ht.index[h]
-    _leave_hole(ht, cell)
+    _zend_hash_del_el_ex(ht, cell)
     return True
 
 
 def zend_hash_del(ht: HashTable, key: ZendString) -> bool:
     """Deletes a bucket. If it is IS_INDIRECT, the variable behind it stays as it is."""
-    cell = zend_hash_find(ht, key)
+    zend_string_hash_val(key)
+    cell = find_bytes(ht, key.val)
     if cell is None:
         return False
     assert ht.index is not None and ht.keys is not None
@@ -209,13 +303,14 @@ def zend_hash_del(ht: HashTable, key: ZendString) -> bool:
     stored_key = ht.keys[cell.u2]
     assert isinstance(stored_key, ZendString)
     zend_string_release(stored_key)
-    _leave_hole(ht, cell)
+    _zend_hash_del_el_ex(ht, cell)
     return True
 
 
 def zend_hash_del_ind(ht: HashTable, key: ZendString) -> bool:
     """Deletes an element. If it is IS_INDIRECT, the variable is unset and its bucket stays."""
-    cell = zend_hash_find(ht, key)
+    key.hashed = True
+    cell = find_bytes(ht, key.val)
     if cell is None or cell.type != IS_INDIRECT:
         return zend_hash_del(ht, key)
     variable = cell.value
@@ -230,7 +325,8 @@ def zend_hash_key_del(ht: HashTable, key: Key) -> bool:
     return zend_hash_index_del(ht, key) if isinstance(key, int) else zend_hash_del_ind(ht, key)
 
 
-def _leave_hole(ht: ZendArray, cell: Zval) -> None:
+def _zend_hash_del_el_ex(ht: ZendArray, cell: Zval) -> None:
+    """Leaves a hole in the place of an element."""
     ht.count -= 1
     data = ht.data
     if cell is data[-1]:  # holes at the end are given back

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.constants import E_ERROR
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import build, inline, macro
 from zdbg.vm.upcalls import upcalls
 
 #: The heap grows downwards from here, and never uses an address twice. The VM stack lies above.
@@ -11,6 +11,7 @@ HEAP_START = 0x7FFFF7A14000
 #: What PHP has allocated before a script begins, about.
 _BASELINE = 349_000
 _PEAK_STEP = 1 << 15
+ZEND_MM_MAX_SMALL_SIZE = 3072
 #: Python cannot even report that it has run out of memory. So each time usage has grown by the
 #: step, the system must still have the reserve to give.
 _SYSTEM_STEP, _SYSTEM_RESERVE = 2 << 20, 64 << 20
@@ -85,8 +86,19 @@ def _system_has_room(size: int) -> bool:
 heap = Heap()
 
 
+class Scratch:
+    """A block whose allocations leave no trace: for values that only the exact build makes."""
+
+    def __enter__(self) -> None:
+        self._before = heap.top, heap.floor, heap.peak, heap.limit
+        heap.limit = 1 << 62
+
+    def __exit__(self, *_: object) -> None:
+        heap.top, heap.floor, heap.peak, heap.limit = self._before
+
+
 @macro
-def emalloc(size: int) -> int:
+def take_memory(size: int) -> int:
     """`size` is a multiple of 8."""
     address = heap.top = heap.top - size
     if address < heap.floor:
@@ -94,6 +106,42 @@ def emalloc(size: int) -> int:
     return address
 
 
+@inline
+def zend_mm_alloc_small(size: int) -> int:
+    """Where Zend takes a block from the free list for its size."""
+    return take_memory(size)
+
+
+@inline
+def zend_mm_alloc_heap(size: int) -> int:
+    if build.exact and size <= ZEND_MM_MAX_SMALL_SIZE:
+        return zend_mm_alloc_small(size)
+    return take_memory(size)
+
+
+@inline
+def emalloc(size: int) -> int:
+    """Memory that lasts no longer than the request. A struct of fixed size does not come here."""
+    if build.exact:
+        return zend_mm_alloc_heap(size)
+    return take_memory(size)
+
+
+@inline
+def erealloc(ptr: int, old_size: int, size: int) -> int:
+    """Resizes a block, which may move."""
+    if size == old_size:
+        return ptr
+    efree_size(old_size)
+    return take_memory(size)
+
+
+@inline
+def efree(ptr: int, size: int) -> None:
+    """Gives a block back."""
+    heap.floor -= size
+
+
 @macro
-def efree(size: int) -> None:
+def efree_size(size: int) -> None:
     heap.floor -= size

@@ -10,17 +10,17 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from zdbg.vm import constants as c
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.buckets import zend_hash_refill
 from zdbg.vm.values.hash import (
     zend_hash_index_update,
     zend_hash_next_index_insert,
     zend_hash_update,
-    zend_symtable_update,
+    zend_symtable_str_update,
 )
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.resource import Resource
-from zdbg.vm.values.string import ZendString, zend_string_init, zend_string_release
+from zdbg.vm.values.string import ZendString, new_string
 from zdbg.vm.values.zval import ZVAL_COPY, Zval, zval_add_ref, zval_ptr_dtor
 
 Native: TypeAlias = (
@@ -50,7 +50,7 @@ def store(z: Zval, value: Native) -> None:
     held: Any = value
     kind = type(value)
     if kind is bytes:
-        z.value = zend_string_init(held)
+        z.value = new_string(held)
         z.type = c.IS_STRING
     elif kind is bool:
         z.type = c.IS_TRUE if value else c.IS_FALSE
@@ -105,21 +105,18 @@ def array_set(ht: ZendArray, key: int | bytes | ZendString, value: Native) -> Zv
         return zend_hash_index_update(ht, key, element)
     if isinstance(key, ZendString):
         return zend_hash_update(ht, key, element)
-    string = zend_string_init(key)
-    cell = zend_symtable_update(ht, string, element)
-    zend_string_release(string)
-    return cell
+    return zend_symtable_str_update(ht, key, element)
 
 
 def new_list(values: Iterable[Native]) -> ZendArray:
-    ht = zend_new_array()
+    ht = array_init()
     if cells := [to_element(value) for value in values]:
         zend_hash_refill(ht, cells)
     return ht
 
 
 def new_map(items: Mapping[bytes, Native]) -> ZendArray:
-    ht = zend_new_array()
+    ht = array_init()
     for key, value in items.items():
         array_set(ht, key, value)
     return ht

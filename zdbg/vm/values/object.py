@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, TypeVar
 
 from zdbg.vm.constants import IS_OBJ_DESTRUCTOR_CALLED, IS_OBJ_FREE_CALLED, IS_OBJECT
+from zdbg.vm.macro import inline, macro
 from zdbg.vm.values.counted import Collectable
 from zdbg.vm.values.heap import efree, emalloc
 from zdbg.vm.values.roots import gc_remove_from_buffer
@@ -66,13 +67,19 @@ def zend_object_std_init(obj: Object, ce: ClassEntry, handlers: ObjectHandlers) 
     obj.handlers = handlers
     obj.properties = obj.guards = None
     obj.properties_table = []
+    zend_objects_store_put(obj)
+    return obj
+
+
+@inline
+def zend_objects_store_put(obj: ZendObject) -> None:
+    """Gives an object the handle that was given back last, or else a new one."""
     if objects_store.free_handles:
         obj.handle = objects_store.free_handles.pop()
         objects_store.object_buckets[obj.handle] = obj
     else:
         obj.handle = len(objects_store.object_buckets)
         objects_store.object_buckets.append(obj)
-    return obj
 
 
 def zend_objects_store_del(object: ZendObject) -> None:
@@ -86,15 +93,20 @@ def zend_objects_store_del(object: ZendObject) -> None:
         object.refcount -= 1
         if object.refcount:
             return
+    free_object(object)
+    if object.gc_info:
+        gc_remove_from_buffer(object)
+
+
+@macro
+def free_object(object: ZendObject) -> None:
     objects_store.object_buckets[object.handle] = None
     if not object.flags & IS_OBJ_FREE_CALLED:
         object.flags |= IS_OBJ_FREE_CALLED
         object.refcount += 1
         object.handlers.free_obj(object)
         object.refcount -= 1
-    if object.gc_info:
-        gc_remove_from_buffer(object)
-    efree(object.struct_size + 16 * len(object.properties_table))
+    efree(object.address, object.struct_size + 16 * len(object.properties_table))
     objects_store.free_handles.append(object.handle)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from zdbg.vm.constants import IS_RESOURCE
 from zdbg.vm.values.counted import Refcounted
-from zdbg.vm.values.heap import efree, emalloc
+from zdbg.vm.values.heap import efree_size, zend_mm_alloc_small
 
 #: EG(regular_list), by handle.
 regular_list: dict[int, Resource] = {}
@@ -21,7 +21,7 @@ class Resource(Refcounted):
 
     def __init__(self, ptr: Any, type_name: str) -> None:
         self.refcount = 1
-        self.address = emalloc(24)
+        self.address = zend_mm_alloc_small(24)
         self.handle = Resource.last_handle = Resource.last_handle + 1
         self.ptr = ptr
         self.type_name = type_name
@@ -34,5 +34,5 @@ class Resource(Refcounted):
 
     def destroy(self) -> None:
         regular_list.pop(self.handle, None)
-        efree(24)
+        efree_size(24)
         self.close()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.constants import GC_COLOR, GC_PURPLE
+from zdbg.vm.macro import macro
 from zdbg.vm.upcalls import upcalls
 from zdbg.vm.values.counted import Collectable
 
@@ -54,6 +55,12 @@ def _collect_around(ref: Collectable) -> bool:
 
 
 def gc_remove_from_buffer(ref: Collectable) -> None:
+    """A root that is freed gives its place back."""
+    leave_buffer(ref)
+
+
+@macro
+def leave_buffer(ref: Collectable) -> None:
     place = ref.gc_info & ~GC_COLOR
     ref.gc_info = 0
     if GC_G.roots.get(place) is ref:

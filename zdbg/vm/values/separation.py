@@ -5,8 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 from zdbg.vm.constants import IS_ARRAY, IS_DOUBLE, IS_INDIRECT, IS_REFERENCE, IS_STRING
-from zdbg.vm.macro import macro
-from zdbg.vm.values.array import UNCOUNTED, HashTable, Key, ZendArray, zend_new_array
+from zdbg.vm.macro import inline, macro
+from zdbg.vm.values.array import (
+    UNCOUNTED,
+    HashTable,
+    Key,
+    ZendArray,
+    allocate_array,
+    make_empty,
+)
 from zdbg.vm.values.buckets import allocate_buckets
 from zdbg.vm.values.string import ZSTR_IS_INTERNED, zend_string_init
 from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_COPY_VALUE, Zval
@@ -14,7 +21,8 @@ from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_COPY_VALUE, Zval
 
 def zend_array_dup(source: HashTable) -> HashTable:
     """A new array with the same elements. The values themselves are shared, not copied."""
-    target = zend_new_array()
+    target = allocate_array()
+    make_empty(target, 0)
     target.size = source.size
     if not source.data:
         return target
@@ -94,22 +102,31 @@ def SEPARATE_STRING(z: Zval) -> None:
 def SEPARATE_ZVAL_NOREF(z: Zval) -> None:
     """Separates an array, or a string that is not interned."""
     if z.type > IS_DOUBLE:
-        if z.type == IS_ARRAY:
-            SEPARATE_ARRAY(z)
-        elif z.type == IS_STRING and not ZSTR_IS_INTERNED(z.value):
-            SEPARATE_STRING(z)
+        if z.type == IS_ARRAY or (z.type == IS_STRING and not ZSTR_IS_INTERNED(z.value)):
+            if z.value.refcount > 1:
+                z.value.refcount -= 1
+                zval_copy_ctor_func(z)
 
 
 @macro
 def zval_copy_ctor(z: Zval) -> None:
     """Makes a value just moved into `z` its own: arrays and strings are duplicated."""
     if z.type > IS_DOUBLE:
-        if z.type == IS_ARRAY and z.value.gc_info != UNCOUNTED:
-            z.value = zend_array_dup(z.value)
-        elif z.type == IS_STRING and not ZSTR_IS_INTERNED(z.value):
-            z.value = zend_string_init(z.value.val)
+        if (z.type == IS_ARRAY and z.value.gc_info != UNCOUNTED) or (
+            z.type == IS_STRING and not ZSTR_IS_INTERNED(z.value)
+        ):
+            zval_copy_ctor_func(z)
         else:
             z.value.refcount += 1
+
+
+@inline
+def zval_copy_ctor_func(z: Zval) -> None:
+    """Points a zval at a duplicate of its array or string."""
+    if z.type == IS_ARRAY:
+        z.value = zend_array_dup(z.value)
+    else:
+        z.value = zend_string_init(z.value.val)
 
 
 @macro

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from zdbg.vm.constants import IS_STRING
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import build, inline, macro
 from zdbg.vm.values.counted import Refcounted
-from zdbg.vm.values.heap import efree, emalloc
+from zdbg.vm.values.heap import efree, emalloc, erealloc
 
 #: An interned string starts at this count, so code counts it like any other and it is never
 #: freed or written in place. Zend does not count it at all: `interned` tells the two apart.
@@ -46,7 +46,7 @@ class ZendString(Refcounted):
         return cstr(self.val)
 
     def destroy(self) -> None:
-        efree(ZSTR_SIZE(len(self.val)))
+        efree(self.address, ZSTR_SIZE(len(self.val)))
 
 
 class BufferedString(ZendString):
@@ -72,7 +72,7 @@ class BufferedString(ZendString):
         return bytes(self.buffer[start:stop])
 
     def destroy(self) -> None:
-        efree(_buffer_size(len(self.buffer)))
+        efree(self.address, _buffer_size(len(self.buffer)))
 
 
 def cstr(val: bytes) -> str:
@@ -96,35 +96,61 @@ def ZSTR_VIEW(string: ZendString) -> bytes | bytearray:
     return string.val if type(string) is ZendString else string.buffer
 
 
-@macro
-def zend_string_init(val: bytes) -> ZendString:
-    """A new string, with a count of one."""
+@inline
+def zend_string_alloc(length: int) -> ZendString:
+    """A string with a count of one, whose bytes the caller fills in."""
     string = ZendString()
     string.refcount = 1
-    string.val = val
     string.hashed = False
-    string.address = emalloc(ZSTR_SIZE(len(val)))
+    string.address = emalloc(ZSTR_SIZE(length))
+    if build.exact:
+        string.val = bytes(length)
     return string
 
 
 @macro
+def new_string(val: bytes) -> ZendString:
+    """A string that C would build in its place."""
+    string = zend_string_alloc(len(val))
+    string.val = val
+    return string
+
+
+@inline
+def zend_string_init(val: bytes) -> ZendString:
+    """A new string with a copy of some bytes, and a count of one."""
+    string = zend_string_alloc(len(val))
+    string.val = val
+    return string
+
+
+@inline
 def zend_string_copy(string: ZendString) -> ZendString:
     string.refcount += 1
     return string
 
 
-@macro
+@inline
 def zend_string_release(string: ZendString) -> None:
     string.refcount -= 1
     if not string.refcount:
-        rc_dtor(string)
+        if type(string) is ZendString:
+            efree(string.address, ZSTR_SIZE(len(string.val)))
+        else:
+            string.destroy()
 
 
-@macro
+@inline
+def zend_string_free(string: ZendString) -> None:
+    """Frees a string that nobody holds."""
+    efree(string.address, ZSTR_SIZE(len(string.val)))
+
+
+@inline
 def rc_dtor(counted: Any) -> None:
-    """Most of what is freed is plain strings, which need no call."""
+    """Frees a value whose count has reached zero. Most are plain strings, which need no call."""
     if type(counted) is ZendString:
-        efree(ZSTR_SIZE(len(counted.val)))
+        zend_string_free(counted)
     else:
         counted.destroy()
 
@@ -134,15 +160,11 @@ def zend_string_extend(string: ZendString, tail: bytes) -> None:
     string.hashed = False
     if type(string) is ZendString and len(string.val) < _BUFFER_FROM:
         val = string.val
-        old_size, new_size = ZSTR_SIZE(len(val)), ZSTR_SIZE(len(val) + len(tail))
         string.val = val + tail
-        if new_size != old_size:
-            _reallocate(string, old_size, new_size)
+        _reallocate(string, ZSTR_SIZE(len(val)), ZSTR_SIZE(len(val) + len(tail)))
         return
     buffer = _writable(string)
-    old_size, new_size = _buffer_size(len(buffer)), _buffer_size(len(buffer) + len(tail))
-    if new_size != old_size:
-        _reallocate(string, old_size, new_size)
+    _reallocate(string, _buffer_size(len(buffer)), _buffer_size(len(buffer) + len(tail)))
     buffer += tail
 
 
@@ -172,8 +194,20 @@ def _buffer_size(length: int) -> int:
 
 @macro
 def _reallocate(string: ZendString, old_size: int, new_size: int) -> None:
-    efree(old_size)
-    string.address = emalloc(new_size)
+    if new_size != old_size or build.exact:
+        string.address = erealloc(string.address, old_size, new_size)
+
+
+@inline
+def zend_string_hash_val(string: ZendString) -> None:
+    """A string's hash is worked out once, when it first serves as a key."""
+    if build.exact and not string.hashed:
+        zend_hash_func(string.val)
+    string.hashed = True
+
+
+def zend_hash_func(val: bytes) -> int:
+    return zend_string_hash(val)
 
 
 def zend_string_hash(val: bytes) -> int:
@@ -189,15 +223,15 @@ interned_strings: dict[bytes, ZendString] = {}
 
 def intern(val: bytes) -> ZendString:
     """The one interned string with these bytes. Nobody needs to release it."""
-    return interned_strings.get(val) or zend_new_interned_string(zend_string_init(val))
+    return interned_strings.get(val) or zend_new_interned_string(new_string(val))
 
 
 def zend_new_interned_string(string: ZendString) -> ZendString:
     """Takes over `string`, and interns it in place unless its like is interned already."""
     known = interned_strings.setdefault(string.val, string)
     if known is string:
+        zend_string_hash_val(string)
         string.refcount = INTERNED_COUNT
-        string.hashed = True
     else:
         zend_string_release(string)
     return known

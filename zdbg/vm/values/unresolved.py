@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from zdbg.vm.constants import IS_CONSTANT_AST
 from zdbg.vm.values.counted import Refcounted
-from zdbg.vm.values.heap import efree, emalloc
+from zdbg.vm.values.heap import efree_size, emalloc, zend_mm_alloc_small
 from zdbg.vm.values.string import ZSTR_SIZE, ZendString
 from zdbg.vm.values.zval import zval_ptr_dtor_nogc
 
@@ -35,11 +35,11 @@ class AstRef(Refcounted):
 
     def __init__(self, ast: Ast) -> None:
         self.refcount = 1
-        self.address = emalloc(16)
+        self.address = zend_mm_alloc_small(16)
         self.ast = ast
 
     def destroy(self) -> None:
-        efree(16)
+        efree_size(16)
         pending = [self.ast]
         while pending:
             node = pending.pop()

@@ -25,11 +25,11 @@ from zdbg.vm.constants import (
     IS_UNDEF,
     TYPE_NAMES,
 )
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import build, inline, macro
 from zdbg.vm.values.counted import Collectable, Refcounted
-from zdbg.vm.values.heap import efree, emalloc
+from zdbg.vm.values.heap import efree_size, zend_mm_alloc_small
 from zdbg.vm.values.roots import gc_possible_root
-from zdbg.vm.values.string import ZendString, rc_dtor, zend_string_init
+from zdbg.vm.values.string import ZendString, new_string, rc_dtor
 
 if TYPE_CHECKING:
     from zdbg.vm.values.array import ZendArray
@@ -62,8 +62,8 @@ class Reference(Refcounted):
     gc_type = IS_REFERENCE
 
     def destroy(self) -> None:
-        efree(24)
-        zval_ptr_dtor(self.val)
+        efree_size(24)
+        i_zval_ptr_dtor(self.val)
 
 
 @macro
@@ -114,7 +114,7 @@ def ZVAL_STR_COPY(z: Zval, string: ZendString) -> None:
 
 @macro
 def ZVAL_STRING(z: Zval, val: bytes) -> None:
-    ZVAL_STR(z, zend_string_init(val))
+    ZVAL_STR(z, new_string(val))
 
 
 @macro
@@ -162,7 +162,7 @@ def ZVAL_NEW_REF(z: Zval, source: Zval) -> None:
     """Moves the value of `source`, which may be `z`, into a new reference."""
     ref = Reference()
     ref.refcount = 1
-    ref.address = emalloc(24)
+    ref.address = zend_mm_alloc_small(24)
     ref.val = new_zval(source.type, source.value)
     z.value = ref
     z.type = IS_REFERENCE
@@ -183,10 +183,10 @@ def ZVAL_UNREF(z: Zval) -> None:
     if ref.refcount:
         Z_TRY_ADDREF(z)
     else:
-        efree(24)
+        efree_size(24)
 
 
-@macro
+@inline
 def zval_add_ref(z: Zval) -> None:
     """Counts a value just moved into an array. A reference with one holder is not kept."""
     if z.type > IS_DOUBLE:
@@ -199,8 +199,14 @@ def zval_add_ref(z: Zval) -> None:
 # Releasing
 
 
-@macro
+@inline
 def zval_ptr_dtor(z: Zval) -> None:
+    """Lets go of a value. The executor and the tables call what this calls."""
+    i_zval_ptr_dtor(z)
+
+
+@inline
+def i_zval_ptr_dtor(z: Zval) -> None:
     """Lets go of a value. One that lives on may be part of a garbage cycle."""
     if z.type > IS_DOUBLE:
         counted = z.value
@@ -211,9 +217,31 @@ def zval_ptr_dtor(z: Zval) -> None:
             gc_check_possible_root(z)
 
 
-@macro
+@inline
 def zval_ptr_dtor_nogc(z: Zval) -> None:
-    """Lets go of a value without telling the collector. Zend's `zval_dtor` does the same."""
+    """Lets go of a value without telling the collector."""
+    Z_RELEASE(z)
+
+
+@inline
+def zval_dtor(z: Zval) -> None:
+    """As zval_ptr_dtor_nogc, for a zval that is about to get another value."""
+    if z.type > IS_DOUBLE:
+        if not build.exact or z.value.is_counted:
+            zval_dtor_func(z.value)
+        else:
+            z.value.refcount -= 1
+
+
+@inline
+def zval_dtor_func(counted: Any) -> None:
+    counted.refcount -= 1
+    if not counted.refcount:
+        counted.destroy()
+
+
+@macro
+def Z_RELEASE(z: Zval) -> None:
     if z.type > IS_DOUBLE:
         counted = z.value
         counted.refcount -= 1
@@ -221,14 +249,14 @@ def zval_ptr_dtor_nogc(z: Zval) -> None:
             rc_dtor(counted)
 
 
-@macro
+@inline
 def gc_check_possible_root(z: Zval) -> None:
     held = ZVAL_DEREF(z)
     if IS_ARRAY <= held.type <= IS_OBJECT and not held.value.gc_info:
         gc_possible_root(held.value)
 
 
-@macro
+@inline
 def OBJ_RELEASE(obj: Collectable) -> None:
     obj.refcount -= 1
     if not obj.refcount:

@@ -12,7 +12,7 @@ from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.errors import zend_get_executed_lineno
 from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.values.array import ZendArray, zend_array_count
-from zdbg.vm.values.hash import zend_hash_index_find, zend_hash_str_find
+from zdbg.vm.values.hash import find_bytes, zend_hash_index_find
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.roots import GC_G
 from zdbg.vm.values.string import zend_string_hash
@@ -21,9 +21,7 @@ from zdbg.vm.values.string import zend_string_hash
 class BuiltinExecutor:
     def find(self, table: int, key: bytes | int) -> int:
         ht = _table_at(table, "const HashTable")
-        cell = (
-            zend_hash_index_find(ht, key) if isinstance(key, int) else zend_hash_str_find(ht, key)
-        )
+        cell = zend_hash_index_find(ht, key) if isinstance(key, int) else find_bytes(ht, key)
         return bucket_address(ht, ht.data.index(cell)) if cell else 0
 
     def count(self, table: int) -> int:

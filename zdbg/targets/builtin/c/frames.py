@@ -6,9 +6,10 @@ import sys
 from collections.abc import Iterator
 from types import CodeType, FrameType
 
-from zdbg.cview.datatypes.ctype import VOID
+from zdbg.cview.datatypes.ctype import VOID, CType
 from zdbg.cview.facts.handlers import parse_handler
 from zdbg.cview.value import UNASSIGNED, Value, absent
+from zdbg.targets.builtin.c.declared import value_of
 from zdbg.targets.builtin.c.target import c_target
 from zdbg.targets.builtin.c.values import from_python, to_python
 from zdbg.targets.builtin.symbols.functions import (
@@ -23,7 +24,6 @@ from zdbg.targets.builtin.symbols.signatures import (
     type_of_local,
     variable_names,
 )
-from zdbg.vm.macro import MACROS
 
 _WRAPPER, _FUSED = "<builtin>", "<fused>"
 
@@ -66,6 +66,8 @@ class EngineFrame:
             return {"execute_data": "ExecuteData", "return_value": "Zval"}
         if self._is_generated:
             return {"execute_data": "ExecuteData"}
+        if prototype := self.symbol.prototype:
+            return dict.fromkeys(prototype.parameters, "")
         return parameter_annotations(self.symbol.function)
 
     def local_names(self) -> list[str]:
@@ -94,8 +96,15 @@ class EngineFrame:
             return None
         frame = self.wrapper if self.wrapper and name in parameters else self.python_frame
         target, variables = c_target(), frame.f_locals
-        held = variables.get(name)
-        declared = declared_type(self.name, name, parameters.get(name, ""))
+        held, prototype = variables.get(name), self.symbol.prototype
+        if prototype and (parameter := prototype.parameters.get(name)):
+            declared: CType | None = parameter.type
+            if parameter.source not in variables:
+                return from_python(target, declared, value_of(parameter, variables), name)
+            name, held = parameter.source, variables[parameter.source]
+        else:
+            annotations = parameter_annotations(self.symbol.function) if prototype else parameters
+            declared = declared_type(self.name, name, annotations.get(name, ""))
         if name not in variables:
             return absent(
                 target, declared or type_of_local(name, None) or VOID.pointer, name, UNASSIGNED
@@ -125,15 +134,13 @@ def is_visible(python_frame: FrameType) -> bool:
     """Whether it runs a function that C has too. A built-in's body counts, and its wrapper not."""
     code = python_frame.f_code
     if code not in _visible:
-        function = python_frame.f_globals.get(code.co_name)
-        is_macro = callable(function) and function in MACROS
-        is_engine = code.co_filename.startswith(VM_FOLDER)
-        _visible[code] = is_engine and not is_macro and _symbol(code) is not None
+        symbol = _symbol(code) if code.co_filename.startswith(VM_FOLDER) else None
+        _visible[code] = symbol is not None and not symbol.is_helper
     return _visible[code]
 
 
 def c_frames(python_frame: FrameType | None, show_macro: bool = False) -> list[EngineFrame]:
-    """Innermost first. With `show_macro`, the innermost is shown even if it is a macro's."""
+    """Innermost first. With `show_macro`, the innermost is shown even if it is a helper's."""
     return list(each_c_frame(python_frame, show_macro))
 
 
@@ -167,5 +174,7 @@ def _fused_frame(frame: FrameType) -> EngineFrame | None:
 def return_value(function: EngineFunction, result: object) -> Value | None:
     """What `finish` shows. None for a function that is void, or whose result C does not have."""
     type = function.type.target
+    if function.prototype:
+        result = value_of(function.prototype.result, {"result": result})
     value = None if type is VOID else from_python(c_target(), type, result)
     return None if value is None or value.unknown else value

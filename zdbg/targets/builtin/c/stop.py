@@ -12,6 +12,7 @@ from zdbg.cview.target import Function
 from zdbg.cview.value import Value, void
 from zdbg.errors import DebuggerError, MemoryFault
 from zdbg.php.variables import find_variable
+from zdbg.targets.builtin.c.declared import value_of
 from zdbg.targets.builtin.c.frames import EngineFrame
 from zdbg.targets.builtin.c.target import c_target
 from zdbg.targets.builtin.c.values import from_python, to_python
@@ -60,16 +61,27 @@ class BuiltinStop:
     def callee(self, address: int) -> EngineFunction:
         name, offset = code_symbol(address) or ("", 0)
         function = None if offset else find_function(name)
-        if function is None or function.kind != "function":
+        if function is None or function.kind != "function" or _positions(function) is None:
             raise DebuggerError("zdbg cannot call that function.", "`php EXPR` runs PHP code")
         return function
 
     def call(self, function: Function, arguments: list[Value]) -> Value:
-        target, body = c_target(), self.callee(function.address).function
-        pairs = zip(arguments, parameter_annotations(body).values(), strict=True)
-        passed = [_passed(value, annotation) for value, annotation in pairs]
-        result, type = target.call_engine(body, *passed), function.type.target
+        target, callee = c_target(), self.callee(function.address)
+        annotations = parameter_annotations(callee.function).values()
+        pairs = zip(_positions(callee) or (), annotations, strict=True)
+        passed = [_passed(arguments[position], annotation) for position, annotation in pairs]
+        result, type = target.call_engine(callee.function, *passed), function.type.target
+        if callee.prototype:
+            result = value_of(callee.prototype.result, {"result": result})
         return void(target) if type is VOID else from_python(target, type, result)
+
+
+def _positions(function: EngineFunction) -> list[int] | None:
+    """Which of C's arguments each of Python's is. None if one of them is none of C's."""
+    names = list(parameter_annotations(function.function))
+    prototype = function.prototype
+    sources = [it.source for it in prototype.parameters.values()] if prototype else names
+    return [sources.index(name) for name in names] if set(names) <= set(sources) else None
 
 
 def _passed(value: Value, annotation: str) -> Any:

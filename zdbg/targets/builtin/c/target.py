@@ -16,6 +16,7 @@ from zdbg.targets.builtin.models.variables import global_variables
 from zdbg.targets.builtin.symbols.functions import (
     EngineFunction,
     all_functions,
+    behind_macro,
     find_bodiless,
     find_function,
     function_names,
@@ -61,7 +62,12 @@ class BuiltinMemory:
 
 class BuiltinSymbols:
     def find(self, name: str) -> Symbol | None:
-        return global_variables().get(name) or find_bodiless(name) or find_function(name)
+        return (
+            global_variables().get(name)
+            or find_bodiless(name)
+            or find_function(name)
+            or behind_macro(name)
+        )
 
     def at(self, address: int) -> Position | None:
         return access.symbol_at(address)

@@ -10,7 +10,7 @@ from zdbg.cview.value import NOT_MODELLED, Value, absent, number
 from zdbg.errors import DebuggerError
 from zdbg.targets.builtin.facts.table import named
 from zdbg.targets.builtin.memory.access import assemble, bits_of, leaves, things_at
-from zdbg.targets.builtin.memory.blocks import Record, c_string, row_of
+from zdbg.targets.builtin.memory.blocks import UNKNOWN, Record, c_string, row_of
 from zdbg.targets.builtin.memory.space import space
 from zdbg.targets.builtin.models.owners import bytes_address
 from zdbg.targets.builtin.models.zvals import ZVAL
@@ -27,6 +27,8 @@ def from_python(target: CTarget, type: CType | None, thing: object, name: str = 
 
 
 def _bits(type: CType, thing: object) -> int | float | None:
+    if thing is UNKNOWN:
+        return None
     if isinstance(thing, str):
         thing = thing.encode("latin-1", "replace")
     if isinstance(thing, bytes):

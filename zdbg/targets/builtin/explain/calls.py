@@ -14,10 +14,11 @@ from zdbg.php.names import class_name, function_label, function_name, quoted
 from zdbg.php.text import php_text
 from zdbg.php.values import Pointer
 from zdbg.targets.builtin.c.frames import is_visible
-from zdbg.targets.builtin.symbols.functions import find_function, function_of
+from zdbg.targets.builtin.symbols.functions import defined_at, find_function, function_of
 from zdbg.vm import constants as c
 from zdbg.vm.annotations import Out
 from zdbg.vm.globals import EG
+from zdbg.vm.macro import is_macro
 from zdbg.vm.runtime.execution.calls import Callback
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
@@ -35,14 +36,16 @@ _ZEND_NAME = re.compile(
 _BOOKKEEPING = re.compile(
     r"zend_get_executed_\w+|zend_get_(this_object|called_scope)|is_numeric_string"
     r"|zend_(compare|error_impl|parse_arg|verify_property_access|string_write|hash_(key_\w+|refill|iterator))|zval_get_bytes"
-    r"|gc_remove_from_buffer"
+    r"|gc_remove_from_buffer|zend_(hash_func|string_hash|function_dtor|handle_numeric_str_ex)"
 ).fullmatch
 #: They are shown, but not what they call.
 _CLOSED = re.compile(
-    r"execute_ex|compile_\w+|zend_(error|throw|type_error|gc_collect)\w*|php_(output_write|error_docref)"
+    r"execute_ex|compile_\w+|zend_(error|throw|type_error)\w*|php_(output_write|error_docref)"
 ).fullmatch
 #: The zvals that a function only writes: what they hold before is stale.
 _RESULTS = ("result", "return_value", "retval", "res", "rv", "writeobj")
+_GC_WALKS = ("gc_mark_grey", "gc_scan", "gc_scan_black", "gc_collect_white")
+_COLOURS = {c.GC_BLACK: "black", c.GC_GREY: "grey", c.GC_WHITE: "white", c.GC_PURPLE: "purple"}
 #: The text of what C has no value for, such as a Python dict.
 _NO_C = "..."
 _CONSTANTS = {
@@ -121,13 +124,17 @@ class CallTracer:
     def _begin(self, frame: FrameType) -> Tracer:
         code = frame.f_code
         arguments = {name: frame.f_locals[name] for name in code.co_varnames[: code.co_argcount]}
-        symbol = find_function(code.co_name)
+        symbol = defined_at(code.co_name, code.co_filename, code.co_firstlineno) or find_function(
+            code.co_name
+        )
         purpose = (symbol and symbol.function.__doc__ or "").partition("\n")[0]
         texts = (
             f"{name}={self._argument(code.co_name, name, it)}" for name, it in arguments.items()
         )
         call = Call(
-            code.co_name, ", ".join(it for it in texts if not it.endswith(f"={_NO_C}")), purpose
+            symbol.name if symbol else code.co_name,
+            ", ".join(it for it in texts if not it.endswith(f"={_NO_C}")),
+            purpose,
         )
         states = {name: content_of(it) for name, it in arguments.items() if isinstance(it, Zval)}
         writes, unwound = len(_WatchedOut.written), False
@@ -149,7 +156,7 @@ class CallTracer:
         return trace
 
     def _argument(self, function: str, name: str, thing: Any) -> str:
-        if name == "cache_slot":
+        if name in ("cache_slot", "garbage"):
             return _NO_C
         if isinstance(thing, Out):
             thing.__class__ = _WatchedOut
@@ -168,6 +175,9 @@ class CallTracer:
     def _result(self, function: str, result: Any, arguments: dict[str, Any]) -> Iterator[str]:
         if function == "zend_array_dup":
             self._trace.copies[result] = arguments["source"]
+        if function in _GC_WALKS:
+            ref = arguments["ref"]
+            yield f"leaves it {_COLOURS[ref.colour]}, with a refcount of {ref.refcount}"
         if function.endswith("is_numeric_string_ex"):
             yield f"returns {_constant(result, ('IS_LONG', 'IS_DOUBLE'))}"
         elif type(result) is int and function.endswith("_function"):
@@ -187,7 +197,7 @@ def _is_shown(frame: FrameType) -> bool:
     name = code.co_name
     if not _ZEND_NAME(name) or _BOOKKEEPING(name):
         return False
-    return not code.co_flags & CO_GENERATOR and is_visible(frame)
+    return not code.co_flags & CO_GENERATOR and not is_macro(frame) and is_visible(frame)
 
 
 def _fetches(function: str) -> bool:

@@ -22,6 +22,7 @@ from zdbg.vm.hooks import hooks
 from zdbg.vm.opcodes import OPCODE_NAMES
 from zdbg.vm.outside import Outside, outside
 from zdbg.vm.specialiser.definitions import KIND_NAMES, definitions
+from zdbg.vm.specialiser.exact import set_exact
 from zdbg.vm.specialiser.probes import allow_fusion
 from zdbg.vm.specialiser.table import GRID_KINDS, zend_vm_decode
 from zdbg.vm.structures.frame import ExecuteData
@@ -106,6 +107,7 @@ class _Run:
 
     def _run_handler(self, tracer: CallTracer) -> int:
         allow_fusion(False)
+        set_exact(False)  # so that breakpoints make no difference to what is shown
         clock.now = _LONG_AGO
         clock.at(
             _LONG_AGO + _MOST_OPLINES, lambda _: _give_up(f"{_MOST_OPLINES:,} oplines inside it")

@@ -38,6 +38,10 @@ typedef zval *zend_free_op;
 typedef struct _zend_array zend_array;
 typedef struct _zend_vm_stack *zend_vm_stack;
 typedef void (*dtor_func_t)(zval *);
+typedef void (*copy_ctor_func_t)(zval *);
+typedef int (*compare_func_t)(const void *, const void *);
+typedef void (*swap_func_t)(void *, void *);
+typedef void (*sort_func_t)(void *, size_t, size_t, compare_func_t, swap_func_t);
 typedef void (*llist_dtor_func_t)(void *);
 typedef enum { SUCCESS = 0, FAILURE = -1, } ZEND_RESULT_CODE;
 typedef enum { EH_NORMAL = 0, EH_SUPPRESS = 1, EH_THROW = 2, } zend_error_handling_t;
@@ -45,12 +49,20 @@ typedef enum { EH_NORMAL = 0, EH_SUPPRESS = 1, EH_THROW = 2, } zend_error_handli
 /* What lies behind these is not modelled. */
 typedef struct __jmp_buf_tag jmp_buf[1];
 typedef struct _zend_encoding zend_encoding;
+typedef struct _zend_fcall_info zend_fcall_info;
+typedef struct _zend_fcall_info_cache zend_fcall_info_cache;
 typedef struct _zend_file_handle zend_file_handle;
 typedef struct _zend_ini_entry zend_ini_entry;
 typedef struct _zend_llist_element zend_llist_element;
 typedef struct _zend_module_entry zend_module_entry;
 typedef struct _zend_serialize_data zend_serialize_data;
 typedef struct _zend_unserialize_data zend_unserialize_data;
+typedef struct _zend_utility_functions zend_utility_functions;
+typedef struct _zend_mm_heap zend_mm_heap;
+typedef struct _gc_addtional_bufer gc_additional_buffer;
+typedef struct _pcre_cache_entry pcre_cache_entry;
+typedef struct _sapi_module_struct sapi_module_struct;
+typedef union _zend_parser_stack_elem zend_parser_stack_elem;
 
 typedef void (*zend_object_free_obj_t)(zend_object *);
 typedef void (*zend_object_dtor_obj_t)(zend_object *);

@@ -164,7 +164,7 @@ class Buckets(Block):
     def gone(self, offset: int) -> str | None:
         if isinstance(self.ht, StandInTable):
             self.ht.refresh()
-        if not self.ht.refcount:
+        if self.ht.is_freed:
             return "the array that had these buckets has been freed"
         if self.ht.data_address != self.data_address:
             return f"these buckets have been freed: arData is {self.ht.data_address:#x} now"

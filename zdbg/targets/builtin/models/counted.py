@@ -9,7 +9,7 @@ from zdbg.errors import WriteRefused
 from zdbg.targets.builtin.memory.blocks import UNKNOWN, Field, Model, Record, Source, opaque, stored
 from zdbg.targets.builtin.memory.space import Views
 from zdbg.vm import constants as c
-from zdbg.vm.values.counted import Refcounted
+from zdbg.vm.values.counted import Refcounted, colours
 from zdbg.vm.values.resource import Resource
 from zdbg.vm.values.unresolved import AstRef
 from zdbg.vm.values.zval import Reference
@@ -30,7 +30,7 @@ class Counted(Record):
             return (
                 f"the {self.noun} that was there has grown, and is at {self.thing.address:#x} now"
             )
-        return None if self.thing.refcount else f"the {self.noun} that was there has been freed"
+        return f"the {self.noun} that was there has been freed" if self.thing.is_freed else None
 
 
 def put_refcount(value: Refcounted, bits: int) -> None:
@@ -40,14 +40,14 @@ def put_refcount(value: Refcounted, bits: int) -> None:
 
 
 def header(
-    type: int, flags: Callable[[Any], int] | int = 0, info: Field | int = 0
+    type: int, flags: Callable[[Any], int] | int = 0, info: Field | None = None
 ) -> dict[str, Source]:
     """The members of `gc`."""
     return {
         "gc.refcount": stored("refcount", put_refcount),
         "gc.u.v.type": type,
         "gc.u.v.flags": flags,
-        "gc.u.v.gc_info": info,
+        "gc.u.v.gc_info": info or Field(lambda value: colours.get(value, 0), stored=True),
     }
 
 

@@ -57,7 +57,7 @@ def _in_array(ht: ZendArray) -> list[Any]:
 
 def _in_object(obj: ZendObject) -> list[Any]:
     extras = [getattr(obj, name, None) for name in ("func", "execute_data")]
-    has_state = obj.refcount and obj.handlers.get_gc is not zend_std_get_gc
+    has_state = not obj.is_freed and obj.handlers.get_gc is not zend_std_get_gc
     held = _held(obj.handlers.get_gc(obj)) if has_state else []
     return [obj.ce, obj.properties, *extras, *_held(obj.properties_table), *held]
 

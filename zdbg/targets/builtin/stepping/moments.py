@@ -9,7 +9,9 @@ from typing import Any
 from zdbg.targets.timeline import BEFORE, DISPATCH, INSIDE, Moment
 from zdbg.vm.clock import clock
 from zdbg.vm.globals import EG
+from zdbg.vm.macro import is_macro
 from zdbg.vm.runtime.execution import executor
+from zdbg.vm.specialiser.hot import hot_functions
 from zdbg.vm.specialiser.probes import code_lines
 from zdbg.vm.values.heap import heap
 
@@ -23,10 +25,11 @@ def mark_of(frame: FrameType, event: str = "line") -> tuple[Any, ...]:
     if frame.f_code.co_name == "execute_ex":  # its other locals depend on what has been fused
         return *mark, frame.f_locals["ex"].address
     for _ in range(_CALLERS_MARKED):
-        mark.append(frozenset((name, _summary(value)) for name, value in frame.f_locals.items()))
+        held = frame.f_locals.items()
+        mark.append(frozenset((name, _summary(it)) for name, it in held if "__" not in name))
         caller = frame.f_back
-        # Whether the frame further out is a handler or fused code differs from replay to replay.
-        if caller is None or _runs_oplines(frame) or _runs_oplines(caller):
+        # What has been inlined in the frames further out differs from replay to replay.
+        if caller is None or _runs_oplines(frame) or _runs_oplines(caller) or _varies(caller):
             break
         frame = caller
         mark += frame.f_lineno, _calls_left(frame.f_code, frame.f_lasti, frame.f_lineno)
@@ -89,6 +92,12 @@ def _calls_left(code: CodeType, offset: int, line: int) -> int:
 def _runs_oplines(frame: FrameType) -> bool:
     code = frame.f_code
     return "_HANDLER" in code.co_name or code.co_name == "execute_ex" or "<" in code.co_filename[:1]
+
+
+def _varies(frame: FrameType) -> bool:
+    code = frame.f_code
+    is_hot = (code.co_filename, code.co_name) in hot_functions
+    return is_hot or is_macro(frame)
 
 
 def _summary(value: object) -> object:

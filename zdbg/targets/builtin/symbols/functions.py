@@ -17,6 +17,13 @@ from zdbg.cview.datatypes.ctype import INT, VOID, CType, function_type
 from zdbg.cview.facts.handlers import HandlerName, parse_handler
 from zdbg.cview.target import SymbolKind
 from zdbg.targets.builtin.facts.table import named
+from zdbg.targets.builtin.symbols.prototypes import (
+    C_NAMES,
+    PROTOTYPES,
+    Prototype,
+    prototypes,
+    symbol_for,
+)
 from zdbg.targets.builtin.symbols.signatures import signature_of, variable_names
 from zdbg.vm.opcodes import OPCODE_NAMES, OPCODES
 from zdbg.vm.specialiser.definitions import KIND_NAMES
@@ -45,7 +52,6 @@ _BODILESS = (
     "zend_class_serialize_deny",
     "zend_class_unserialize_deny",
     "zend_destroy_property_info_internal",
-    "zend_function_dtor",
     "zend_std_object_get_class_name",
 )
 
@@ -58,7 +64,7 @@ _HANDLER_SIZE = 0x100
 _KINDS = ["", *KIND_NAMES.values()]
 
 _DEFINITION = r"""(?mx)
-    ^def\ (?P<function>\w+)\(
+    ^(?P<macro>@macro\n)?def\ (?P<function>\w+)\(
     | ^@builtin_class\(\s*"(?P<class>\w+)"
     | ^\ {4}@method\b(?s:.*?)^\ {4}def\ (?P<method>\w+)"""
 
@@ -66,8 +72,13 @@ _DEFINITION = r"""(?mx)
 class EngineFunction:
     """A handler, a built-in's body or any other function of the engine."""
 
-    def __init__(self, name: str, file: str, line: int, address: int) -> None:
-        self.name = name
+    def __init__(
+        self, name: str, file: str, line: int, address: int, python_name: str = ""
+    ) -> None:
+        self.python_name = python_name or name
+        #: C has no such function. A helper has no frame in `bt`, and is known only by its place.
+        self.is_helper = not name
+        self.name = name or python_name
         #: As shown: `vm/runtime/execution/executor.py`.
         self.file = file
         self.path = _PACKAGE_PREFIX + file
@@ -87,7 +98,13 @@ class EngineFunction:
         return "builtin" if self.name.startswith(("zif_", "zim_")) else "function"
 
     @property
+    def prototype(self) -> Prototype | None:
+        return None if self.kind != "function" or self.is_helper else prototypes().get(self.name)
+
+    @property
     def type(self) -> CType:
+        if self.prototype:
+            return self.prototype.type
         if self.kind == "builtin":
             return function_type(VOID, [named("zend_execute_data *"), named("zval *")])
         if self.kind == "handler":
@@ -95,7 +112,12 @@ class EngineFunction:
         return signature_of(self.name, self.function)
 
     def variable_names(self) -> list[str]:
-        return variable_names(self.function.__code__) + ["return_value"] * (self.kind == "builtin")
+        in_c = (
+            self.prototype.parameters
+            if self.prototype
+            else ["return_value"] * (self.kind == "builtin")
+        )
+        return list(dict.fromkeys([*variable_names(self.function.__code__), *in_c]))
 
     @cached_property
     def function(self) -> Any:
@@ -107,7 +129,7 @@ class EngineFunction:
             return builtin_body(self.name)
         module = "zdbg." + self.file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
         __import__(module)
-        function = vars(sys.modules[module])[self.name]
+        function = vars(sys.modules[module])[self.python_name]
         return getattr(function, "__wrapped__", function)
 
     def pc(self, line: int) -> int:
@@ -133,14 +155,27 @@ class Bodiless:
 
 class _Index:
     def __init__(
-        self, names: list[str], files: list[str], lines: list[int], starts: list[int]
+        self,
+        names: list[str],
+        python_names: list[str],
+        files: list[str],
+        lines: list[int],
+        starts: list[int],
     ) -> None:
-        """A column for each fact, which loads quicker than a row for each function."""
+        """A column for each fact, which loads quicker than a row for each function.
+
+        A helper's name is empty.
+        """
+        self.python_names = python_names
         self.names, self.files, self.lines, self.starts = names, files, lines, starts
 
     def entry(self, number: int) -> EngineFunction:
         return EngineFunction(
-            self.names[number], self.files[number], self.lines[number], self.starts[number]
+            self.names[number],
+            self.files[number],
+            self.lines[number],
+            self.starts[number],
+            self.python_names[number],
         )
 
     def named(self, name: str) -> Iterator[EngineFunction]:
@@ -153,7 +188,7 @@ class _Index:
 @cache
 def symbol_index() -> _Index:
     paths = [_PACKAGE_PREFIX + file for file in source_files()]
-    return _Index(*cached("symbols", fingerprint([*paths, __file__]), _scan))
+    return _Index(*cached("symbols", fingerprint([*paths, __file__, C_NAMES, PROTOTYPES]), _scan))
 
 
 @cache
@@ -171,33 +206,34 @@ def shown_file(path: str) -> str:
     return path.removeprefix(_PACKAGE_PREFIX)
 
 
-def _scan() -> tuple[list[str], list[str], list[int], list[int]]:
-    names, files, lines, starts = [], [], [], []
+def _scan() -> tuple[list[str], list[str], list[str], list[int], list[int]]:
+    names, python_names, files, lines, starts = [], [], [], [], []
     start = _FUNCTIONS_START
     for file in source_files():
         with open(_PACKAGE_PREFIX + file, encoding="utf-8") as source:
             text = source.read()
-        for name, line in _definitions(text):
+        for name, line, is_macro in _definitions(text):
             if file in _NOT_PLUMBING and not name.lower().startswith("zend_"):
                 continue
-            names.append(name)
+            names.append("" if is_macro else symbol_for(name) or "")
+            python_names.append(name)
             files.append(file)
             lines.append(line)
             starts.append(
                 start + _BYTES_PER_LINE * line + zlib.crc32(name.encode()) % _BYTES_PER_LINE
             )
         start += _BYTES_PER_LINE * (text.count("\n") + 2)
-    return names, files, lines, starts
+    return names, python_names, files, lines, starts
 
 
-def _definitions(text: str) -> Iterator[tuple[str, int]]:
+def _definitions(text: str) -> Iterator[tuple[str, int, bool]]:
     class_name = ""
     for found in re.finditer(_DEFINITION, text):
         if found["class"]:
             class_name = found["class"]
         else:
             name = found["function"] or f"zim_{class_name}_{found['method']}"
-            yield name, text.count("\n", 0, found.end()) + 1
+            yield name, text.count("\n", 0, found.end()) + 1, bool(found["macro"])
 
 
 def is_definition(name: str) -> bool:
@@ -214,7 +250,14 @@ def find_function(name: str) -> EngineFunction | None:
 
         body = builtin_body(name)  # an alias
         return body and find_function(body.__name__)
-    return None if is_definition(name) else next(symbol_index().named(name), None)
+    return None if is_definition(name) or not name else next(symbol_index().named(name), None)
+
+
+def behind_macro(name: str) -> EngineFunction | None:
+    """The function that is written under this name, if its symbol is another."""
+    index = symbol_index()
+    found = index.entry(index.python_names.index(name)) if name in index.python_names else None
+    return found if found and not found.is_helper and found.name != name else None
 
 
 def _find_handler(name: str) -> EngineFunction | None:
@@ -232,14 +275,19 @@ def function_names() -> list[str]:
     import zdbg.vm.handlers  # noqa: F401
 
     return sorted(
-        {*handler_names(), *(name for name in symbol_index().names if not is_definition(name))}
+        {
+            *handler_names(),
+            *(name for name in symbol_index().names if name and not is_definition(name)),
+        }
     )
 
 
-def all_functions() -> list[EngineFunction]:
+def all_functions(with_helpers: bool = False) -> list[EngineFunction]:
     """Each function once, and each handler at the place of its definition, without making any."""
     index = symbol_index()
-    entries = [index.entry(number) for number in range(len(index.names))]
+    entries = [
+        index.entry(number) for number, name in enumerate(index.names) if name or with_helpers
+    ]
     definitions = {entry.name: entry for entry in entries if is_definition(entry.name)}
     for name in function_names():
         handler = parse_handler(name)
@@ -277,7 +325,7 @@ def defined_at(name: str, path: str, line: int) -> EngineFunction | None:
     file, index = shown_file(path), symbol_index()
     first, end = bisect_right(index.files, file[:-1]), bisect_right(index.files, file)
     for number in range(bisect_right(index.lines, line - 1, first, end), end)[:1]:
-        known = index.names[number]
+        known = index.python_names[number]
         if known == name or (known.startswith("zim_") and known.endswith(f"_{name}")):
             return index.entry(number)
     return None
@@ -288,7 +336,7 @@ def code_address(name: str) -> int:
     if name in _BODILESS:
         return _BODILESS_START + 0x2A * _BODILESS.index(name)
     if (handler := parse_handler(name)) is None:
-        return next(symbol_index().named(name)).address
+        return symbol_index().starts[symbol_index().python_names.index(name)]
     first, second = map(_KINDS.index, [*handler.variant, "", ""][:2])
     slot = (OPCODES[handler.opcode] * len(_KINDS) + first) * len(_KINDS) + second
     return _HANDLERS_START + _HANDLER_SIZE * slot
@@ -316,4 +364,4 @@ def code_symbol(address: int) -> tuple[str, int] | None:
     index = symbol_index()
     number = bisect_right(index.starts, address) - 1
     offset = address - index.starts[number]
-    return (index.names[number], offset) if 0 <= offset < 0x1000 else None
+    return (index.entry(number).name, offset) if 0 <= offset < 0x1000 else None

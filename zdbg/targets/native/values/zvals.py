@@ -141,6 +141,10 @@ class Counted(View):
         return not (self.type_info & self.memory.layout.immutable and self.refcount)
 
     @property
+    def is_freed(self) -> bool:
+        return not self.refcount
+
+    @property
     def in_root_buffer(self) -> bool:
         numbers = self.memory.layout.constants
         place = self.type_info >> numbers["GC_INFO_SHIFT"] & numbers["GC_ADDRESS"]

@@ -5,15 +5,14 @@ from __future__ import annotations
 from zdbg.vm.annotations import uint32_t, zend_uchar
 from zdbg.vm.compiler.core.diagnostics import compile_error
 from zdbg.vm.compiler.core.dispatch import zend_compile_expr, zend_compile_var
-from zdbg.vm.compiler.core.emit import make_result, set_op2_literal, zend_emit_op
+from zdbg.vm.compiler.core.emit import append_op, make_result, set_op2_literal, zend_emit_op
 from zdbg.vm.compiler.core.literals import (
-    add_name_literals,
     zend_add_func_name_literal,
+    zend_add_ns_func_name_literal,
     zend_alloc_cache_slot,
 )
 from zdbg.vm.compiler.core.tree import CALL_KINDS, WRITABLE_KINDS
-from zdbg.vm.compiler.core.znodes import Znode
-from zdbg.vm.compiler.resolving.names import unqualified
+from zdbg.vm.compiler.core.znodes import Znode, interned_node
 from zdbg.vm.constants import (
     BP_VAR_FUNC_ARG,
     BP_VAR_R,
@@ -84,17 +83,15 @@ def known_function(lcname: bytes) -> Function | None:
 
 
 def emit_init_fcall(lcname: bytes) -> Op:
-    init = zend_emit_op(ZEND_INIT_FCALL)
-    set_op2_literal(init, add_name_literals(lcname))
+    init = zend_emit_op(ZEND_INIT_FCALL, None, interned_node(lcname))
     zend_alloc_cache_slot(init.op2)
     return init
 
 
 def emit_init_by_name(name: bytes, global_fallback: bool = False) -> Op:
-    init = zend_emit_op(ZEND_INIT_NS_FCALL_BY_NAME if global_fallback else ZEND_INIT_FCALL_BY_NAME)
-    set_op2_literal(init, zend_add_func_name_literal(name))
-    if global_fallback:
-        add_name_literals(unqualified(name).lower())
+    init = append_op(ZEND_INIT_NS_FCALL_BY_NAME if global_fallback else ZEND_INIT_FCALL_BY_NAME)
+    add_literal = zend_add_ns_func_name_literal if global_fallback else zend_add_func_name_literal
+    set_op2_literal(init, add_literal(name))
     zend_alloc_cache_slot(init.op2)
     return init
 
@@ -125,7 +122,7 @@ def zend_compile_args(ast: Ast, fbc: Function | None) -> uint32_t:
     for arg in ast.child:
         if arg.kind == ZEND_AST_UNPACK:
             unpacking = True
-            emit_send(ZEND_SEND_UNPACK, zend_compile_expr(arg.child[0]), count)
+            number_send(zend_emit_op(ZEND_SEND_UNPACK, zend_compile_expr(arg.child[0])), count)
         elif unpacking:
             compile_error("Cannot use positional argument after argument unpacking")
         elif fbc is None:
@@ -139,7 +136,10 @@ def zend_compile_args(ast: Ast, fbc: Function | None) -> uint32_t:
 
 
 def emit_send(opcode: int, value: Znode, arg_num: int, flags: int = 0) -> Op:
-    send = zend_emit_op(opcode, value)
+    return number_send(append_op(opcode, value), arg_num, flags)
+
+
+def number_send(send: Op, arg_num: int, flags: int = 0) -> Op:
     send.op2, send.result, send.extended_value = arg_num, EX_NUM_TO_VAR(arg_num - 1), flags
     return send
 

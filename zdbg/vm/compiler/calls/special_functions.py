@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from zdbg.vm.annotations import uint32_t
 from zdbg.vm.compiler.calls.arguments import (
     emit_init_by_name,
     emit_init_fcall,
-    emit_send,
     known_function,
+    number_send,
     set_argument_count,
     zend_compile_call_common,
 )
 from zdbg.vm.compiler.core.dispatch import zend_compile_expr
 from zdbg.vm.compiler.core.emit import (
     jump_to_next,
+    last_op,
     make_result,
     set_op1_literal,
     zend_emit_op,
@@ -32,7 +34,6 @@ from zdbg.vm.constants import (
     IS_OBJECT,
     IS_RESOURCE,
     IS_STRING,
-    IS_TMP_VAR,
     IS_VAR,
 )
 from zdbg.vm.globals import EG
@@ -80,11 +81,14 @@ def zend_try_compile_special_func(lcname: bytes, args: list[Ast]) -> Znode | Non
     if len(args) > 1:
         return None
     if lcname in _TYPE_CHECKS:
-        value = zend_compile_expr(args[0])
-        return zend_emit_op_tmp(ZEND_TYPE_CHECK, value, extended_value=_TYPE_CHECKS[lcname])
+        return zend_compile_func_typecheck(args[0], _TYPE_CHECKS[lcname])
     if lcname == b"strlen":
         return zend_compile_func_strlen(args[0])
     return zend_compile_func_defined(args[0]) if lcname == b"defined" else None
+
+
+def zend_compile_func_typecheck(arg: Ast, type: uint32_t) -> Znode:
+    return zend_emit_op_tmp(ZEND_TYPE_CHECK, zend_compile_expr(arg), extended_value=type)
 
 
 def zend_compile_func_strlen(arg: Ast) -> Znode:
@@ -100,28 +104,28 @@ def zend_compile_func_defined(arg: Ast) -> Znode | None:
     name = zval_get_bytes(arg.val)
     if b"\\" in name or b":" in name:
         return None
-    opline = zend_emit_op(ZEND_DEFINED)
+    place, opline = zend_emit_op_tmp(ZEND_DEFINED), last_op()
     set_op1_literal(opline, add_name_literals(name, name.lower()))
     zend_alloc_cache_slot(opline.op1)
-    return make_result(opline, IS_TMP_VAR)
+    return place
 
 
 def zend_compile_func_cuf(args: list[Ast]) -> Znode:
-    _init_user_call(args[0], len(args) - 1, b"call_user_func")
+    zend_compile_init_user_func(args[0], len(args) - 1, b"call_user_func")
     for arg_num in range(1, len(args)):
         value = zend_compile_expr(args[arg_num])
         opcode = ZEND_SEND_USER if value.op_type & (IS_VAR | IS_CV) else ZEND_SEND_VAL
-        emit_send(opcode, value, arg_num)
+        number_send(zend_emit_op(opcode, value), arg_num)
     return make_result(zend_emit_op(ZEND_DO_FCALL))
 
 
 def zend_compile_func_cufa(args: list[Ast]) -> Znode:
-    _init_user_call(args[0], 0, b"call_user_func_array")
+    zend_compile_init_user_func(args[0], 0, b"call_user_func_array")
     zend_emit_op(ZEND_SEND_ARRAY, zend_compile_expr(args[1]))
     return make_result(zend_emit_op(ZEND_DO_FCALL))
 
 
-def _init_user_call(callback_ast: Ast, count: int, caller: bytes) -> None:
+def zend_compile_init_user_func(callback_ast: Ast, count: int, caller: bytes) -> None:
     lcname = ast_name(callback_ast).lower() if is_string_literal(callback_ast) else b""
     if fbc := known_function(lcname):
         init = emit_init_fcall(lcname)

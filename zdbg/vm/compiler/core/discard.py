@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.compiler.core.context import compiling
-from zdbg.vm.compiler.core.emit import zend_emit_op
+from zdbg.vm.compiler.core.emit import append_op
 from zdbg.vm.compiler.core.znodes import Znode
 from zdbg.vm.constants import (
     EXT_TYPE_UNUSED,
@@ -52,7 +52,7 @@ def _produces(opline: Op, node: Znode) -> bool:
 def _free_tmp(node: Znode) -> None:
     last = _last_opline(ZEND_END_SILENCE)
     if not (_produces(last, node) and last.opcode in (ZEND_BOOL, ZEND_BOOL_NOT)):
-        zend_emit_op(ZEND_FREE, node)
+        append_op(ZEND_FREE, node)
 
 
 def _free_var(node: Znode) -> None:
@@ -61,7 +61,7 @@ def _free_var(node: Znode) -> None:
     if not _produces(last, node):
         _free_earlier_var(node)
     elif last.opcode in (ZEND_FETCH_R, ZEND_FETCH_DIM_R, ZEND_FETCH_OBJ_R):
-        zend_emit_op(ZEND_FREE, node)
+        append_op(ZEND_FREE, node)
     else:
         last.result_type |= EXT_TYPE_UNUSED
 
@@ -70,7 +70,7 @@ def _free_earlier_var(node: Znode) -> None:
     """The value is the right side of a `list()` assignment, or a new object."""
     for opline in reversed(compiling.op_array.opcodes):
         if opline.opcode == ZEND_FETCH_LIST and (opline.op1_type, opline.op1) == (IS_VAR, node.var):
-            zend_emit_op(ZEND_FREE, node)
+            append_op(ZEND_FREE, node)
             return
         if _produces(opline, node):
             if opline.opcode == ZEND_NEW:

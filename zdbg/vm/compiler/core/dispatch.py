@@ -12,7 +12,7 @@ from zdbg.vm.annotations import uint32_t
 from zdbg.vm.compiler.core.context import compiling
 from zdbg.vm.compiler.core.diagnostics import compile_error
 from zdbg.vm.compiler.core.discard import zend_do_free
-from zdbg.vm.compiler.core.emit import MINUS_ONE, zend_emit_op
+from zdbg.vm.compiler.core.emit import MINUS_ONE, append_op
 from zdbg.vm.compiler.core.znodes import AstZnode, Znode, constant_node
 from zdbg.vm.constants import BP_VAR_R, BP_VAR_REF, BP_VAR_RW, BP_VAR_UNSET, BP_VAR_W
 from zdbg.vm.globals import CG
@@ -83,9 +83,9 @@ def zend_compile_stmt(ast: Ast | None) -> None:
 def zend_compile_expr(ast: Ast) -> Znode:
     """Compiles an expression for reading, and says where its value will be."""
     CG.zend_lineno = ast.lineno
-    if ast.kind in _VARIABLES:
-        return _VARIABLES[ast.kind](ast, BP_VAR_R)
-    return _EXPRESSIONS[ast.kind](ast)
+    if ast.kind in _EXPRESSIONS:
+        return _EXPRESSIONS[ast.kind](ast)
+    return zend_compile_var(ast, BP_VAR_R)
 
 
 def zend_compile_var(ast: Ast, type: uint32_t) -> Znode:
@@ -100,16 +100,17 @@ def zend_compile_var(ast: Ast, type: uint32_t) -> Znode:
 def zend_emit_tick() -> None:
     opcodes = compiling.op_array.opcodes
     if not opcodes or opcodes[-1].opcode != ZEND_TICKS:
-        zend_emit_op(ZEND_TICKS).extended_value = compiling.file.ticks & MINUS_ONE
+        append_op(ZEND_TICKS).extended_value = compiling.file.ticks & MINUS_ONE
 
 
 @compiles_expression(ZEND_AST_ZVAL)
-def zend_compile_zval(ast: AstZval) -> Znode:
+def compile_zval(ast: AstZval) -> Znode:
     constant = Zval()
     ZVAL_COPY(constant, ast.val)
     return constant_node(constant)
 
 
+@compiles_expression(ZEND_AST_ZNODE)
 @compiles_variable(ZEND_AST_ZNODE)
-def zend_compile_znode(ast: AstZnode, type: uint32_t) -> Znode:
+def compile_znode(ast: AstZnode, type: uint32_t = BP_VAR_R) -> Znode:
     return ast.node

@@ -23,9 +23,10 @@ from zdbg.vm.opcodes import (
     ZEND_ISSET_ISEMPTY_VAR,
     ZEND_JMP,
     ZEND_NOP,
+    ZEND_OP_DATA,
     ZEND_TYPE_CHECK,
 )
-from zdbg.vm.structures.function import BrkCont
+from zdbg.vm.structures.function import BrkCont, OpArray
 from zdbg.vm.structures.opline import Op
 
 #: -1, in the unsigned fields of an opline.
@@ -49,24 +50,56 @@ _SMART_BRANCHES = {
 }
 
 
-def zend_emit_op(opcode: zend_uchar, op1: Znode | None = None, op2: Znode | None = None) -> Op:
-    """Appends an opline. Constant operands move into the literal table."""
-    opline = Op(opcode, CG.zend_lineno)
-    if op1 is not None:
-        set_op1(opline, op1)
-    if op2 is not None:
-        set_op2(opline, op2)
+def init_op_array(op_array: OpArray, type: zend_uchar) -> None:
+    """Begins the code of a file or a function."""
+    op_array.type = type
+
+
+def get_next_op(opline: Op) -> Op:
+    """Gives an opline the next place in the op array."""
     compiling.op_array.opcodes.append(opline)
     return opline
 
 
+def zend_emit_op(opcode: zend_uchar, op1: Znode | None = None, op2: Znode | None = None) -> Op:
+    """Appends an opline. Constant operands move into the literal table."""
+    return _set_operands(get_next_op(Op(opcode, CG.zend_lineno)), op1, op2)
+
+
+def append_op(opcode: int, op1: Znode | None = None, op2: Znode | None = None) -> Op:
+    """The same, where Zend fills in the opline by itself."""
+    return _set_operands(get_next_op(Op(opcode, CG.zend_lineno)), op1, op2)
+
+
 def zend_emit_op_tmp(
-    opcode: zend_uchar, op1: Znode | None = None, op2: Znode | None = None, extended_value: int = 0
+    opcode: zend_uchar,
+    op1: Znode | None = None,
+    op2: Znode | None = None,
+    extended_value: int = 0,
+    into: Znode | None = None,
 ) -> Znode:
-    """Appends an opline whose result is a new temporary."""
-    opline = zend_emit_op(opcode, op1, op2)
+    """Appends an opline whose result is a temporary: a new one, unless it goes `into` another."""
+    opline = append_op(opcode, op1, op2)
     opline.extended_value = extended_value
-    return make_result(opline, IS_TMP_VAR)
+    set_result(opline, place := into or get_temporary_variable(IS_TMP_VAR))
+    return place
+
+
+def zend_emit_op_data(value: Znode) -> None:
+    """The third operand of the opline before."""
+    zend_emit_op(ZEND_OP_DATA, value)
+
+
+def last_op() -> Op:
+    return compiling.op_array.opcodes[-1]
+
+
+def _set_operands(opline: Op, op1: Znode | None, op2: Znode | None) -> Op:
+    if op1 is not None:
+        set_op1(opline, op1)
+    if op2 is not None:
+        set_op2(opline, op2)
+    return opline
 
 
 def set_op1(opline: Op, node: Znode) -> None:
@@ -152,8 +185,8 @@ def add_live_range(start: int, parent: int) -> None:
 
 
 def zend_delayed_emit_op(opcode: zend_uchar, op1: Znode | None, op2: Znode | None = None) -> Op:
-    opline = zend_emit_op(opcode, op1, op2)
-    compiling.context.delayed_oplines.append(compiling.op_array.opcodes.pop())
+    opline = _set_operands(Op(opcode, CG.zend_lineno), op1, op2)
+    compiling.context.delayed_oplines.append(opline)
     return opline
 
 
@@ -164,5 +197,6 @@ def zend_delayed_compile_begin() -> int:
 def zend_delayed_compile_end(offset: int) -> None:
     delayed = compiling.context.delayed_oplines
     if len(delayed) > offset:
-        compiling.op_array.opcodes += delayed[offset:]
+        for opline in delayed[offset:]:
+            get_next_op(opline)
         del delayed[offset:]

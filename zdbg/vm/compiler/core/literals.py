@@ -26,21 +26,38 @@ def zend_add_literal(zv: Zval) -> int:
 
 
 def add_name_literals(*names: bytes) -> int:
-    """Adds the spellings that a handler will try in turn, and gives the place of the first."""
+    """Gives the place of the first."""
     first = len(compiling.op_array.literals)
     for name in names:
         zend_add_literal(new_zval(IS_STRING, intern(name)))
     return first
 
 
+def zend_add_literal_string(name: bytes) -> int:
+    return zend_add_literal(new_zval(IS_STRING, intern(name)))
+
+
+def add_spellings(name: bytes, *others: bytes) -> int:
+    """Adds the spellings that a handler will try in turn, and gives the place of the first."""
+    first = zend_add_literal_string(name)
+    for other in others:
+        zend_add_literal_string(other)
+    return first
+
+
 def zend_add_func_name_literal(name: bytes) -> int:
-    return add_name_literals(name, name.lower())
+    return add_spellings(name, name.lower())
+
+
+def zend_add_ns_func_name_literal(name: bytes) -> int:
+    """The last spelling is that of the global function to fall back on."""
+    return add_spellings(name, name.lower(), name.rpartition(b"\\")[2].lower())
 
 
 def zend_add_class_name_literal(name: bytes) -> int:
     if imported := compiling.file.imported_classes.get(name):
         intern_literal(zend_string_copy(imported))
-    literal = add_name_literals(name, name.lower())
+    literal = add_spellings(name, name.lower())
     zend_alloc_cache_slot(literal)
     return literal
 

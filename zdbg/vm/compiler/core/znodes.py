@@ -9,8 +9,8 @@ from zdbg.vm.syntax.kinds import ZEND_AST_ZNODE
 from zdbg.vm.syntax.nodes import Ast
 from zdbg.vm.values.hash import numeric_key
 from zdbg.vm.values.native import Native, assign, to_zval
-from zdbg.vm.values.string import zend_string_release
-from zdbg.vm.values.zval import Zval
+from zdbg.vm.values.string import intern, zend_string_release
+from zdbg.vm.values.zval import Zval, new_zval, zval_ptr_dtor_nogc
 
 
 class Znode:
@@ -51,6 +51,10 @@ def native_node(value: Native) -> Znode:
     return constant_node(to_zval(value))
 
 
+def interned_node(name: bytes) -> Znode:
+    return constant_node(new_zval(IS_STRING, intern(name)))
+
+
 def stringify_constant(node: Znode) -> Znode:
     if node.op_type == IS_CONST and node.constant.type != IS_STRING:
         convert_to_string(node.constant)
@@ -62,6 +66,11 @@ def zend_handle_numeric_op(node: Znode) -> Znode:
     if node.holds(IS_STRING) and (index := numeric_key(node.constant.value.val)) is not None:
         assign(node.constant, index)
     return node
+
+
+def release_constant(node: Znode) -> None:
+    if node.op_type == IS_CONST:
+        zval_ptr_dtor_nogc(node.constant)
 
 
 def take_string(node: Znode) -> bytes:

@@ -8,6 +8,7 @@ from zdbg.vm.compiler.core.context import compiling
 from zdbg.vm.compiler.core.diagnostics import compile_error
 from zdbg.vm.compiler.core.dispatch import compiles_statement, zend_compile_stmt
 from zdbg.vm.compiler.core.emit import (
+    append_op,
     get_next_op_number,
     make_result,
     set_op1_literal,
@@ -17,7 +18,7 @@ from zdbg.vm.compiler.core.emit import (
 from zdbg.vm.compiler.core.literals import add_name_literals
 from zdbg.vm.compiler.core.tree import ast_string
 from zdbg.vm.compiler.core.znodes import Znode
-from zdbg.vm.compiler.declarations.members import emit_class_link
+from zdbg.vm.compiler.declarations.members import link_to_class
 from zdbg.vm.compiler.resolving.class_refs import zend_compile_class_ref
 from zdbg.vm.compiler.resolving.names import (
     declaration_place,
@@ -59,9 +60,10 @@ from zdbg.vm.values.string import intern, zend_string_copy
 
 
 @compiles_statement(ZEND_AST_CLASS)
-def zend_compile_class_decl(ast: AstDecl) -> None:
+def zend_compile_class_decl(ast: AstDecl) -> Znode:
     """Builds a class entry, and emits the oplines that will name it and link it to others."""
-    assert ast.name is not None
+    if ast.name is None:
+        return _compile_anonymous(ast)
     if CG.active_class_entry is not None:
         compile_error("Class declarations may not be nested")
     if zend_is_reserved_class_name(ast.name.val):
@@ -71,10 +73,11 @@ def zend_compile_class_decl(ast: AstDecl) -> None:
     key = zend_build_runtime_definition_key(ce.name.val.lower(), ast)
     set_op1_literal(declare, add_name_literals(key))
     EG.class_table[key] = ce
-    _compile_body(ce, ast, Znode(IS_VAR, declare.result))
+    _compile_body(ce, ast, class_node := Znode(IS_VAR, declare.result))
+    return class_node
 
 
-def zend_compile_anon_class(ast: AstDecl) -> Znode:
+def _compile_anonymous(ast: AstDecl) -> Znode:
     ce = _new_class(b"class@anonymous\0" + declaration_place(ast), ast)
     ce.serializable = False
     declare = _emit_declaration(ce, ast, ZEND_DECLARE_ANON_CLASS, ZEND_DECLARE_ANON_INHERITED_CLASS)
@@ -97,11 +100,11 @@ def _new_class(name: bytes, decl: AstDecl) -> ClassEntry:
 def _emit_declaration(ce: ClassEntry, decl: AstDecl, opcode: int, inheriting_opcode: int) -> Op:
     extends_ast = decl.child[0]
     if extends_ast is None:
-        declare = zend_emit_op(opcode)
+        declare = append_op(opcode)
     else:
         _ensure_own_name(extends_ast, "class")
         parent = zend_compile_class_ref(extends_ast, 0)
-        declare = zend_emit_op(inheriting_opcode)
+        declare = append_op(inheriting_opcode)
         declare.extended_value = parent.var
     set_op2_literal(declare, add_name_literals(ce.name.val.lower()))
     make_result(declare)
@@ -142,9 +145,8 @@ def _emit_linking(ce: ClassEntry, decl: AstDecl, class_node: Znode) -> None:
     extends_ast, implements_ast = decl.child[:2]
     if ce.ce_flags & ZEND_ACC_IMPLEMENT_TRAITS:
         zend_emit_op(ZEND_BIND_TRAITS, class_node)
-    for interface_ast in implements_ast.child if implements_ast else ():
-        _ensure_own_name(interface_ast, "interface")
-        emit_class_link(ZEND_ADD_INTERFACE, interface_ast)
+    if implements_ast:
+        zend_compile_implements(class_node, implements_ast)
     is_concrete = not ce.ce_flags & (ZEND_ACC_INTERFACE | ZEND_ACC_EXPLICIT_ABSTRACT_CLASS)
     if is_concrete and (extends_ast or implements_ast):
         zend_verify_abstract_class(ce)
@@ -152,3 +154,9 @@ def _emit_linking(ce: ClassEntry, decl: AstDecl, class_node: Znode) -> None:
         ce.ce_flags |= ZEND_ACC_IMPLEMENT_INTERFACES
         if is_concrete:
             zend_emit_op(ZEND_VERIFY_ABSTRACT_CLASS, class_node)
+
+
+def zend_compile_implements(class_node: Znode, ast: Ast) -> None:
+    for interface_ast in ast.child:
+        _ensure_own_name(interface_ast, "interface")
+        link_to_class(zend_emit_op(ZEND_ADD_INTERFACE, class_node), interface_ast)

@@ -10,7 +10,13 @@ from zdbg.vm.compiler.core.dispatch import (
     compiles_statement,
     zend_compile_stmt,
 )
-from zdbg.vm.compiler.core.emit import make_result, set_op1_literal, zend_emit_op
+from zdbg.vm.compiler.core.emit import (
+    append_op,
+    init_op_array,
+    last_op,
+    set_op1_literal,
+    zend_emit_op_tmp,
+)
 from zdbg.vm.compiler.core.literals import add_name_literals
 from zdbg.vm.compiler.core.znodes import Znode, native_node
 from zdbg.vm.compiler.declarations.members import active_class
@@ -22,7 +28,6 @@ from zdbg.vm.compiler.statements.returns import zend_emit_final_return
 from zdbg.vm.constants import (
     E_COMPILE_ERROR,
     E_WARNING,
-    IS_TMP_VAR,
     ZEND_ACC_ABSTRACT,
     ZEND_ACC_ALLOW_STATIC,
     ZEND_ACC_CLOSURE,
@@ -35,6 +40,7 @@ from zdbg.vm.constants import (
     ZEND_ACC_STATIC,
     ZEND_ACC_STRICT_TYPES,
     ZEND_ACC_TRAIT,
+    ZEND_USER_FUNCTION,
 )
 from zdbg.vm.globals import CG, EG
 from zdbg.vm.opcodes import ZEND_DECLARE_FUNCTION, ZEND_DECLARE_LAMBDA_FUNCTION
@@ -70,31 +76,34 @@ _PUBLIC_MAGIC = {
 }
 
 
-@compiles_statement(ZEND_AST_FUNC_DECL)
-def zend_compile_func_decl(ast: AstDecl) -> None:
-    """Compiles a named function, and the opline that will declare it."""
-    op_array = _new_op_array(ast)
-    lcname = _name_function(op_array, ast)
-    declare = zend_emit_op(ZEND_DECLARE_FUNCTION, None, native_node(lcname))
-    _register(op_array, ast, declare)
-    _compile_body(op_array, ast)
-
-
 @compiles_expression(ZEND_AST_CLOSURE)
-def zend_compile_closure(ast: AstDecl) -> Znode:
-    op_array = _new_op_array(ast)
-    op_array.fn_flags |= ZEND_ACC_CLOSURE
-    _name_function(op_array, ast)
-    declare = zend_emit_op(ZEND_DECLARE_LAMBDA_FUNCTION)
-    _register(op_array, ast, declare)
+@compiles_statement(ZEND_AST_FUNC_DECL, ZEND_AST_METHOD)
+def zend_compile_func_decl(ast: AstDecl) -> Znode | None:
+    """Compiles a function, a closure or a method into an op array of its own."""
+    op_array, closure = _new_op_array(ast), None
+    if ast.kind == ZEND_AST_METHOD:
+        zend_begin_method_decl(op_array, ast)
+    else:
+        closure = zend_begin_func_decl(op_array, ast)
     _compile_body(op_array, ast)
-    return make_result(declare, IS_TMP_VAR)
+    return closure
 
 
-@compiles_statement(ZEND_AST_METHOD)
-def zend_compile_method_decl(ast: AstDecl) -> None:
+def zend_begin_func_decl(op_array: OpArray, decl: AstDecl) -> Znode | None:
+    """Names a function, and emits the opline that will declare it. Gives a closure's place."""
+    lcname, closure = _name_function(op_array, decl), None
+    if lcname is None:
+        op_array.fn_flags |= ZEND_ACC_CLOSURE
+        closure = zend_emit_op_tmp(ZEND_DECLARE_LAMBDA_FUNCTION)
+    else:
+        append_op(ZEND_DECLARE_FUNCTION, None, native_node(lcname))
+    _register(op_array, decl, last_op())
+    return closure
+
+
+def zend_begin_method_decl(op_array: OpArray, ast: AstDecl) -> None:
+    """Enters a method in the class being declared."""
     ce = active_class()
-    op_array = _new_op_array(ast)
     assert ast.name is not None
     op_array.scope, op_array.function_name = ce, zend_string_copy(ast.name)
     _check_modifiers(op_array, ce, has_body=ast.child[2] is not None)
@@ -104,11 +113,11 @@ def zend_compile_method_decl(ast: AstDecl) -> None:
     _check_magic_visibility(lcname, op_array.fn_flags)
     if not ce.ce_flags & ZEND_ACC_INTERFACE:
         _assign_role(op_array, ce, lcname)
-    _compile_body(op_array, ast)
 
 
 def _new_op_array(decl: AstDecl) -> OpArray:
     op_array = OpArray(compiling.file.filename)
+    init_op_array(op_array, ZEND_USER_FUNCTION)
     op_array.fn_flags = decl.flags | compiling.op_array.fn_flags & ZEND_ACC_STRICT_TYPES
     op_array.line_start, op_array.line_end = decl.lineno, decl.end_lineno
     op_array.doc_comment = decl.doc_comment and zend_string_copy(decl.doc_comment)

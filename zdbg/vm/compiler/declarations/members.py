@@ -6,7 +6,7 @@ from zdbg.vm.classes.declare import zend_declare_property_ex
 from zdbg.vm.compiler.core.context import compiling
 from zdbg.vm.compiler.core.diagnostics import compile_error
 from zdbg.vm.compiler.core.dispatch import compiles_statement
-from zdbg.vm.compiler.core.emit import set_op2_literal, zend_emit_op
+from zdbg.vm.compiler.core.emit import append_op, set_op2_literal
 from zdbg.vm.compiler.core.literals import zend_add_class_name_literal
 from zdbg.vm.compiler.core.shared_names import note_lasting
 from zdbg.vm.compiler.core.tree import ast_name, ast_string
@@ -27,6 +27,7 @@ from zdbg.vm.runtime.execution.class_lookup import zend_get_class_fetch_type
 from zdbg.vm.runtime.objects.constant_expressions import Z_CONSTANT
 from zdbg.vm.runtime.objects.property_lookup import default_value
 from zdbg.vm.structures.class_entry import ClassEntry, TraitAlias, TraitMethod, TraitPrecedence
+from zdbg.vm.structures.opline import Op
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_CLASS_CONST_DECL,
     ZEND_AST_PROP_DECL,
@@ -99,7 +100,7 @@ def zend_compile_use_trait(ast: Ast) -> None:
             compile_error(f"Cannot use traits inside of interfaces. {name} is used in {ce.name}")
         if zend_get_class_fetch_type(name.val):
             compile_error(f"Cannot use '{name}' as trait name as it is reserved")
-        emit_class_link(ZEND_ADD_TRAIT, trait_ast)
+        link_to_class(append_op(ZEND_ADD_TRAIT, compiling.file.implementing_class), trait_ast)
     ce.ce_flags |= ZEND_ACC_IMPLEMENT_TRAITS
     for rule in adaptations.child if adaptations else ():
         if rule.kind == ZEND_AST_TRAIT_ALIAS:
@@ -108,9 +109,8 @@ def zend_compile_use_trait(ast: Ast) -> None:
             ce.trait_precedences.append(_trait_precedence(rule))
 
 
-def emit_class_link(opcode: int, name_ast: Ast) -> None:
-    """Adds an interface or a trait to the class being declared."""
-    opline = zend_emit_op(opcode, compiling.file.implementing_class)
+def link_to_class(opline: Op, name_ast: Ast) -> None:
+    """Names the interface or the trait that an opline adds."""
     set_op2_literal(opline, zend_add_class_name_literal(zend_resolve_class_name_ast(name_ast)))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import cast
+
 from zdbg.vm.classes.binding import do_bind_class, do_bind_function, do_bind_inherited_class
 from zdbg.vm.compiler.core.context import compiling
 from zdbg.vm.compiler.core.diagnostics import compile_error
@@ -11,7 +13,9 @@ from zdbg.vm.compiler.core.literals import zend_del_literal
 from zdbg.vm.constants import IS_CONST
 from zdbg.vm.globals import CG, EG
 from zdbg.vm.opcodes import ZEND_DECLARE_CLASS, ZEND_DECLARE_FUNCTION, ZEND_TICKS
+from zdbg.vm.runtime.core.op_arrays import zend_function_dtor
 from zdbg.vm.runtime.execution.class_lookup import zend_lookup_class_ex
+from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.syntax.kinds import (
     ZEND_AST_CLOSURE,
@@ -56,7 +60,7 @@ def zend_do_early_binding() -> None:
     key, lcname = literals[declare.op1].value.val, literals[declare.op2].value.val
     if declare.opcode == ZEND_DECLARE_FUNCTION:
         do_bind_function(key, lcname, True)
-        del EG.function_table[key]
+        zend_function_dtor(cast(OpArray, EG.function_table.pop(key)))
     elif (
         do_bind_class(key, lcname, True)
         if declare.opcode == ZEND_DECLARE_CLASS

@@ -10,6 +10,8 @@ from zdbg.vm.compiler.core.emit import (
     zend_delayed_compile_begin,
     zend_delayed_compile_end,
     zend_emit_op,
+    zend_emit_op_data,
+    zend_emit_op_tmp,
 )
 from zdbg.vm.compiler.core.tree import (
     CALL_KINDS,
@@ -19,22 +21,20 @@ from zdbg.vm.compiler.core.tree import (
 )
 from zdbg.vm.compiler.core.znodes import AstZnode, Znode, native_node
 from zdbg.vm.compiler.expressions.variables import (
-    delay_fetch,
-    emit_fetch,
+    delay_member,
     ensure_real_call,
-    zend_compile_fetch,
+    read_by_name,
+    zend_compile_prop_common,
     zend_delayed_compile_var,
     zend_ensure_writable_variable,
 )
 from zdbg.vm.constants import (
-    BP_VAR_R,
     BP_VAR_REF,
     BP_VAR_RW,
     BP_VAR_W,
     EXT_TYPE_UNUSED,
     IS_CONST,
     IS_TMP_VAR,
-    IS_VAR,
     ZEND_RETURNS_FUNCTION,
 )
 from zdbg.vm.opcodes import (
@@ -43,7 +43,6 @@ from zdbg.vm.opcodes import (
     ZEND_ASSIGN_OBJ,
     ZEND_ASSIGN_REF,
     ZEND_FETCH_LIST,
-    ZEND_OP_DATA,
     ZEND_POST_DEC,
     ZEND_POST_DEC_OBJ,
     ZEND_POST_INC,
@@ -67,16 +66,16 @@ from zdbg.vm.syntax.kinds import (
     ZEND_AST_PROP,
     ZEND_AST_VAR,
 )
-from zdbg.vm.syntax.nodes import Ast
+from zdbg.vm.syntax.nodes import Ast, zend_ast_create
 from zdbg.vm.values.zval import Z_TRY_ADDREF
 
 _MEMBER_OPCODES = {ZEND_AST_DIM: ZEND_ASSIGN_DIM, ZEND_AST_PROP: ZEND_ASSIGN_OBJ}
-#: The opcode for a variable, the opcode for a property, and the kind of the result.
+#: The opcode for a variable, and the opcode for a property.
 _STEPS = {
-    ZEND_AST_PRE_INC: (ZEND_PRE_INC, ZEND_PRE_INC_OBJ, IS_VAR),
-    ZEND_AST_PRE_DEC: (ZEND_PRE_DEC, ZEND_PRE_DEC_OBJ, IS_VAR),
-    ZEND_AST_POST_INC: (ZEND_POST_INC, ZEND_POST_INC_OBJ, IS_TMP_VAR),
-    ZEND_AST_POST_DEC: (ZEND_POST_DEC, ZEND_POST_DEC_OBJ, IS_TMP_VAR),
+    ZEND_AST_PRE_INC: (ZEND_PRE_INC, ZEND_PRE_INC_OBJ),
+    ZEND_AST_PRE_DEC: (ZEND_PRE_DEC, ZEND_PRE_DEC_OBJ),
+    ZEND_AST_POST_INC: (ZEND_POST_INC, ZEND_POST_INC_OBJ),
+    ZEND_AST_POST_DEC: (ZEND_POST_DEC, ZEND_POST_DEC_OBJ),
 }
 
 
@@ -114,18 +113,18 @@ def _assign_variable(ast: Ast, type: int, opcode: int) -> Znode:
 def _assign_member(ast: Ast, type: int, opcode: int, extended_value: int, by_name: bool) -> Znode:
     """The last fetch becomes the assignment, and an OP_DATA carries its third operand."""
     offset = zend_delayed_compile_begin()
-    opline = delay_fetch(ast.child[0], type)
+    opline = delay_member(ast.child[0], type)
     opline.opcode, opline.extended_value = opcode, extended_value
     result = make_result(opline)
     value = _compile_value(ast.child[1], by_name)
     zend_delayed_compile_end(offset)
-    zend_emit_op(ZEND_OP_DATA, value)
+    zend_emit_op_data(value)
     return result
 
 
 def _compile_value(ast: Ast, by_name: bool) -> Znode:
     """In `$a[0] = $a` and `list($a, $b) = $a`, an opline reads the old `$a` before it changes."""
-    return zend_compile_fetch(ast, BP_VAR_R) if by_name else zend_compile_expr(ast)
+    return read_by_name(ast) if by_name else zend_compile_expr(ast)
 
 
 def zend_is_assign_to_self(var_ast: Ast, expr_ast: Ast) -> bool:
@@ -166,20 +165,18 @@ def zend_emit_assign_znode(var_ast: Ast, value: Znode) -> None:
     if var_ast.kind == ZEND_AST_LIST:
         zend_do_free(zend_compile_list_assign(var_ast, value))
     else:
-        assignment = Ast(ZEND_AST_ASSIGN, [var_ast, AstZnode(value)], var_ast.lineno)
+        assignment = zend_ast_create(ZEND_AST_ASSIGN, [var_ast, AstZnode(value)], var_ast.lineno)
         zend_do_free(zend_compile_assign(assignment))
 
 
-@compiles_expression(ZEND_AST_ASSIGN_REF)
-def zend_compile_assign_ref(ast: Ast) -> Znode:
-    return make_result(_bind_reference(ast.child[0], ast.child[1]))
-
-
 def zend_emit_assign_ref_znode(var_ast: Ast, value: Znode) -> None:
-    _bind_reference(var_ast, AstZnode(value)).result_type |= EXT_TYPE_UNUSED
+    ast = zend_ast_create(ZEND_AST_ASSIGN_REF, [var_ast, AstZnode(value)], var_ast.lineno)
+    zend_compile_assign_ref(ast, is_used=False)
 
 
-def _bind_reference(target_ast: Ast, source_ast: Ast) -> Op:
+@compiles_expression(ZEND_AST_ASSIGN_REF)
+def zend_compile_assign_ref(ast: Ast, is_used: bool = True) -> Znode | None:
+    target_ast, source_ast = ast.child
     _ensure_assignable(target_ast)
     offset = zend_delayed_compile_begin()
     target = zend_delayed_compile_var(target_ast, BP_VAR_W)
@@ -189,17 +186,33 @@ def _bind_reference(target_ast: Ast, source_ast: Ast) -> Op:
     if source_ast.kind in CALL_KINDS:
         ensure_real_call(source)
         opline.extended_value = ZEND_RETURNS_FUNCTION
-    return opline
+    if is_used:
+        return make_result(opline)
+    opline.result_type |= EXT_TYPE_UNUSED
+    return None
 
 
-@compiles_expression(*_STEPS)
-def zend_compile_incdec(ast: Ast) -> Znode:
+@compiles_expression(ZEND_AST_PRE_INC, ZEND_AST_PRE_DEC)
+def zend_compile_pre_incdec(ast: Ast) -> Znode:
+    opline = _step_property(ast) or zend_emit_op(
+        _STEPS[ast.kind][0], zend_compile_var(ast.child[0], BP_VAR_RW)
+    )
+    return make_result(opline)
+
+
+@compiles_expression(ZEND_AST_POST_INC, ZEND_AST_POST_DEC)
+def zend_compile_post_incdec(ast: Ast) -> Znode:
+    if opline := _step_property(ast):
+        return make_result(opline, IS_TMP_VAR)
+    return zend_emit_op_tmp(_STEPS[ast.kind][0], zend_compile_var(ast.child[0], BP_VAR_RW))
+
+
+def _step_property(ast: Ast) -> Op | None:
+    """A property's last fetch becomes the step itself. None for any other variable."""
     var_ast = ast.child[0]
-    opcode, property_opcode, result_type = _STEPS[ast.kind]
     zend_ensure_writable_variable(var_ast)
-    if var_ast.kind == ZEND_AST_PROP:
-        opline = emit_fetch(var_ast, BP_VAR_RW)
-        opline.opcode = property_opcode
-    else:
-        opline = zend_emit_op(opcode, zend_compile_var(var_ast, BP_VAR_RW))
-    return make_result(opline, result_type)
+    if var_ast.kind != ZEND_AST_PROP:
+        return None
+    opline = zend_compile_prop_common(var_ast, BP_VAR_RW)
+    opline.opcode = _STEPS[ast.kind][1]
+    return opline

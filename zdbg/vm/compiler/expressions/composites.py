@@ -6,13 +6,16 @@ from zdbg.vm.compiler.core.context import compiling
 from zdbg.vm.compiler.core.dispatch import compiles_expression, zend_compile_expr, zend_compile_var
 from zdbg.vm.compiler.core.emit import (
     add_live_range,
+    append_op,
     get_next_op_number,
     get_temporary_variable,
+    last_op,
     make_nop,
     make_result,
     set_op1,
     set_result,
     zend_emit_op,
+    zend_emit_op_tmp,
 )
 from zdbg.vm.compiler.core.znodes import (
     Znode,
@@ -53,20 +56,23 @@ def zend_compile_array(ast: Ast) -> Znode:
     if array := zend_try_ct_eval_array(ast):
         return constant_node(array)
     first, *rest = ast.child
-    init = _emit_element(ZEND_INIT_ARRAY, first)
-    result = make_result(init, IS_TMP_VAR)
+    place = zend_emit_op_tmp(
+        ZEND_INIT_ARRAY, *_compile_element(first), ZEND_ARRAY_ELEMENT_REF if first.attr else 0
+    )
+    init = last_op()
     has_string_key = _has_string_key(init)
     for element in rest:
-        opline = _emit_element(ZEND_ADD_ARRAY_ELEMENT, element)
-        set_result(opline, result)
+        opline = zend_emit_op(ZEND_ADD_ARRAY_ELEMENT, *_compile_element(element))
+        opline.extended_value = ZEND_ARRAY_ELEMENT_REF if element.attr else 0
+        set_result(opline, place)
         has_string_key |= _has_string_key(opline)
     init.extended_value |= len(ast.child) << ZEND_ARRAY_SIZE_SHIFT
     if has_string_key:
         init.extended_value |= ZEND_ARRAY_NOT_PACKED
-    return result
+    return place
 
 
-def _emit_element(opcode: int, ast: Ast) -> Op:
+def _compile_element(ast: Ast) -> tuple[Znode, Znode | None]:
     value_ast, key_ast = ast.child
     key = key_ast and zend_handle_numeric_op(zend_compile_expr(key_ast))
     if ast.attr:
@@ -74,9 +80,7 @@ def _emit_element(opcode: int, ast: Ast) -> Op:
         value = zend_compile_var(value_ast, BP_VAR_W)
     else:
         value = zend_compile_expr(value_ast)
-    opline = zend_emit_op(opcode, value, key)
-    opline.extended_value = ZEND_ARRAY_ELEMENT_REF if ast.attr else 0
-    return opline
+    return value, key
 
 
 def _has_string_key(opline: Op) -> bool:
@@ -96,7 +100,7 @@ def zend_compile_encaps_list(ast: Ast) -> Znode:
         if not parts:
             start = get_next_op_number()
         parts += _emit_text(text)
-        parts.append(zend_emit_op(ZEND_ROPE_ADD, None, part))
+        parts.append(zend_compile_rope_add(part))
         text = b""
     if not parts:
         return native_node(text)
@@ -104,8 +108,12 @@ def zend_compile_encaps_list(ast: Ast) -> Znode:
     return _tie_rope(parts, start) if len(parts) > 2 else _join_without_rope(parts[0], parts[-1])
 
 
+def zend_compile_rope_add(elem_node: Znode) -> Op:
+    return append_op(ZEND_ROPE_ADD, None, elem_node)
+
+
 def _emit_text(text: bytes) -> list[Op]:
-    return [zend_emit_op(ZEND_ROPE_ADD, None, native_node(text))] if text else []
+    return [zend_compile_rope_add(native_node(text))] if text else []
 
 
 def _join_without_rope(first: Op, last: Op) -> Znode:
@@ -120,7 +128,7 @@ def _join_without_rope(first: Op, last: Op) -> Znode:
 
 def _tie_rope(parts: list[Op], start: int) -> Znode:
     first, last = parts[0], parts[-1]
-    result = make_result(last, IS_TMP_VAR)
+    place = make_result(last, IS_TMP_VAR)
     rope = get_temporary_variable(IS_TMP_VAR)
     compiling.op_array.T += (len(parts) - 1) // 2  # a slot has room for two string pointers
     for index in range(1, len(parts)):
@@ -130,4 +138,4 @@ def _tie_rope(parts: list[Op], start: int) -> Znode:
     first.opcode, first.extended_value = ZEND_ROPE_INIT, len(parts)
     last.opcode = ZEND_ROPE_END
     add_live_range(start, compiling.context.current_brk_cont)
-    return result
+    return place

@@ -4,11 +4,18 @@ from __future__ import annotations
 
 from zdbg.vm.compiler.core.context import compiling
 from zdbg.vm.compiler.core.dispatch import compiles_expression, zend_compile_expr
-from zdbg.vm.compiler.core.emit import make_result, set_op2_literal, zend_emit_op, zend_emit_op_tmp
-from zdbg.vm.compiler.core.literals import add_name_literals, zend_alloc_cache_slot
+from zdbg.vm.compiler.core.emit import (
+    last_op,
+    set_op2_literal,
+    zend_emit_op_tmp,
+)
+from zdbg.vm.compiler.core.literals import add_spellings, zend_alloc_cache_slot
 from zdbg.vm.compiler.core.tree import ast_name
 from zdbg.vm.compiler.core.znodes import Znode, constant_node
-from zdbg.vm.compiler.resolving.class_refs import class_operand, compile_class_operand
+from zdbg.vm.compiler.resolving.class_refs import (
+    compile_class_operand,
+    zend_set_class_name_op1,
+)
 from zdbg.vm.compiler.resolving.folding import zend_eval_const_expr
 from zdbg.vm.compiler.resolving.known_values import (
     is_class_name_fetch,
@@ -22,7 +29,6 @@ from zdbg.vm.constants import (
     IS_CONST,
     IS_CONSTANT_IN_NAMESPACE,
     IS_CONSTANT_UNQUALIFIED,
-    IS_TMP_VAR,
     ZEND_FETCH_CLASS_SELF,
     ZEND_NAME_RELATIVE,
 )
@@ -49,22 +55,22 @@ def zend_compile_const(ast: Ast) -> Znode:
         name, is_fully_qualified
     ):
         return constant_node(value)
-    opline = zend_emit_op(ZEND_FETCH_CONSTANT)
+    place, opline = zend_emit_op_tmp(ZEND_FETCH_CONSTANT), last_op()
     if not is_fully_qualified:
         in_namespace = IS_CONSTANT_IN_NAMESPACE if compiling.file.namespace else 0
         opline.extended_value = IS_CONSTANT_UNQUALIFIED | in_namespace
-    set_op2_literal(opline, add_name_literals(name, *_spellings(name, is_fully_qualified)))
+    set_op2_literal(opline, zend_add_const_name_literal(name, is_fully_qualified))
     zend_alloc_cache_slot(opline.op2)
-    return make_result(opline, IS_TMP_VAR)
+    return place
 
 
-def _spellings(name: bytes, is_fully_qualified: bool) -> list[bytes]:
+def zend_add_const_name_literal(name: bytes, is_fully_qualified: bool) -> int:
     """The keys to try: for a constant whose case matters, and for one whose case does not."""
     namespace, separator, short_name = name.rpartition(b"\\")
     spellings = [namespace.lower() + separator + short_name, name.lower()]
     if separator and not is_fully_qualified:
         spellings += [short_name, short_name.lower()]
-    return spellings
+    return add_spellings(name, *spellings)
 
 
 def _try_halt_offset(name_ast: Ast, name: bytes) -> Zval | None:
@@ -86,14 +92,14 @@ def zend_compile_class_const(ast: Ast) -> Znode:
         if name := try_class_name(class_ast):
             return constant_node(name)
         return _fetch_class_name(zend_get_class_fetch_type(ast_name(class_ast)))
-    class_ast = zend_eval_const_expr(class_ast)
+    class_ast, name_ast = zend_eval_const_expr(class_ast), zend_eval_const_expr(name_ast)
     if value := zend_try_ct_eval_class_const(class_ast, ast_name(name_ast)):
         return constant_node(value)
     class_node = compile_class_operand(class_ast)
-    opline = zend_emit_op(ZEND_FETCH_CONSTANT, None, zend_compile_expr(name_ast))
-    opline.op1_type, opline.op1 = class_operand(class_node)
+    place = zend_emit_op_tmp(ZEND_FETCH_CONSTANT, None, zend_compile_expr(name_ast))
+    zend_set_class_name_op1(opline := last_op(), class_node)
     zend_alloc_cache_slot(opline.op2, polymorphic=opline.op1_type != IS_CONST)
-    return make_result(opline, IS_TMP_VAR)
+    return place
 
 
 @compiles_expression(ZEND_AST_MAGIC_CONST)

@@ -8,10 +8,10 @@ from zdbg.vm.compiler.core.dispatch import (
     compiles_statement,
     zend_compile_expr,
 )
-from zdbg.vm.compiler.core.emit import make_result, zend_emit_op
+from zdbg.vm.compiler.core.emit import last_op, make_result, zend_emit_op, zend_emit_op_tmp
 from zdbg.vm.compiler.core.znodes import Znode, native_node
 from zdbg.vm.compiler.resolving.class_refs import class_operand, compile_class_operand
-from zdbg.vm.constants import IS_CONST, IS_TMP_VAR, ZEND_FETCH_CLASS_NO_AUTOLOAD
+from zdbg.vm.constants import IS_CONST, ZEND_FETCH_CLASS_NO_AUTOLOAD
 from zdbg.vm.opcodes import (
     ZEND_CLONE,
     ZEND_ECHO,
@@ -72,6 +72,6 @@ def zend_compile_instanceof(ast: Ast) -> Znode:
     if subject.op_type == IS_CONST:
         compile_error("instanceof expects an object instance, constant given")
     class_node = compile_class_operand(ast.child[1], ZEND_FETCH_CLASS_NO_AUTOLOAD)
-    opline = zend_emit_op(ZEND_INSTANCEOF, subject)
+    place, opline = zend_emit_op_tmp(ZEND_INSTANCEOF, subject), last_op()
     opline.op2_type, opline.op2 = class_operand(class_node)
-    return make_result(opline, IS_TMP_VAR)
+    return place

@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
-from zdbg.vm.compiler.core.discard import zend_do_free
 from zdbg.vm.compiler.core.dispatch import compiles_expression, zend_compile_expr, zend_compile_var
 from zdbg.vm.compiler.core.emit import (
     add_live_range,
     get_next_op_number,
     get_temporary_variable,
     jump_to_next,
-    make_result,
+    last_op,
     set_result,
     zend_emit_cond_jump,
     zend_emit_jump,
     zend_emit_op,
     zend_emit_op_tmp,
 )
-from zdbg.vm.compiler.core.znodes import Znode, constant_node, native_node, stringify_constant
-from zdbg.vm.compiler.expressions.variables import zend_compile_fetch
+from zdbg.vm.compiler.core.znodes import (
+    Znode,
+    constant_node,
+    native_node,
+    release_constant,
+    stringify_constant,
+)
+from zdbg.vm.compiler.expressions.variables import read_by_name
 from zdbg.vm.compiler.resolving.folding import SIGN_FACTORS, SWAPPED_COMPARISONS
 from zdbg.vm.compiler.resolving.known_values import (
     zend_ct_eval_unary_op,
     zend_try_ct_eval_binary_op,
 )
-from zdbg.vm.constants import BP_VAR_IS, BP_VAR_R, IS_CONST, IS_FALSE, IS_TMP_VAR, IS_TRUE
+from zdbg.vm.constants import BP_VAR_IS, IS_CONST, IS_FALSE, IS_TMP_VAR, IS_TRUE
 from zdbg.vm.opcodes import (
     ZEND_BEGIN_SILENCE,
     ZEND_BOOL,
@@ -81,8 +86,8 @@ def zend_compile_unary_pm(ast: Ast) -> Znode:
 def _emit_binary(opcode: int, left: Znode, right: Znode) -> Znode:
     if left.op_type == right.op_type == IS_CONST:
         if value := zend_try_ct_eval_binary_op(opcode, left.constant, right.constant):
-            zend_do_free(left)
-            zend_do_free(right)
+            release_constant(left)
+            release_constant(right)
             return constant_node(value)
     if opcode == ZEND_CONCAT:
         stringify_constant(left)
@@ -101,7 +106,7 @@ def zend_compile_unary_op(ast: Ast) -> Znode:
     if operand.op_type != IS_CONST:
         return zend_emit_op_tmp(ast.attr, operand)
     value = zend_ct_eval_unary_op(ast.attr, operand.constant)
-    zend_do_free(operand)
+    release_constant(operand)
     return constant_node(value)
 
 
@@ -129,7 +134,7 @@ def zend_compile_short_circuiting(ast: Ast) -> Znode:
 
 def _take_truth(node: Znode) -> bool:
     truth = zend_is_true(node.constant)
-    zend_do_free(node)
+    release_constant(node)
     return truth
 
 
@@ -143,22 +148,30 @@ def _compile_alternative(jump: Op, opcode: int, ast: Ast, result: Znode) -> Znod
 @compiles_expression(ZEND_AST_CONDITIONAL)
 def zend_compile_conditional(ast: Ast) -> Znode:
     cond_ast, true_ast, false_ast = ast.child
-    cond = zend_compile_expr(cond_ast)
     if true_ast is None:
-        to_end = zend_emit_op(ZEND_JMP_SET, cond)
-        result = make_result(to_end, IS_TMP_VAR)
-    else:
-        to_false = zend_emit_cond_jump(ZEND_JMPZ, cond)
-        result = zend_emit_op_tmp(ZEND_QM_ASSIGN, zend_compile_expr(true_ast))
-        to_end = zend_emit_jump()
-        jump_to_next(to_false)
+        return zend_compile_shorthand_conditional(ast)
+    to_false = zend_emit_cond_jump(ZEND_JMPZ, zend_compile_expr(cond_ast))
+    result = zend_emit_op_tmp(ZEND_QM_ASSIGN, zend_compile_expr(true_ast))
+    to_end = zend_emit_jump()
+    jump_to_next(to_false)
     return _compile_alternative(to_end, ZEND_QM_ASSIGN, false_ast, result)
+
+
+def zend_compile_shorthand_conditional(ast: Ast) -> Znode:
+    return _compile_fallback(ZEND_JMP_SET, zend_compile_expr(ast.child[0]), ast.child[2])
 
 
 @compiles_expression(ZEND_AST_COALESCE)
 def zend_compile_coalesce(ast: Ast) -> Znode:
-    jump = zend_emit_op(ZEND_COALESCE, zend_compile_var(ast.child[0], BP_VAR_IS))
-    return _compile_alternative(jump, ZEND_QM_ASSIGN, ast.child[1], make_result(jump, IS_TMP_VAR))
+    return _compile_fallback(ZEND_COALESCE, zend_compile_var(ast.child[0], BP_VAR_IS), ast.child[1])
+
+
+def _compile_fallback(opcode: int, value: Znode, fallback_ast: Ast) -> Znode:
+    """An opline that keeps a good value and jumps, and then the value to take otherwise."""
+    result, jump = zend_emit_op_tmp(opcode, value), last_op()
+    zend_emit_op_tmp(ZEND_QM_ASSIGN, zend_compile_expr(fallback_ast), into=result)
+    jump_to_next(jump)
+    return result
 
 
 @compiles_expression(ZEND_AST_SILENCE)
@@ -167,7 +180,7 @@ def zend_compile_silence(ast: Ast) -> Znode:
     start = get_next_op_number()
     saved_level = zend_emit_op_tmp(ZEND_BEGIN_SILENCE)
     if expr_ast.kind == ZEND_AST_VAR:  # a compiled variable would be read after END_SILENCE
-        result = zend_compile_fetch(expr_ast, BP_VAR_R)
+        result = read_by_name(expr_ast)
     else:
         result = zend_compile_expr(expr_ast)
     zend_emit_op(ZEND_END_SILENCE, saved_level)

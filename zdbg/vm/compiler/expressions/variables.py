@@ -24,8 +24,6 @@ from zdbg.vm.compiler.core.literals import lookup_cv, zend_alloc_cache_slot
 from zdbg.vm.compiler.core.tree import (
     CALL_KINDS,
     WRITABLE_KINDS,
-    ast_string,
-    is_string_literal,
     is_this_fetch,
     plain_variable_name,
 )
@@ -80,7 +78,7 @@ from zdbg.vm.syntax.kinds import (
     ZEND_AST_UNSET,
     ZEND_AST_VAR,
 )
-from zdbg.vm.syntax.nodes import Ast
+from zdbg.vm.syntax.nodes import Ast, zend_ast_create_ex
 from zdbg.vm.values.string import intern
 
 #: How far the opcode for each kind of access lies after its `_R` form.
@@ -105,30 +103,49 @@ def zend_try_compile_cv(ast: Ast) -> Znode | None:
     name = plain_variable_name(ast)
     if name is None or zend_is_auto_global(name):
         return None
-    var = compiling.context.cvs.get(name)
-    if var is None:
-        name_ast = ast.child[0]
-        var = lookup_cv(ast_string(name_ast) if is_string_literal(name_ast) else intern(name))
+    literal = ast.child[0].val
+    var = lookup_cv(literal.value if literal.type == IS_STRING else intern(name))
     if name == b"this":
         compiling.op_array.this_var = var
     return Znode(IS_CV, var)
 
 
 @compiles_variable(ZEND_AST_VAR)
-def zend_compile_simple_var(ast: Ast, type: uint32_t) -> Znode:
-    return zend_try_compile_cv(ast) or zend_compile_fetch(ast, type)
+def zend_compile_simple_var(ast: Ast, type: uint32_t, delayed: bool = False) -> Znode:
+    return zend_try_compile_cv(ast) or _finish_fetch(
+        zend_compile_simple_var_no_cv(ast, delayed), type
+    )
 
 
-@compiles_variable(ZEND_AST_DIM, ZEND_AST_PROP, ZEND_AST_STATIC_PROP)
-def zend_compile_fetch(ast: Ast, type: uint32_t) -> Znode:
-    """Fetches with an opline. Even a plain variable is then looked up by name."""
-    return _finish_fetch(emit_fetch(ast, type), type)
+@compiles_variable(ZEND_AST_DIM)
+def zend_compile_dim(ast: Ast, type: uint32_t) -> Znode:
+    return _finish_fetch(zend_compile_dim_common(ast, type), type)
+
+
+@compiles_variable(ZEND_AST_PROP)
+def zend_compile_prop(ast: Ast, type: uint32_t) -> Znode:
+    return _finish_fetch(zend_compile_prop_common(ast, type), type)
+
+
+@compiles_variable(ZEND_AST_STATIC_PROP)
+def zend_compile_static_prop(ast: Ast, type: uint32_t, delayed: bool = False) -> Znode:
+    return _finish_fetch(zend_compile_static_prop_common(ast, delayed), type)
+
+
+def read_by_name(ast: Ast) -> Znode:
+    """Reads a variable with an opline, even if it is a plain one."""
+    return _finish_fetch(zend_compile_simple_var_no_cv(ast, False), BP_VAR_R)
 
 
 def zend_delayed_compile_var(ast: Ast, type: uint32_t) -> Znode:
-    if ast.kind not in WRITABLE_KINDS:
-        return zend_compile_var(ast, type)
-    return zend_try_compile_cv(ast) or _finish_fetch(delay_fetch(ast, type), type)
+    """As zend_compile_var, but the fetches wait for `zend_delayed_compile_end`."""
+    if ast.kind == ZEND_AST_VAR:
+        return zend_compile_simple_var(ast, type, True)
+    if ast.kind == ZEND_AST_STATIC_PROP:
+        return zend_compile_static_prop(ast, type, True)
+    if ast.kind in WRITABLE_KINDS:
+        return _finish_fetch(delay_member(ast, type), type)
+    return zend_compile_var(ast, type)
 
 
 def _finish_fetch(opline: Op, type: int) -> Znode:
@@ -137,26 +154,31 @@ def _finish_fetch(opline: Op, type: int) -> Znode:
     return make_result(opline)
 
 
-def emit_fetch(ast: Ast, type: int) -> Op:
-    """Emits a chain of fetches. The caller gives the last its final opcode and its result."""
+def delay_member(ast: Ast, type: int) -> Op:
+    """An element or a property. The caller gives the last fetch its opcode and its result."""
+    if ast.kind == ZEND_AST_DIM:
+        return zend_delayed_compile_dim(ast, type)
+    return zend_delayed_compile_prop(ast, type)
+
+
+def zend_compile_dim_common(ast: Ast, type: uint32_t) -> Op:
     offset = zend_delayed_compile_begin()
-    opline = delay_fetch(ast, type)
+    opline = zend_delayed_compile_dim(ast, type)
     zend_delayed_compile_end(offset)
     return opline
 
 
-def delay_fetch(ast: Ast, type: int) -> Op:
-    """As `emit_fetch`, but the fetches wait for `zend_delayed_compile_end`."""
-    if ast.kind == ZEND_AST_DIM:
-        return zend_delayed_compile_dim(ast, type)
-    if ast.kind == ZEND_AST_PROP:
-        return zend_delayed_compile_prop(ast, type)
-    return _delay_by_name(ast) if ast.kind == ZEND_AST_VAR else _delay_static_prop(ast)
+def zend_compile_prop_common(ast: Ast, type: uint32_t) -> Op:
+    offset = zend_delayed_compile_begin()
+    opline = zend_delayed_compile_prop(ast, type)
+    zend_delayed_compile_end(offset)
+    return opline
 
 
-def _delay_by_name(ast: Ast) -> Op:
+def zend_compile_simple_var_no_cv(ast: Ast, delayed: bool) -> Op:
+    """Looks a variable up by its name."""
     name_node = stringify_constant(zend_compile_expr(ast.child[0]))
-    opline = zend_delayed_emit_op(ZEND_FETCH_R, name_node)
+    opline = (zend_delayed_emit_op if delayed else zend_emit_op)(ZEND_FETCH_R, name_node)
     if name_node.op_type == IS_CONST and zend_is_auto_global(name_node.constant.value.val):
         opline.extended_value = ZEND_FETCH_GLOBAL
         return opline
@@ -189,10 +211,11 @@ def zend_delayed_compile_prop(ast: Ast, type: uint32_t) -> Op:
     return opline
 
 
-def _delay_static_prop(ast: Ast) -> Op:
+def zend_compile_static_prop_common(ast: Ast, delayed: bool) -> Op:
     class_ast, name_ast = ast.child
     class_node = compile_class_operand(class_ast)
-    opline = zend_delayed_emit_op(ZEND_FETCH_R, zend_compile_expr(name_ast))
+    emit = zend_delayed_emit_op if delayed else zend_emit_op
+    opline = emit(ZEND_FETCH_R, zend_compile_expr(name_ast))
     if opline.op1_type == IS_CONST:
         _cache_property(opline.op1)
     opline.op2_type, opline.op2 = class_operand(class_node)
@@ -210,11 +233,11 @@ def _cache_property(literal: int) -> None:
 def _delay_container(ast: Ast, type: int) -> Znode:
     container = zend_delayed_compile_var(ast, type)
     if ast.kind in CALL_KINDS and type not in (BP_VAR_R, BP_VAR_IS):
-        separate_call_result(container)
+        zend_separate_if_call_and_write(container)
     return container
 
 
-def separate_call_result(node: Znode) -> None:
+def zend_separate_if_call_and_write(node: Znode) -> None:
     ensure_real_call(node)
     set_result(zend_emit_op(ZEND_SEPARATE, node), node)
 
@@ -233,12 +256,18 @@ def zend_ensure_writable_variable(ast: Ast) -> None:
 
 def _emit_probe(ast: Ast, type: int, opcode: int) -> Op:
     """An opline that looks at a variable's place without fetching it."""
-    if cv := zend_try_compile_cv(ast):
+    if ast.kind == ZEND_AST_VAR and (cv := zend_try_compile_cv(ast)):
         opline = zend_emit_op(opcode, cv)
         opline.extended_value = ZEND_FETCH_LOCAL | ZEND_QUICK_SET
+    elif ast.kind == ZEND_AST_VAR:
+        opline = zend_compile_simple_var_no_cv(ast, False)
+    elif ast.kind == ZEND_AST_DIM:
+        opline = zend_compile_dim_common(ast, type)
+    elif ast.kind == ZEND_AST_PROP:
+        opline = zend_compile_prop_common(ast, type)
     else:
-        opline = emit_fetch(ast, type)
-        opline.opcode = opcode
+        opline = zend_compile_static_prop_common(ast, False)
+    opline.opcode = opcode
     return opline
 
 
@@ -262,4 +291,6 @@ def zend_compile_isset_or_empty(ast: Ast) -> Znode:
             "Cannot use isset() on the result of an expression"
             ' (you can use "null !== expression" instead)'
         )
-    return zend_compile_expr(Ast(ZEND_AST_UNARY_OP, [var_ast], var_ast.lineno, ZEND_BOOL_NOT))
+    return zend_compile_expr(
+        zend_ast_create_ex(ZEND_AST_UNARY_OP, [var_ast], var_ast.lineno, ZEND_BOOL_NOT)
+    )

@@ -86,3 +86,7 @@ def class_operand(class_node: bytes | Znode) -> tuple[int, int]:
     if isinstance(class_node, bytes):
         return IS_CONST, zend_add_class_name_literal(class_node)
     return class_node.op_type, class_node.var
+
+
+def zend_set_class_name_op1(opline: Op, class_node: bytes | Znode) -> None:
+    opline.op1_type, opline.op1 = class_operand(class_node)

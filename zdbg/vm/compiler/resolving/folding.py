@@ -7,7 +7,7 @@ from collections.abc import Callable
 from zdbg.vm.compiler.core.context import compiling
 from zdbg.vm.compiler.core.diagnostics import compile_error
 from zdbg.vm.compiler.core.shared_names import note_lasting
-from zdbg.vm.compiler.core.tree import ast_name, zend_ast_create_zval
+from zdbg.vm.compiler.core.tree import ast_name, zend_ast_create_zval, zend_ast_destroy
 from zdbg.vm.compiler.resolving.known_values import (
     is_class_name_fetch,
     try_class_name,
@@ -20,6 +20,7 @@ from zdbg.vm.compiler.resolving.known_values import (
 from zdbg.vm.compiler.resolving.names import zend_resolve_non_class_name
 from zdbg.vm.constants import IS_ARRAY, IS_FALSE, IS_LONG, IS_NULL, IS_STRING, ZEND_DIM_IS
 from zdbg.vm.globals import CG
+from zdbg.vm.macro import build
 from zdbg.vm.opcodes import ZEND_IS_SMALLER, ZEND_IS_SMALLER_OR_EQUAL, ZEND_MUL
 from zdbg.vm.runtime.operations.conversions import zend_is_true, zval_get_long
 from zdbg.vm.runtime.operations.numeric import parse_number
@@ -41,10 +42,10 @@ from zdbg.vm.syntax.kinds import (
     ZEND_AST_UNARY_PLUS,
     ZEND_AST_ZVAL,
 )
-from zdbg.vm.syntax.nodes import Ast, AstZval
+from zdbg.vm.syntax.nodes import Ast, AstZval, zend_ast_create_ex
 from zdbg.vm.syntax.tokens import T_CLASS_C, T_CONST
-from zdbg.vm.values.array import Key, zend_new_array
-from zdbg.vm.values.hash import symtable_key, zend_hash_key_find
+from zdbg.vm.values.array import Key, array_init
+from zdbg.vm.values.hash import symtable_key, zend_hash_key_find, zend_symtable_update
 from zdbg.vm.values.native import array_append, array_set, to_zval
 from zdbg.vm.values.string import EMPTY_STRING
 from zdbg.vm.values.zval import Zval
@@ -63,17 +64,18 @@ _ATTEMPTS = 2
 
 def zend_eval_const_expr(ast: Ast) -> Ast:
     """The node with as much of it computed as can be. Its children are replaced in place."""
-    folder = _FOLDERS.get(ast.kind)
+    folder = ast and _FOLDERS.get(ast.kind)
     folded = folder(ast) if folder else None
-    if isinstance(folded, Zval):
-        return zend_ast_create_zval(folded)
-    return folded or ast
+    if folded is None:
+        return ast
+    zend_ast_destroy(ast)
+    return zend_ast_create_zval(folded) if isinstance(folded, Zval) else folded
 
 
 def _fold_child(ast: Ast, index: int) -> Zval | None:
     """Folds a child, and gives its value if it then has one."""
     child = ast.child[index]
-    if child is not None and child.kind != ZEND_AST_ZVAL:
+    if (child is not None and child.kind != ZEND_AST_ZVAL) or build.exact:
         child = ast.child[index] = zend_eval_const_expr(child)
     return child.val if type(child) is AstZval else None
 
@@ -126,7 +128,8 @@ def _fold_conditional(ast: Ast) -> Ast | None:
     if condition := _fold_child(ast, 0):
         chosen = (ast.child[1] or ast.child[0]) if zend_is_true(condition) else ast.child[2]
         return zend_eval_const_expr(chosen)
-    _fold_child(ast, 1)
+    if ast.child[1] is not None:
+        _fold_child(ast, 1)
     _fold_child(ast, 2)
     return None
 
@@ -158,16 +161,18 @@ def _character(string: bytes, dim: Zval) -> Zval | None:
 
 def zend_try_ct_eval_array(ast: Ast) -> Zval | None:
     failures = compiling.file.failed_folds
-    if failures.get(ast) == _ATTEMPTS or not _fold_elements(ast):
+    if (failures.get(ast) == _ATTEMPTS and not build.exact) or not _fold_elements(ast):
         failures[ast] = min(failures.get(ast, 0) + 1, _ATTEMPTS)
         return None
-    array = zend_new_array(len(ast.child))
+    array = array_init(len(ast.child))
     for element in ast.child:
         value_ast, key_ast = element.child
         if key_ast is None:
             array_append(array, value_ast.val)
+        elif isinstance(key := _array_key(key_ast.val), int):
+            array_set(array, key, value_ast.val)
         else:
-            array_set(array, _array_key(key_ast.val), value_ast.val)
+            zend_symtable_update(array, key, to_zval(value_ast.val))
     if compiling.file.shared_names:
         for cell in array.data:
             note_lasting(cell)
@@ -199,10 +204,11 @@ def _fold_const(ast: Ast) -> Zval | None:
 def _fold_class_const(ast: Ast) -> Zval | Ast | None:
     if not is_class_name_fetch(ast):
         _fold_child(ast, 0)
+        _fold_child(ast, 1)
         return zend_try_ct_eval_class_const(ast.child[0], ast_name(ast.child[1]))
     name = try_class_name(ast.child[0])
     if name is None and ast_name(ast.child[0]).lower() == b"self":
-        return Ast(ZEND_AST_MAGIC_CONST, [], CG.zend_lineno, T_CLASS_C)
+        return zend_ast_create_ex(ZEND_AST_MAGIC_CONST, [], CG.zend_lineno, T_CLASS_C)
     return name
 
 

@@ -25,7 +25,7 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.opcodes import ZEND_BIND_GLOBAL, ZEND_FETCH_R, ZEND_FETCH_W
 from zdbg.vm.syntax.kinds import ZEND_AST_GLOBAL, ZEND_AST_STATIC, ZEND_AST_VAR
-from zdbg.vm.syntax.nodes import Ast
+from zdbg.vm.syntax.nodes import Ast, zend_ast_create
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.hash import zend_hash_update
 from zdbg.vm.values.unresolved import ConstantName
@@ -45,7 +45,7 @@ def zend_compile_global_var(ast: Ast) -> None:
 @compiles_statement(ZEND_AST_STATIC)
 def zend_compile_static_var(ast: Ast) -> None:
     name_ast, value_ast = ast.child
-    _bind_static(name_ast, zend_const_expr_to_zval(value_ast), by_ref=True)
+    zend_compile_static_var_common(name_ast, zend_const_expr_to_zval(value_ast), by_ref=True)
 
 
 def zend_compile_closure_uses(ast: Ast) -> None:
@@ -55,16 +55,16 @@ def zend_compile_closure_uses(ast: Ast) -> None:
             compile_error("Cannot use $this as lexical variable")
         flags = IS_LEXICAL_REF if name_ast.attr else IS_LEXICAL_VAR
         placeholder = new_zval(IS_CONSTANT, ConstantName(ast_name(name_ast), flags))
-        _bind_static(name_ast, placeholder, by_ref=bool(name_ast.attr))
+        zend_compile_static_var_common(name_ast, placeholder, by_ref=bool(name_ast.attr))
 
 
-def _bind_static(name_ast: Ast, value: Zval, by_ref: bool) -> None:
+def zend_compile_static_var_common(name_ast: Ast, value: Zval, by_ref: bool) -> None:
     name = zend_compile_expr(name_ast)
     note_lasting(zend_hash_update(_static_variables(), name.constant.value, value))
     fetch = zend_emit_op(ZEND_FETCH_W if by_ref else ZEND_FETCH_R, name)
     fetch.extended_value = ZEND_FETCH_STATIC
     bind = zend_emit_assign_ref_znode if by_ref else zend_emit_assign_znode
-    bind(Ast(ZEND_AST_VAR, [name_ast], name_ast.lineno), make_result(fetch))
+    bind(zend_ast_create(ZEND_AST_VAR, [name_ast], name_ast.lineno), make_result(fetch))
 
 
 def _static_variables() -> ZendArray:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from zdbg.vm.compiler.core.context import compiling
 from zdbg.vm.compiler.core.diagnostics import compile_error
-from zdbg.vm.compiler.core.discard import zend_do_free
 from zdbg.vm.compiler.core.dispatch import compiles_statement, zend_compile_expr, zend_compile_stmt
 from zdbg.vm.compiler.core.emit import (
     get_next_op_number,
@@ -15,7 +14,7 @@ from zdbg.vm.compiler.core.emit import (
     zend_emit_jump,
     zend_emit_op,
 )
-from zdbg.vm.compiler.core.znodes import Znode
+from zdbg.vm.compiler.core.znodes import Znode, release_constant
 from zdbg.vm.compiler.statements.loops import zend_begin_loop, zend_end_loop
 from zdbg.vm.constants import IS_CONST, IS_FALSE, IS_TMP_VAR, IS_TRUE, IS_VAR
 from zdbg.vm.globals import CG
@@ -98,4 +97,4 @@ def _free_subject(subject: Znode) -> None:
     if subject.op_type & (IS_VAR | IS_TMP_VAR):
         zend_emit_op(ZEND_FREE, subject)
     else:
-        zend_do_free(subject)
+        release_constant(subject)

@@ -5,36 +5,41 @@ from __future__ import annotations
 from zdbg.vm.compiler.core.context import Label, Unwind, compiling
 from zdbg.vm.compiler.core.diagnostics import compile_error
 from zdbg.vm.compiler.core.dispatch import compiles_statement, zend_compile_expr
-from zdbg.vm.compiler.core.emit import get_next_op_number, set_result, zend_emit_op
+from zdbg.vm.compiler.core.emit import append_op, get_next_op_number, set_result, zend_emit_op
 from zdbg.vm.compiler.core.tree import ast_name
 from zdbg.vm.constants import IS_LONG, ZEND_BRK, ZEND_CONT, ZEND_FREE_ON_RETURN, ZEND_GOTO
 from zdbg.vm.opcodes import ZEND_FAST_CALL
+from zdbg.vm.structures.opline import Op
 from zdbg.vm.syntax.kinds import ZEND_AST_BREAK, ZEND_AST_CONTINUE, ZEND_AST_GOTO, ZEND_AST_LABEL
 from zdbg.vm.syntax.nodes import Ast, AstZval
 from zdbg.vm.values.string import cstr
 
 
-def zend_handle_loops_and_finally(depth: int = -1) -> bool:
+def zend_handle_loops_and_finally() -> None:
+    """Leaves all the loops and `try` blocks."""
+    zend_handle_loops_and_finally_ex(-1)
+
+
+def zend_handle_loops_and_finally_ex(depth: int) -> bool:
     """Frees the loops and runs the finally blocks on the way to the loop `depth` levels out.
 
-    Without a depth it leaves them all. False if there is no such loop.
+    False if there is no such loop.
     """
     for unwind in reversed(compiling.context.unwinds):
         if unwind.opcode == ZEND_FAST_CALL:
-            emit_fast_call(unwind)
+            aim_fast_call(append_op(ZEND_FAST_CALL), unwind)
             continue
         depth -= 1
         if depth == 0:
             return True
         if unwind.variable:
-            free = zend_emit_op(unwind.opcode, unwind.variable)
+            free = append_op(unwind.opcode, unwind.variable)
             free.op2, free.extended_value = unwind.offset, ZEND_FREE_ON_RETURN
     return False
 
 
-def emit_fast_call(unwind: Unwind) -> None:
+def aim_fast_call(call: Op, unwind: Unwind) -> None:
     assert unwind.variable is not None
-    call = zend_emit_op(ZEND_FAST_CALL)
     call.op1 = unwind.offset
     set_result(call, unwind.variable)
 
@@ -46,7 +51,7 @@ def zend_compile_break_continue(ast: Ast) -> None:
     innermost = compiling.context.current_brk_cont
     if innermost == -1:
         compile_error(f"'{keyword}' not in the 'loop' or 'switch' context")
-    if not zend_handle_loops_and_finally(depth):
+    if not zend_handle_loops_and_finally_ex(depth):
         compile_error(f"Cannot '{keyword}' {depth} levels")
     opline = zend_emit_op(ZEND_BRK if ast.kind == ZEND_AST_BREAK else ZEND_CONT)
     opline.op1, opline.op2 = innermost, depth

@@ -28,7 +28,10 @@ from zdbg.vm.compiler.expressions.assignments import (
     zend_emit_assign_ref_znode,
     zend_emit_assign_znode,
 )
-from zdbg.vm.compiler.expressions.variables import separate_call_result, zend_try_compile_cv
+from zdbg.vm.compiler.expressions.variables import (
+    zend_separate_if_call_and_write,
+    zend_try_compile_cv,
+)
 from zdbg.vm.constants import BP_VAR_W, IS_CV, IS_TMP_VAR, IS_VAR
 from zdbg.vm.opcodes import (
     ZEND_FE_FETCH_R,
@@ -158,7 +161,7 @@ def _compile_subject_for_writing(ast: Ast) -> Znode:
         return zend_compile_var(ast, BP_VAR_W)
     subject = zend_compile_expr(ast)
     if ast.kind in CALL_KINDS:
-        separate_call_result(subject)
+        zend_separate_if_call_and_write(subject)
     return subject
 
 

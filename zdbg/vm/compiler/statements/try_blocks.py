@@ -6,6 +6,7 @@ from zdbg.vm.compiler.core.context import Unwind, compiling
 from zdbg.vm.compiler.core.diagnostics import compile_error
 from zdbg.vm.compiler.core.dispatch import compiles_statement, zend_compile_stmt
 from zdbg.vm.compiler.core.emit import (
+    append_op,
     get_next_op_number,
     get_temporary_variable,
     jump_to_next,
@@ -17,10 +18,10 @@ from zdbg.vm.compiler.core.literals import lookup_cv, zend_add_class_name_litera
 from zdbg.vm.compiler.core.tree import ast_string
 from zdbg.vm.compiler.core.znodes import Znode
 from zdbg.vm.compiler.resolving.names import names_a_class, zend_resolve_class_name_ast
-from zdbg.vm.compiler.statements.jumps import emit_fast_call
+from zdbg.vm.compiler.statements.jumps import aim_fast_call
 from zdbg.vm.constants import IS_CV, IS_TMP_VAR, ZEND_ACC_HAS_FINALLY_BLOCK
 from zdbg.vm.globals import CG
-from zdbg.vm.opcodes import ZEND_CATCH, ZEND_FAST_CALL, ZEND_FAST_RET, ZEND_NOP
+from zdbg.vm.opcodes import ZEND_CATCH, ZEND_FAST_CALL, ZEND_FAST_RET, ZEND_JMP, ZEND_NOP
 from zdbg.vm.structures.function import TryCatch
 from zdbg.vm.syntax.kinds import ZEND_AST_TRY
 from zdbg.vm.syntax.nodes import Ast
@@ -60,7 +61,7 @@ def _compile_catch(ast: Ast, element: TryCatch, is_last: bool) -> None:
         compile_error("Bad class name in the catch statement")
     element.catch_op = element.catch_op or get_next_op_number()
     CG.zend_lineno = ast.lineno
-    catch = zend_emit_op(ZEND_CATCH, None, Znode(IS_CV, lookup_cv(ast_string(var_ast))))
+    catch = append_op(ZEND_CATCH, None, Znode(IS_CV, lookup_cv(ast_string(var_ast))))
     set_op1_literal(catch, zend_add_class_name_literal(zend_resolve_class_name_ast(class_ast)))
     catch.result = int(is_last)
     zend_compile_stmt(body)
@@ -81,8 +82,8 @@ def _compile_finally(body: Ast, element: TryCatch) -> None:
     """The block is a subroutine: FAST_CALL enters it, and FAST_RET comes back to a jump over it."""
     context = compiling.context
     CG.zend_lineno = body.lineno
-    emit_fast_call(context.unwinds.pop())
-    to_end = zend_emit_jump()
+    aim_fast_call(zend_emit_op(ZEND_FAST_CALL), context.unwinds.pop())
+    to_end = zend_emit_op(ZEND_JMP)
     element.finally_op = get_next_op_number()
     context.in_finally += 1
     zend_compile_stmt(body)

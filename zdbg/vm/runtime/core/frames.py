@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG
-from zdbg.vm.macro import USUALLY_SAME, macro
+from zdbg.vm.macro import USUALLY_SAME, inline, macro
 from zdbg.vm.runtime.core.symbol_tables import zend_attach_symbol_table
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import Function, OpArray
 from zdbg.vm.values.hash import zend_hash_add_new, zend_hash_find
 from zdbg.vm.values.object import ZendObject
-from zdbg.vm.values.string import intern
+from zdbg.vm.values.string import intern, rc_dtor
 from zdbg.vm.values.typeinfo import THIS_IN_CODE, is_refcounted
 from zdbg.vm.values.zval import (
+    Z_RELEASE,
     ZVAL_COPY_VALUE,
     ZVAL_OBJ,
     Zval,
@@ -23,7 +24,7 @@ from zdbg.vm.values.zval import (
 )
 
 
-@macro
+@inline
 def zend_vm_calc_used_stack(num_args: int, func: Function) -> int:
     """The cells that a call takes. Declared arguments share the slots of their variables."""
     if func.type == c.ZEND_INTERNAL_FUNCTION:
@@ -34,7 +35,7 @@ def zend_vm_calc_used_stack(num_args: int, func: Function) -> int:
     return c.ZEND_CALL_FRAME_SLOT + func.slot_count + num_args - func.num_args
 
 
-@macro
+@inline
 def zend_vm_stack_push_call_frame_ex(
     used_stack: int,
     call_info: int,
@@ -60,7 +61,7 @@ def zend_vm_stack_push_call_frame_ex(
     return frame
 
 
-@macro
+@inline
 def zend_vm_stack_push_call_frame(
     call_info: int,
     func: Function,
@@ -84,16 +85,16 @@ def zend_vm_stack_extend_call_frame(call: ExecuteData, additional_args: int) -> 
     call.slots = stack.cells[call.base + c.ZEND_CALL_FRAME_SLOT : stack.top]
 
 
-@macro
+@inline
 def zend_vm_stack_free_call_frame(call: ExecuteData) -> None:
     call.stack.top = call.base
 
 
-@macro
+@inline
 def zend_vm_stack_free_args(call: ExecuteData) -> None:
     """Releases the arguments of a built-in, or of a call that never began: the last first."""
     for argument in reversed(call.slots[: call.num_args]):
-        zval_ptr_dtor_nogc(argument)
+        Z_RELEASE(argument)
 
 
 def zend_vm_stack_free_extra_args(call: ExecuteData) -> None:
@@ -102,7 +103,7 @@ def zend_vm_stack_free_extra_args(call: ExecuteData) -> None:
             zval_ptr_dtor_nogc(argument)
 
 
-@macro
+@inline
 def zend_free_compiled_variables(frame: ExecuteData) -> None:
     names = USUALLY_SAME(frame.op_array.vars)
     for variable in frame.slots[: len(names)]:
@@ -115,14 +116,25 @@ def free_variable(variable: Zval) -> None:
     counted.refcount -= 1
     if not counted.refcount:
         variable.type = c.IS_NULL  # a destructor may look at this frame
-        counted.destroy()
+        rc_dtor(counted)
     elif variable.type != c.IS_STRING:
         gc_check_possible_root(variable)
 
 
-@macro
+@inline
 def init_func_execute_data(frame: ExecuteData, op_array: OpArray, result: Zval | None) -> None:
     """Enters a function whose arguments have been sent. The caller sets EG.scope."""
+    _enter_function(frame, op_array, result)
+
+
+@inline
+def i_init_execute_data(frame: ExecuteData, op_array: OpArray, result: Zval | None) -> None:
+    """The same, for a call that the engine makes."""
+    _enter_function(frame, op_array, result)
+
+
+@macro
+def _enter_function(frame: ExecuteData, op_array: OpArray, result: Zval | None) -> None:
     frame.return_value = result
     passed = frame.num_args
     if passed > op_array.num_args:

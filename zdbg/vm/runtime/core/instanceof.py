@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from zdbg.vm.constants import ZEND_ACC_INTERFACE
 from zdbg.vm.globals import EG
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import build, macro
 from zdbg.vm.structures.class_entry import ClassEntry
 
 
@@ -43,6 +43,8 @@ def instanceof_function_ex(instance_ce: ClassEntry, ce: ClassEntry, interfaces_o
 def instance_of(ce: ClassEntry, builtin_name: str) -> bool:
     """A built-in class that has not been loaded yet has no subtypes."""
     builtin = EG.class_table.get(builtin_name.lower().encode())
+    if build.exact and builtin is not None:
+        return instanceof_function(ce, builtin)
     return builtin in ce.interfaces or builtin is ce or is_derived_class(ce, builtin)
 
 

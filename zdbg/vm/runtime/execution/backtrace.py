@@ -14,7 +14,7 @@ from zdbg.vm.runtime.execution.calls import CALL_OPCODES
 from zdbg.vm.runtime.execution.generator_state import zend_generator_check_placeholder_frame
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.frame import ExecuteData
-from zdbg.vm.values.array import Key, ZendArray, zend_new_array
+from zdbg.vm.values.array import Key, ZendArray, array_init
 from zdbg.vm.values.buckets import zend_hash_refill
 from zdbg.vm.values.hash import zend_hash_key_find
 from zdbg.vm.values.native import to_zval
@@ -140,7 +140,7 @@ def _shared(string: ZendString) -> Zval:
 
 @macro
 def _array(cells: list[Zval], keys: list[Key] | None = None) -> Zval:
-    array = zend_new_array()
+    array = array_init()
     if cells:
         for key in keys or ():
             key.refcount += 1  # type: ignore[union-attr]

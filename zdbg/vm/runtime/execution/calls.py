@@ -33,7 +33,7 @@ from zdbg.vm.runtime.core.errors import (
 )
 from zdbg.vm.runtime.core.exceptions import zend_throw_exception_internal
 from zdbg.vm.runtime.core.frames import (
-    init_func_execute_data,
+    i_init_execute_data,
     zend_vm_stack_free_args,
     zend_vm_stack_free_call_frame,
     zend_vm_stack_push_call_frame,
@@ -143,7 +143,7 @@ def zend_call_function(
             upcalls.create_generator(call, func, retval)
         else:
             EG.scope = func.scope
-            init_func_execute_data(call, func, retval)
+            i_init_execute_data(call, func, retval)
             upcalls.execute_ex(call)
         EG.scope = scope
         call.stack.top = call.base

@@ -15,7 +15,7 @@ from zdbg.vm.constants import (
     ZEND_ACC_STATIC,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import build, macro
 from zdbg.vm.runtime.core.errors import zend_error
 from zdbg.vm.runtime.core.frames import innermost_php_frame
 from zdbg.vm.runtime.core.symbol_tables import zend_rebuild_symbol_table
@@ -23,12 +23,28 @@ from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.function import OpArray
+from zdbg.vm.upcalls import upcalls
 from zdbg.vm.values.array import ZendArray, zend_new_array
-from zdbg.vm.values.hash import zend_hash_add_new, zend_hash_key_find, zend_hash_update
+from zdbg.vm.values.hash import (
+    zend_hash_add,
+    zend_hash_key_find,
+    zend_hash_update,
+)
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.separation import ZVAL_DUP
 from zdbg.vm.values.string import ZendString
-from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_MAKE_REF, ZVAL_OBJ, Zval
+from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_MAKE_REF, ZVAL_OBJ, Zval, new_zval
+
+
+@macro
+def create_builtin_object(ce: ClassEntry) -> Any:
+    """Only the exact build takes the way of `new`, whose checks these classes always pass."""
+    if build.exact:
+        holder = new_zval()
+        upcalls.object_init_ex(holder, ce)
+        return holder.value
+    assert ce.create_object is not None
+    return ce.create_object(ce)
 
 
 class Closure(ZendObject):
@@ -53,8 +69,7 @@ def zend_create_closure(
 ) -> None:
     """Makes a Closure object with its own copy of `func`, and captures the `use` variables."""
     ce = builtin_class_entry("Closure")
-    assert ce.create_object is not None
-    closure: Any = ce.create_object(ce)
+    closure = create_builtin_object(ce)
     ZVAL_OBJ(res, closure)
     if func.run_time_cache is None:
         func.run_time_cache = [None] * (func.cache_size >> 3)
@@ -83,7 +98,7 @@ def _copy_static_variables(source: ZendArray, target: ZendArray) -> None:
             _capture(value, name, bool(flags & IS_LEXICAL_REF))
         else:
             ZVAL_COPY(value, variable)
-        zend_hash_add_new(target, name, value)
+        zend_hash_add(target, name, value)
 
 
 @macro

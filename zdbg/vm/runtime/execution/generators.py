@@ -7,7 +7,7 @@ same one, so they form a tree. Each leaf of it holds one count of every generato
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import cast
 
 from zdbg.vm.constants import (
     IS_OBJ_FREE_CALLED,
@@ -22,7 +22,7 @@ from zdbg.vm.constants import (
     ZEND_GENERATOR_FORCED_CLOSE,
 )
 from zdbg.vm.globals import CG, EG
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import inline, macro
 from zdbg.vm.opcodes import ZEND_YIELD_FROM
 from zdbg.vm.runtime.core.errors import zend_throw_error, zend_throw_exception
 from zdbg.vm.runtime.core.exceptions import (
@@ -37,6 +37,7 @@ from zdbg.vm.runtime.core.frames import (
 )
 from zdbg.vm.runtime.core.unwinding import current_opline, zend_cleanup_unfinished_execution
 from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry
+from zdbg.vm.runtime.execution.closures import create_builtin_object
 from zdbg.vm.runtime.execution.generator_state import (
     DelegationFrame,
     Generator,
@@ -63,23 +64,31 @@ _STACK_HEADER = 32
 def zend_generator_create_zval(call: ExecuteData, op_array: OpArray, return_value: Zval) -> None:
     """Calls a generator function: nothing runs, and the arguments move to a frame that waits."""
     ce = builtin_class_entry("Generator")
-    assert ce.create_object is not None
-    generator: Any = ce.create_object(ce)
+    generator = create_builtin_object(ce)
     caller, callers_stack = EG.current_execute_data, EG.vm_stack
     generator.stack = EG.vm_stack = VmStack(heap.reserve(_STACK_ADDRESSES) + _STACK_HEADER)
+    generator.execute_data = zend_create_generator_execute_data(call, op_array, generator)
+    EG.current_execute_data, EG.vm_stack = caller, callers_stack
+    ZVAL_OBJ(return_value, generator)
+
+
+@inline
+def zend_create_generator_execute_data(
+    call: ExecuteData, op_array: OpArray, return_value: Zval
+) -> ExecuteData:
+    """Zend keeps the generator in the place of its frame's `return_value`."""
     call_info = ZEND_CALL_TOP | ZEND_CALL_ALLOCATED | call.call_info & ZEND_CALL_CLOSURE
     if call.this is not None:
         call.this.refcount += 1
         call_info |= ZEND_CALL_RELEASE_THIS
-    frame = generator.execute_data = zend_vm_stack_push_call_frame(
+    frame = zend_vm_stack_push_call_frame(
         call_info, op_array, call.num_args, call.called_scope, call.this
     )
     frame.prev_execute_data = None
     for number in range(call.num_args):
         ZVAL_COPY_VALUE(frame.slots[number], call.slots[number])
-    init_func_execute_data(frame, op_array, generator)  # Zend keeps it in `return_value` too
-    EG.current_execute_data, EG.vm_stack = caller, callers_stack
-    ZVAL_OBJ(return_value, generator)
+    init_func_execute_data(frame, op_array, return_value)
+    return frame
 
 
 @macro

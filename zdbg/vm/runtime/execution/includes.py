@@ -18,6 +18,16 @@ from zdbg.vm.values.resource import Resource
 from zdbg.vm.values.string import cstr
 
 
+class FileHandle:
+    """zend_file_handle: a script to compile. The one that PHP is started with is read already."""
+
+    def __init__(self, filename: bytes, script: tuple[bytes, bytes] | None = None) -> None:
+        self.filename = filename
+        #: Its real path and its content.
+        self.script = script
+        self.address = 0x7FFFFFFFDF70 if script else 0x7FFFFFFFA9D0
+
+
 def zend_resolve_path(path: bytes) -> bytes | None:
     """The real path of a file: along `include_path`, and then beside the running script."""
     path = _without_file_scheme(path)

@@ -120,6 +120,12 @@ def zend_verify_arg_type(
     execute_data: ExecuteData, arg_num: uint32_t, arg: Zval | None, cache_slot: int
 ) -> bool:
     """Throws a TypeError unless the argument fits. It is the caller's file that may be strict."""
+    return _check_argument(execute_data, arg_num, arg, cache_slot)
+
+
+def _check_argument(
+    execute_data: ExecuteData, arg_num: int, arg: Zval | None, cache_slot: int
+) -> bool:
     function = execute_data.common
     info = function.arg_info[min(arg_num, len(function.arg_info)) - 1]
     strict = uses_strict_types(execute_data.prev_execute_data)
@@ -147,7 +153,7 @@ def verify_internal_arguments(call: ExecuteData) -> bool:
 
 def zend_verify_missing_arg(execute_data: ExecuteData, arg_num: uint32_t, cache_slot: int) -> None:
     """Only a parameter with a type makes a missing argument more than a warning."""
-    if zend_verify_arg_type(execute_data, arg_num, None, cache_slot):
+    if _check_argument(execute_data, arg_num, None, cache_slot):
         name, site = qualified_name(execute_data.common), _call_site(execute_data)
         defined = site and " and defined"
         zend_error(E_WARNING, f"Missing argument {arg_num} for {name}(){site}{defined}")

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from zdbg.vm.constants import IS_LONG, IS_STRING
 from zdbg.vm.globals import EG
-from zdbg.vm.macro import macro
-from zdbg.vm.runtime.execution.calls import Callback
-from zdbg.vm.runtime.operations.conversions import zend_is_true
+from zdbg.vm.macro import build, macro
+from zdbg.vm.runtime.execution.calls import Callback, call_method
+from zdbg.vm.runtime.operations.conversions import i_zend_is_true
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.function import Function
 from zdbg.vm.values.array import zend_new_array
@@ -47,7 +47,10 @@ def _call_guarded(
     assert accessor is not None
     guard = zend_get_property_guard(zobj, args[0].value)
     guard.value |= flag
-    retval = Callback(accessor, zobj, zobj.ce, zobj.ce).call(args)
+    if build.exact:
+        retval = call_method(zobj, accessor, *args)
+    else:
+        retval = Callback(accessor, zobj, zobj.ce, zobj.ce).call(args)
     guard.value &= ~flag
     return retval
 
@@ -57,7 +60,7 @@ def take_truth(retval: Zval | None) -> bool:
     """Whether a call gave something true. Its result is released."""
     if retval is None:
         return False
-    truth = zend_is_true(retval)
+    truth = i_zend_is_true(retval)
     zval_ptr_dtor(retval)
     return truth
 

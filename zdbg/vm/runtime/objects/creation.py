@@ -14,15 +14,15 @@ from zdbg.vm.constants import (
     ZEND_ACC_TRAIT,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import inline, macro
 from zdbg.vm.runtime.core.errors import zend_throw_error
 from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry
 from zdbg.vm.runtime.objects.constant_expressions import zend_update_class_constants
-from zdbg.vm.runtime.objects.handlers import std_object_handlers
+from zdbg.vm.runtime.objects.handlers import zend_objects_new
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.native import to_zval
-from zdbg.vm.values.object import ZendObject, objects_store, zend_object_std_init
+from zdbg.vm.values.object import ZendObject, objects_store
 from zdbg.vm.values.zval import ZVAL_COPY, Zval, new_zval, zval_ptr_dtor
 
 _UNINSTANTIABLE = (
@@ -39,7 +39,7 @@ def zend_get_object_type(ce: ClassEntry) -> str:
     return "interface" if ce.ce_flags & ZEND_ACC_INTERFACE else "class"
 
 
-@hot
+@inline
 def object_init_ex(arg: Zval, ce: ClassEntry) -> bool:
     """Puts a new object with its default properties in `arg`. No constructor runs."""
     obj = new_object(ce)
@@ -56,7 +56,7 @@ def object_init(arg: Zval) -> None:
     object_init_ex(arg, builtin_class_entry("stdClass"))
 
 
-@macro
+@inline
 def new_object(ce: ClassEntry) -> ZendObject | None:
     """None if it threw."""
     if ce.ce_flags & (_UNINSTANTIABLE | ZEND_ACC_CONSTANTS_UPDATED) != ZEND_ACC_CONSTANTS_UPDATED:
@@ -77,7 +77,7 @@ def _prepare_class(ce: ClassEntry) -> bool:
 
 @hot
 def create_std_object(ce: ClassEntry) -> ZendObject:
-    obj = zend_object_std_init(ZendObject(), ce, std_object_handlers)
+    obj = zend_objects_new(ce)
     object_properties_init(obj, ce)
     return obj
 

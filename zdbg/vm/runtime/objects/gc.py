@@ -2,33 +2,41 @@
 
 Starting from the root buffer, it takes away the counts that come from inside the reachable values
 (grey), keeps whatever still has a holder and all that this leads to (black), and frees the rest
-(white). The counts are taken from a tally, so the values keep their true ones throughout.
+(white). Each phase walks depth first, and goes on to a value's last child without a call, so that
+a long list needs no deep stack.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from zdbg.vm.constants import (
+    GC_BLACK,
     GC_COLOR,
-    IS_ARRAY,
-    IS_DOUBLE,
+    GC_GREY,
+    GC_PURPLE,
+    GC_WHITE,
     IS_OBJ_DESTRUCTOR_CALLED,
-    IS_OBJECT,
-    IS_UNDEF,
 )
 from zdbg.vm.runtime.objects.creation import call_destructor_once
+from zdbg.vm.runtime.objects.gc_graph import (
+    children_of,
+    colour_of,
+    count_uncounted,
+    forget_graph,
+    paint,
+    unreachable,
+)
 from zdbg.vm.runtime.objects.lifetime import zend_objects_destroy_object
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.object_iterator import ObjectIterator
-from zdbg.vm.values.array import ZendArray
+from zdbg.vm.values.array import ZendArray, zend_hash_destroy
 from zdbg.vm.values.counted import Collectable, Refcounted
-from zdbg.vm.values.object import ZendObject, objects_store
-from zdbg.vm.values.roots import GC_G, GC_ROOT_BUFFER_MAX_ENTRIES, gc_remove_from_buffer
-from zdbg.vm.values.typeinfo import is_refcounted
-from zdbg.vm.values.zval import Reference, Zval, new_zval
-
-#: By value, the count that is left without the holders inside the grey values.
-Tally = dict[Refcounted, int]
+from zdbg.vm.values.object import ZendObject, free_object, objects_store
+from zdbg.vm.values.roots import (
+    GC_G,
+    GC_ROOT_BUFFER_MAX_ENTRIES,
+    leave_buffer,
+)
+from zdbg.vm.values.zval import Reference
 
 
 def zend_gc_collect_cycles() -> int:
@@ -36,9 +44,12 @@ def zend_gc_collect_cycles() -> int:
     if not GC_G.roots or GC_G.gc_active:
         return 0
     GC_G.gc_runs += 1
-    roots = list(reversed(GC_G.roots.values()))
-    white = gc_scan_roots(gc_mark_roots({root: root.refcount for root in roots}))
-    garbage, count = gc_collect_roots(roots, white)
+    GC_G.gc_active = True
+    gc_mark_roots()
+    gc_scan_roots()
+    garbage: list[Collectable] = []
+    count = gc_collect_roots(garbage)
+    GC_G.gc_active = False
     if any(isinstance(ref, ZendObject) and _has_destructor(ref) for ref in garbage):
         garbage = _call_destructors(garbage)
     _free(garbage)
@@ -46,108 +57,108 @@ def zend_gc_collect_cycles() -> int:
     return count
 
 
-def _cells(ref: Refcounted) -> list[Zval]:
-    if isinstance(ref, ZendObject):
-        return _object_cells(ref)
-    if isinstance(ref, ZendArray):
-        return ref.values()
-    return [ref.val] if isinstance(ref, Reference) else []
+def gc_mark_roots() -> None:
+    """Phase 1: tries what would be left if the roots, and all that they lead to, were gone."""
+    for root in reversed(GC_G.roots.values()):
+        if root.gc_info & GC_COLOR == GC_PURPLE:
+            gc_mark_grey(root)
 
 
-def _object_cells(obj: ZendObject) -> list[Zval]:
-    if isinstance(obj, ObjectIterator) or objects_store.object_buckets[obj.handle] is not obj:
-        return []
-    cells = list(obj.handlers.get_gc(obj))
-    if obj.properties is None:
-        return cells
-    if obj.properties.refcount > 1:  # a shared table is a holder in its own right
-        return [*cells, new_zval(IS_ARRAY, obj.properties)]
-    listed = obj.properties.values()
-    seen = set(listed)
-    return [cell for cell in cells if cell.type and cell not in seen] + listed
+@hot
+def gc_mark_grey(ref: Refcounted) -> None:
+    """Greys a value and all that it leads to, and takes away the counts that they hold."""
+    while colour_of(ref) != GC_GREY:
+        paint(ref, GC_GREY)
+        children = children_of(ref)
+        if not children:
+            break
+        for child in children[:-1]:
+            child.refcount -= 1
+            gc_mark_grey(child)
+        ref = children[-1]
+        ref.refcount -= 1
 
 
-def _is_counted(cell: Zval) -> bool:
-    return cell.type == IS_OBJECT or (cell.type > IS_DOUBLE and is_refcounted(cell))
+def gc_scan_roots() -> None:
+    """Phase 2: a grey value with a count left is held from outside; the rest may be garbage."""
+    for root in reversed(GC_G.roots.values()):
+        gc_scan(root)
 
 
-def _children(cells: Iterable[Zval]) -> list[Refcounted]:
-    return [cell.value for cell in cells if _is_counted(cell)]
+@hot
+def gc_scan(ref: Refcounted) -> None:
+    """Whitens the grey values that have no count left, and saves those that have."""
+    while colour_of(ref) == GC_GREY:
+        if ref.refcount > 0:
+            gc_scan_black(ref)
+            break
+        paint(ref, GC_WHITE)
+        children = children_of(ref)
+        if not children:
+            break
+        for child in children[:-1]:
+            gc_scan(child)
+        ref = children[-1]
 
 
-def gc_mark_roots(tally: Tally) -> Tally:
-    """Greys all that the roots lead to, and takes away the counts that grey values hold."""
-    pending = list(tally)
-    while pending:
-        for child in _children(_cells(pending.pop())):
-            if child not in tally:
-                tally[child] = child.refcount
-                pending.append(child)
-            tally[child] -= 1
-    return tally
-
-
-def gc_scan_roots(tally: Tally) -> set[Refcounted]:
-    """The white values: those that nothing with a count left leads to."""
-    pending = [ref for ref, count in tally.items() if count]
-    white = set(tally).difference(pending)
-    while pending and white:
-        for child in _children(_cells(pending.pop())):
-            if child in white:
-                white.remove(child)
-                pending.append(child)
-    return white
-
-
-def gc_collect_roots(
-    roots: list[Collectable], white: set[Refcounted]
-) -> tuple[list[Collectable], int]:
-    """Empties the buffer. Gives the garbage, held and in the order of freeing, and its count."""
-    white_roots = [root for root in roots if root in white]
-    for root in roots:
-        if root not in white:
-            gc_remove_from_buffer(root)
-    GC_G.roots.clear()
-    found: list[Collectable] = []
-    count = sum(gc_collect_white(root, white, found) for root in white_roots)
-    garbage = found[::-1] + white_roots
-    for ref in garbage:
-        ref.gc_info &= ~GC_COLOR
+@hot
+def gc_scan_black(ref: Refcounted) -> None:
+    """Blackens a live value and all that it leads to, and gives back the counts that they hold."""
+    while True:
+        paint(ref, GC_BLACK)
+        children = children_of(ref)
+        if not children:
+            break
+        for child in children[:-1]:
+            child.refcount += 1
+            if colour_of(child) != GC_BLACK:
+                gc_scan_black(child)
+        ref = children[-1]
         ref.refcount += 1
-    return garbage, count
+        if colour_of(ref) == GC_BLACK:
+            break
 
 
-def gc_collect_white(root: Collectable, white: set[Refcounted], found: list[Collectable]) -> int:
-    """Walks the garbage depth first, and adds the arrays and objects that were not roots."""
+def gc_collect_roots(garbage: list[Collectable]) -> int:
+    """Phase 3: empties the buffer, and lists the white values in the order of their freeing."""
+    white_roots = []
+    for root in list(reversed(GC_G.roots.values())):
+        if root.gc_info & GC_COLOR == GC_WHITE:
+            white_roots.append(root)
+        else:
+            leave_buffer(root)
     count = 0
-    pending: list[Refcounted] = [root]
-    while pending:
-        ref = pending.pop()
-        if ref not in white:
-            continue
-        white.remove(ref)
-        cells = _cells(ref)
-        children = _children(cells)
-        pending += reversed(children)
-        if not isinstance(ref, Reference):
-            count += 1 + _count_uncounted(ref, cells)
-        if isinstance(ref, Collectable) and not ref.gc_info and not isinstance(ref, ObjectIterator):
-            ref.gc_info = _take_place()
-            found.append(ref)
+    for root in white_roots:
+        root.refcount += 1
+        if root.gc_info & GC_COLOR == GC_WHITE:
+            count += gc_collect_white(root, garbage)
+    garbage[:] = garbage[::-1] + white_roots
+    GC_G.roots.clear()
+    forget_graph()
     return count
 
 
-def _count_uncounted(ref: Refcounted, cells: list[Zval]) -> int:
-    """Zend also counts the scalars and interned strings inside garbage."""
-    counted = [_is_counted(cell) for cell in cells]
-    tail = 0
-    if isinstance(ref, ZendObject) and ref.properties is None and cells:
-        # For the slots after the last counted one, Zend looks at the first slot's type instead.
-        while counted and not counted[-1]:
-            counted.pop()
-            tail += cells[0].type != IS_UNDEF
-    pairs = zip(cells, counted, strict=False)
-    return tail + sum(cell.type != IS_UNDEF and not is_counted for cell, is_counted in pairs)
+@hot
+def gc_collect_white(ref: Refcounted, garbage: list[Collectable]) -> int:
+    """Gives back the counts that garbage holds, and takes one more, so that nothing goes early."""
+    count = 0
+    while colour_of(ref) == GC_WHITE:
+        paint(ref, GC_BLACK)
+        if not isinstance(ref, Reference):
+            count += 1 + count_uncounted(ref)
+        if isinstance(ref, Collectable) and not ref.gc_info and not isinstance(ref, ObjectIterator):
+            ref.gc_info = _take_place()
+            ref.refcount += 1
+            garbage.append(ref)
+        children = children_of(ref)
+        if not children:
+            break
+        for child in children[:-1]:
+            child.refcount += 1
+            count += gc_collect_white(child, garbage)
+        ref = children[-1]
+        ref.refcount += 1
+    return count
 
 
 def _take_place() -> int:
@@ -175,11 +186,11 @@ def _call_destructors(garbage: list[Collectable]) -> list[Collectable]:
         if isinstance(ref, ZendObject):
             call_destructor_once(ref)
     # Zend spares whatever gained a holder, even one inside the garbage.
-    tally: Tally = {
+    tally: dict[Refcounted, int] = {
         ref: ref.refcount - (ref.refcount <= count)
         for ref, count in zip(garbage, before, strict=True)
     }
-    white = gc_scan_roots(gc_mark_roots(tally))
+    white = unreachable(tally)
     for ref in garbage:
         if ref not in white:
             _give_back_place(ref.gc_info)
@@ -188,15 +199,17 @@ def _call_destructors(garbage: list[Collectable]) -> list[Collectable]:
     return [ref for ref in garbage if ref in white]
 
 
+@hot
 def _free(garbage: list[Collectable]) -> None:
     """The collector's own count keeps each value from being freed by another's release."""
-    places = [ref.gc_info for ref in garbage]
     GC_G.gc_active = True
     for ref in garbage:
-        if isinstance(ref, ZendObject):
+        if isinstance(ref, ZendArray):
+            zend_hash_destroy(ref)
+        elif isinstance(ref, ZendObject) and objects_store.object_buckets[ref.handle] is ref:
             ref.flags |= IS_OBJ_DESTRUCTOR_CALLED
-        ref.destroy()
-    for ref, place in zip(garbage, places, strict=True):
-        ref.refcount = 0
-        _give_back_place(place)
+            free_object(ref)
+    for ref in garbage:
+        _give_back_place(ref.gc_info)
+        ref.refcount = ref.gc_info = 0
     GC_G.gc_active = False

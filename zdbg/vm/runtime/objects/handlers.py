@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from zdbg.vm.constants import (
     _IS_BOOL,
     E_ERROR,
@@ -17,6 +19,7 @@ from zdbg.vm.constants import (
     IS_UNDEF,
 )
 from zdbg.vm.globals import EG
+from zdbg.vm.macro import inline
 from zdbg.vm.runtime.core.errors import zend_error, zend_error_noreturn
 from zdbg.vm.runtime.execution import methods
 from zdbg.vm.runtime.execution.calls import call_method
@@ -39,9 +42,10 @@ from zdbg.vm.values.zval import ZVAL_DEREF, Zval
 _MAX_COMPARE_DEPTH = 3
 
 
-def zend_objects_new(ce: ClassEntry) -> ZendObject:
+@inline
+def zend_objects_new(ce: ClassEntry, kind: type[ZendObject] = ZendObject) -> Any:
     """A plain object, which has no properties yet."""
-    return zend_object_std_init(ZendObject(), ce, std_object_handlers)
+    return zend_object_std_init(kind(), ce, std_object_handlers)
 
 
 def zend_objects_clone_obj(zobject: Zval) -> ZendObject:
@@ -58,7 +62,7 @@ def zend_std_compare_objects(o1: Zval, o2: Zval) -> int:
         return 1
     if zobj1.properties is not None or zobj2.properties is not None:
         return zend_compare_symbol_tables(
-            properties.rebuild_object_properties(zobj1), properties.rebuild_object_properties(zobj2)
+            properties.properties_of(zobj1), properties.properties_of(zobj2)
         )
     for zobj in zobj1, zobj2:
         if zobj.flags & IS_OBJ_APPLY_COUNT >= _MAX_COMPARE_DEPTH:

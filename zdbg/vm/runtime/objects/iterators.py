@@ -45,9 +45,13 @@ _iterator_handlers = std_object_handlers.derive(
 )
 
 
+def zend_iterator_init(iter: ObjectIterator) -> None:
+    zend_object_std_init(iter, _wrapper_class(), _iterator_handlers)
+
+
 def new_iterator(iterator: It, data: Zval) -> It:
     """Gives an iterator its handle, and a count on the object that it walks."""
-    zend_object_std_init(iterator, _wrapper_class(), _iterator_handlers)
+    zend_iterator_init(iterator)
     iterator.data = to_zval(data)
     iterator.index = 0
     return iterator

@@ -23,13 +23,20 @@ from zdbg.vm.runtime.objects.accessors import discard
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.function import Function
-from zdbg.vm.values.array import ZendArray, zend_new_array
-from zdbg.vm.values.buckets import zend_hash_real_init
+from zdbg.vm.values.array import ZendArray, zend_hash_destroy, zend_new_array
+from zdbg.vm.values.buckets import zend_hash_extend, zend_hash_real_init
 from zdbg.vm.values.hash import zend_hash_add_new, zend_hash_find, zend_hash_key_update
 from zdbg.vm.values.native import to_element
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.string import ZendString
-from zdbg.vm.values.zval import OBJ_RELEASE, ZVAL_COPY_VALUE, new_zval, zval_add_ref, zval_ptr_dtor
+from zdbg.vm.values.zval import (
+    OBJ_RELEASE,
+    ZVAL_COPY_VALUE,
+    i_zval_ptr_dtor,
+    new_zval,
+    zval_add_ref,
+    zval_ptr_dtor,
+)
 
 
 @hot
@@ -81,10 +88,10 @@ def zend_object_std_dtor(object: ZendObject) -> None:
         if not properties.refcount:
             properties.destroy()
     for cell in object.properties_table:
-        zval_ptr_dtor(cell)
+        i_zval_ptr_dtor(cell)
     if object.guards is not None:
         object.guards.refcount = 0
-        object.guards.destroy()
+        zend_hash_destroy(object.guards)
 
 
 @hot
@@ -113,6 +120,8 @@ def _clone_properties(new_object: ZendObject, old_object: ZendObject, source: Ze
     if new_object.properties is None:
         new_object.properties = zend_new_array(source.count)
         zend_hash_real_init(new_object.properties, False)
+    elif not new_object.properties.data_address:
+        zend_hash_extend(new_object.properties, source.count, False)
     target = new_object.properties
     target.has_empty_indirect |= source.has_empty_indirect
     new_slots = dict(zip(old_object.properties_table, new_object.properties_table, strict=True))

@@ -54,9 +54,9 @@ from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.object_handlers import DYNAMIC_PROPERTY, CacheSlot
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.hash import (
+    find_bytes,
     zend_hash_add_new,
     zend_hash_del_ind,
-    zend_hash_find,
     zend_hash_key_find,
     zend_hash_update,
 )
@@ -76,11 +76,14 @@ from zdbg.vm.values.zval import (
 T = TypeVar("T")
 
 
+@macro
+def properties_of(zobj: ZendObject) -> ZendArray:
+    return zobj.properties or rebuild_object_properties(zobj)
+
+
 @hot
 def rebuild_object_properties(zobj: ZendObject) -> ZendArray:
     """Gives an object its table of properties, whose declared ones point at the object's slots."""
-    if zobj.properties is not None:
-        return zobj.properties
     table = zobj.properties = zend_new_array(len(zobj.properties_table))
     if not zobj.properties_table:
         return table
@@ -90,7 +93,7 @@ def rebuild_object_properties(zobj: ZendObject) -> ZendArray:
         infos += [info for info in ce.properties_info.values() if info.flags & ZEND_ACC_PRIVATE]
         ce = ce.parent
     for info in infos:
-        if not info.flags & ZEND_ACC_STATIC and zend_hash_find(table, info.name) is None:
+        if not info.flags & ZEND_ACC_STATIC and find_bytes(table, info.name.val) is None:
             slot = zobj.properties_table[info.slot]
             table.has_empty_indirect |= slot.type == IS_UNDEF
             zend_hash_add_new(table, info.name, new_zval(IS_INDIRECT, slot))
@@ -99,7 +102,7 @@ def rebuild_object_properties(zobj: ZendObject) -> ZendArray:
 
 def zend_std_get_properties(object: Zval) -> ZendArray:
     """All the properties of an object, by mangled name."""
-    return rebuild_object_properties(object.value)
+    return properties_of(object.value)
 
 
 def zend_check_property_access(zobj: ZendObject, prop_info_name: ZendString) -> bool:
@@ -137,7 +140,7 @@ def _find_property_to_write(zobj: ZendObject, name: ZendString, slot: int) -> Zv
 def _create_property(zobj: ZendObject, name: ZendString, slot: int, value: Zval) -> Zval:
     Z_TRY_ADDREF(value)
     if slot == DYNAMIC_PROPERTY:
-        return zend_hash_update(zobj.properties or rebuild_object_properties(zobj), name, value)
+        return zend_hash_update(properties_of(zobj), name, value)
     ZVAL_COPY_VALUE(zobj.properties_table[slot], value)
     return zobj.properties_table[slot]
 

@@ -14,10 +14,10 @@ from zdbg.vm.runtime.operations.operands import (
     zendi_convert_scalar_to_number,
 )
 from zdbg.vm.specialiser.hot import hot
-from zdbg.vm.values.hash import zend_hash_key_find, zend_hash_key_update
+from zdbg.vm.values.merging import zend_hash_merge
 from zdbg.vm.values.native import store
-from zdbg.vm.values.separation import zend_array_dup
-from zdbg.vm.values.zval import ZVAL_ARR, ZVAL_DEREF, ZVAL_DOUBLE, ZVAL_LONG, Zval, zval_add_ref
+from zdbg.vm.values.separation import zval_copy_ctor_func
+from zdbg.vm.values.zval import ZVAL_ARR, ZVAL_DEREF, ZVAL_DOUBLE, ZVAL_LONG, Zval
 
 INF = float("inf")
 NAN = float("nan")
@@ -43,13 +43,10 @@ def add_function(result: Zval, op1: Zval, op2: Zval) -> int:
 def _add_arrays(result: Zval, op1: Zval, op2: Zval) -> int:
     """The first array, and the elements of the second whose keys it lacks."""
     if result is not op1:
-        ZVAL_ARR(result, zend_array_dup(op1.value))
-    target = result.value
-    if target is not op2.value:
-        for key, value in op2.value.items():
-            if zend_hash_key_find(target, key) is None:
-                zval_add_ref(zend_hash_key_update(target, key, value))
-        target.position = 0
+        ZVAL_ARR(result, op1.value)
+        zval_copy_ctor_func(result)
+    if result.value is not op2.value:
+        zend_hash_merge(result.value, op2.value)
     return SUCCESS
 
 

@@ -26,8 +26,8 @@ from zdbg.vm.values.zval import (
     ZVAL_NEW_REF,
     ZVAL_UNREF,
     Zval,
+    i_zval_ptr_dtor,
     new_zval,
-    zval_ptr_dtor,
 )
 
 
@@ -67,13 +67,18 @@ def zend_assign_to_variable(variable_ptr: Zval, value: Zval, value_type: zend_uc
 
 def zend_assign_to_variable_reference(variable_ptr: Zval, value_ptr: Zval) -> None:
     """Makes two zvals share one reference, which is created if the value is not in one yet."""
+    bind_reference(variable_ptr, value_ptr)
+
+
+@macro
+def bind_reference(variable_ptr: Zval, value_ptr: Zval) -> None:
     if value_ptr.type != IS_REFERENCE:
         ZVAL_NEW_REF(value_ptr, value_ptr)
     elif variable_ptr is value_ptr:
         return
     garbage = new_zval(variable_ptr.type, variable_ptr.value)
     ZVAL_COPY(variable_ptr, value_ptr)
-    zval_ptr_dtor(garbage)
+    i_zval_ptr_dtor(garbage)
 
 
 @macro

@@ -20,7 +20,7 @@ from zdbg.vm.constants import (
     IS_TRUE,
     SUCCESS,
 )
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import build, macro
 from zdbg.vm.runtime.core.errors import zend_error_noreturn
 from zdbg.vm.runtime.operations.conversions import zend_is_true, zval_get_number
 from zdbg.vm.runtime.operations.numeric import is_numeric_string_ex
@@ -37,13 +37,23 @@ _MAX_NESTING = 3
 @hot
 def compare_function(result: Zval, op1: Zval, op2: Zval) -> int:
     """Stores -1, 0 or 1: whether the first value is smaller, equal or greater."""
-    order = zend_compare(op1, op2)
+    order = _order(op1, op2)
     ZVAL_LONG(result, order)
     return SUCCESS
 
 
 @hot
 def zend_compare(op1: Zval, op2: Zval) -> int:
+    """What compare_function would store."""
+    if build.exact:
+        result = new_zval()
+        compare_function(result, op1, op2)
+        return result.value
+    return _order(op1, op2)
+
+
+@macro
+def _order(op1: Zval, op2: Zval) -> int:
     """Orders two values. Where their types differ, they meet as booleans or as numbers."""
     type1, type2 = op1.type, op2.type
     if type1 == type2:
@@ -54,7 +64,7 @@ def zend_compare(op1: Zval, op2: Zval) -> int:
         if type1 == IS_ARRAY:
             return zend_compare_symbol_tables(op1.value, op2.value)
     if type1 == IS_REFERENCE or type2 == IS_REFERENCE:
-        return zend_compare(ZVAL_DEREF(op1), ZVAL_DEREF(op2))
+        return _order(ZVAL_DEREF(op1), ZVAL_DEREF(op2))
     if type1 == IS_OBJECT or type2 == IS_OBJECT:
         return _compare_with_object(op1, op2)
     if type1 == IS_NULL and type2 == IS_STRING:

@@ -7,7 +7,7 @@ from zdbg.vm.macro import macro
 from zdbg.vm.runtime.operations.conversions import zval_get_bytes
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.values.string import zend_string_extend
-from zdbg.vm.values.zval import ZVAL_STRING, Zval, new_zval, zval_ptr_dtor_nogc
+from zdbg.vm.values.zval import ZVAL_STRING, Zval, new_zval, zval_dtor
 
 
 @hot
@@ -30,4 +30,4 @@ def concat_function(result: Zval, op1: Zval, op2: Zval) -> int:
 def _replace(result: Zval, val: bytes) -> None:
     old = new_zval(result.type, result.value)
     ZVAL_STRING(result, val)
-    zval_ptr_dtor_nogc(old)
+    zval_dtor(old)

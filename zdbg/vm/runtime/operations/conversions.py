@@ -22,7 +22,7 @@ from zdbg.vm.constants import (
     IS_UNDEF,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import build, inline, macro
 from zdbg.vm.runtime.core.errors import zend_error
 from zdbg.vm.runtime.operations.numeric import (
     format_double,
@@ -32,14 +32,17 @@ from zdbg.vm.runtime.operations.numeric import (
     zend_strtod,
 )
 from zdbg.vm.specialiser.hot import hot
+from zdbg.vm.upcalls import upcalls
 from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.hash import zend_hash_add_new, zend_hash_index_add_new
+from zdbg.vm.values.heap import Scratch
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.separation import zend_array_dup
 from zdbg.vm.values.string import (
     EMPTY_STRING,
     ZSTR_VIEW,
     ZendString,
+    new_string,
     zend_string_copy,
     zend_string_init,
     zend_string_release,
@@ -51,8 +54,8 @@ from zdbg.vm.values.zval import (
     ZVAL_UNREF,
     Zval,
     new_zval,
+    zval_dtor,
     zval_ptr_dtor,
-    zval_ptr_dtor_nogc,
 )
 
 _TYPE_NAMES = {
@@ -80,6 +83,12 @@ def zend_zval_type_name(arg: Zval) -> str:
 
 @hot
 def zend_is_true(op: Zval) -> bool:
+    """A value's truth, for those outside the executor."""
+    return i_zend_is_true(op)
+
+
+@inline
+def i_zend_is_true(op: Zval) -> bool:
     """Whether `if` takes a value: all but null, false, zero, "", "0" and the empty array."""
     kind = op.type
     if kind <= IS_TRUE:
@@ -93,14 +102,20 @@ def zend_is_true(op: Zval) -> bool:
         return op.value.count != 0
     if kind == IS_OBJECT:
         return _cast_object(op, _IS_BOOL).type != IS_FALSE
-    return zend_is_true(op.value.val) if kind == IS_REFERENCE else True
+    return i_zend_is_true(op.value.val) if kind == IS_REFERENCE else True
 
 
 def zval_get_long(op: Zval) -> zend_long:
-    """The value as an integer. A string gives its leading digits, so "1e3" is 1."""
-    kind = op.type
-    if kind == IS_LONG:
+    """The value as an integer."""
+    if op.type == IS_LONG:
         return op.value
+    return zval_get_long_func(op)
+
+
+@inline
+def zval_get_long_func(op: Zval) -> zend_long:
+    """Makes an integer of any other value. A string gives its leading digits, so "1e3" is 1."""
+    kind = op.type
     if kind == IS_DOUBLE:
         return zend_dval_to_lval(op.value)
     if kind == IS_STRING:
@@ -112,7 +127,7 @@ def zval_get_long(op: Zval) -> zend_long:
         return op.value.handle
     if kind == IS_REFERENCE:
         return zval_get_long(op.value.val)
-    return int(zend_is_true(op))
+    return int(kind == IS_TRUE or (kind == IS_ARRAY and op.value.count != 0))
 
 
 def zval_get_double(op: Zval) -> float:
@@ -133,24 +148,43 @@ def zval_get_double(op: Zval) -> float:
 @hot
 def zval_get_string(op: Zval) -> ZendString:
     """The value as a string, which the caller must release."""
+    if op.type == IS_STRING:
+        return zend_string_copy(op.value)
+    return zval_get_string_func(op)
+
+
+@inline
+def zval_get_string_func(op: Zval) -> ZendString:
+    """Makes a string of any other value."""
     kind = op.type
-    if kind == IS_STRING:
-        op.value.refcount += 1
-        return op.value
+    if kind == IS_LONG:
+        return zend_long_to_str(op.value)
     if kind <= IS_FALSE:
         return zend_string_copy(EMPTY_STRING)
     if kind == IS_OBJECT:
         return _object_to_string(op)
     if kind == IS_REFERENCE:
         return zval_get_string(op.value.val)
-    return zend_string_init(zval_get_bytes(op))
+    return new_string(_text(op))
+
+
+@inline
+def zend_long_to_str(num: zend_long) -> ZendString:
+    return zend_string_init(b"%d" % num)
 
 
 def zval_get_bytes(op: Zval) -> bytes:
     """The bytes of the value as a string."""
-    kind = op.type
-    if kind == IS_STRING:
+    if op.type == IS_STRING:
         return op.value.val
+    if build.exact and op.type <= IS_DOUBLE:
+        return _through_string(op)
+    return _text(op)
+
+
+@macro
+def _text(op: Zval) -> bytes:
+    kind = op.type
     if kind == IS_LONG:
         return b"%d" % op.value
     if kind == IS_DOUBLE:
@@ -168,6 +202,13 @@ def zval_get_bytes(op: Zval) -> bytes:
     val = string.val
     zend_string_release(string)
     return val
+
+
+def _through_string(op: Zval) -> bytes:
+    with Scratch():
+        string = zval_get_string_func(op)
+        zend_string_release(string)
+    return string.val
 
 
 def _object_to_string(op: Zval) -> ZendString:
@@ -209,7 +250,7 @@ def _replace(op: Zval, type: int, value: object) -> None:
     op.value = value
     op.type = type
     if old.type == IS_OBJECT:
-        zval_ptr_dtor_nogc(old)
+        zval_dtor(old)
     else:
         zval_ptr_dtor(old)
 
@@ -282,8 +323,8 @@ def convert_to_object(op: Zval) -> None:
     if op.type == IS_OBJECT:
         return
     ce = EG.class_table.find(b"stdclass")
-    assert ce is not None and ce.create_object is not None
-    obj = ce.create_object(ce)
+    assert ce is not None
+    obj = upcalls.objects_new(ce)
     if op.type == IS_ARRAY:
         obj.properties = op.value
     elif op.type > IS_NULL:

@@ -10,7 +10,7 @@ from zdbg.vm.runtime.execution.calls import Callback
 from zdbg.vm.runtime.operations.conversions import zval_get_bytes
 from zdbg.vm.runtime.request.kept import keepers
 from zdbg.vm.runtime.request.output import OG, sapi_cli_ub_write
-from zdbg.vm.values.heap import efree, emalloc
+from zdbg.vm.values.heap import efree_size, emalloc
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.separation import ZVAL_DUP
 from zdbg.vm.values.zval import new_zval, zval_ptr_dtor
@@ -66,7 +66,7 @@ class OutputHandler:
         OG.active = self.below
         if not discard:
             self._pass_down(data)
-        efree(self.capacity)
+        efree_size(self.capacity)
         zval_ptr_dtor(self.callable)
 
     def _pass_down(self, data: bytes) -> None:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from zdbg.vm.constants import E_PARSE, E_WARNING, IS_OBJECT, IS_STRING
 from zdbg.vm.globals import CG, EG
+from zdbg.vm.macro import build
 from zdbg.vm.runtime.core.errors import (
     zend_error,
     zend_get_executed_filename,
     zend_get_executed_lineno,
 )
 from zdbg.vm.runtime.core.exceptions import (
-    CODE_SLOT,
     FILE_SLOT,
     LINE_SLOT,
     MESSAGE_SLOT,
@@ -23,20 +23,24 @@ from zdbg.vm.runtime.execution.backtrace import zend_fetch_debug_backtrace
 from zdbg.vm.runtime.execution.callables import callback_for_engine
 from zdbg.vm.runtime.execution.calls import call_method
 from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry
-from zdbg.vm.runtime.objects.creation import new_object
+from zdbg.vm.runtime.objects.creation import object_init_ex
+from zdbg.vm.runtime.objects.named_properties import (
+    zend_update_property,
+    zend_update_property_long,
+    zend_update_property_string,
+)
 from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_long
 from zdbg.vm.runtime.reporting.error_display import php_error_cb
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.native import assign, to_zval
 from zdbg.vm.values.object import ZendObject
-from zdbg.vm.values.string import cstr
+from zdbg.vm.values.string import cstr, new_string, zend_string_copy, zend_string_init
 from zdbg.vm.values.zval import (
     OBJ_RELEASE,
     ZVAL_ARR,
     ZVAL_LONG,
-    ZVAL_STR_COPY,
-    ZVAL_STRING,
+    ZVAL_STR,
     new_zval,
     zval_ptr_dtor,
 )
@@ -45,28 +49,38 @@ from zdbg.vm.values.zval import (
 @hot
 def record_origin(exception: ZendObject, skip_last: bool) -> None:
     """An exception remembers where it was made, not where it is thrown."""
+    if CG.compiled_filename is not None and exception.ce.name.val == b"ParseError":
+        filename, lineno = zend_string_copy(CG.compiled_filename), CG.zend_lineno
+    else:
+        filename = zend_string_init(zend_get_executed_filename().val)
+        lineno = zend_get_executed_lineno()
+    calls = zend_fetch_debug_backtrace(skip_last)
+    if build.exact:
+        base = i_get_exception_base(exception)
+        zend_update_property_string(base, exception, b"file", filename)
+        zend_update_property_long(base, exception, b"line", lineno)
+        zend_update_property(base, exception, b"trace", calls)
+        return
     file, line, trace = exception.properties_table[FILE_SLOT : TRACE_SLOT + 1]
     zval_ptr_dtor(file)  # a subclass may have given these two a default
     zval_ptr_dtor(line)
-    if CG.compiled_filename is not None and exception.ce.name.val == b"ParseError":
-        ZVAL_STR_COPY(file, CG.compiled_filename)
-        ZVAL_LONG(line, CG.zend_lineno)
-    else:
-        ZVAL_STRING(file, zend_get_executed_filename().val)
-        ZVAL_LONG(line, zend_get_executed_lineno())
-    ZVAL_ARR(trace, zend_fetch_debug_backtrace(skip_last))
+    ZVAL_STR(file, filename)
+    ZVAL_LONG(line, lineno)
+    ZVAL_ARR(trace, calls)
 
 
 def throw_builtin(class_name: str, message: str, code: int) -> None:
-    exception = new_object(builtin_class_entry(class_name))
-    assert exception is not None
-    assign(exception.properties_table[MESSAGE_SLOT], message.encode("latin-1"))
+    ce, holder = builtin_class_entry(class_name), new_zval()
+    assert instance_of(ce, "Throwable")
+    object_init_ex(holder, ce)
+    exception = holder.value
+    zend_update_property_string(ce, exception, b"message", new_string(message.encode("latin-1")))
     if code:
-        assign(exception.properties_table[CODE_SLOT], code)
+        zend_update_property_long(ce, exception, b"code", code)
     zend_throw_exception_internal(exception)
 
 
-def exception_base(exception: ZendObject) -> ClassEntry:
+def i_get_exception_base(exception: ZendObject) -> ClassEntry:
     """Exception or Error: the class that declares the private properties."""
     return builtin_class_entry("Exception" if instance_of(exception.ce, "Exception") else "Error")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Protocol
 
 from zdbg.vm.hooks import hooks
+from zdbg.vm.macro import inline
 from zdbg.vm.runtime.request.ini import ini_bool
 from zdbg.vm.upcalls import Bailout
 
@@ -32,6 +33,18 @@ class OutputGlobals:
 
 
 OG = OutputGlobals()
+
+
+@inline
+def zend_write(data: bytes) -> None:
+    """The engine prints through this pointer, behind which PHP has put its output layer."""
+    if data:
+        php_output_write(data)
+
+
+def php_printf(data: bytes) -> None:
+    """Prints text that a built-in has formatted."""
+    php_output_write(data)
 
 
 def php_output_write(data: bytes) -> None:

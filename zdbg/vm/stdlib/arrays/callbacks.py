@@ -33,7 +33,7 @@ from zdbg.vm.stdlib.builtin import (
     Refusal,
     builtin,
 )
-from zdbg.vm.values.array import ZendArray, release_elements, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init, release_elements
 from zdbg.vm.values.native import Native, assign
 from zdbg.vm.values.separation import SEPARATE_ARRAY, SEPARATE_ZVAL_NOREF, ZVAL_DUP
 from zdbg.vm.values.zval import (
@@ -88,7 +88,7 @@ def zif_array_filter(
     array: ZendArray, callback: Callback | None = None, use_type: int = 0
 ) -> ZendArray:
     """The elements that are true, or that the callback accepts. They keep their keys."""
-    ht = zend_new_array()
+    ht = array_init()
     by_reference = callback is not None and takes_references(callback)
     for key, cell in array.items():
         if callback is None:

@@ -18,7 +18,7 @@ from zdbg.vm.runtime.execution.calls import Callback, zend_call_function
 from zdbg.vm.runtime.operations.conversions import zval_get_long, zval_get_string
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import Refusal
-from zdbg.vm.values.array import Key, ZendArray, zend_new_array
+from zdbg.vm.values.array import Key, ZendArray, array_init
 from zdbg.vm.values.buckets import zend_hash_refill
 from zdbg.vm.values.hash import (
     zend_hash_add_new,
@@ -108,7 +108,7 @@ def require_buckets(count: int) -> None:
 @hot
 def packed_array(cells: list[Zval], size: int = 0) -> ZendArray:
     """A list that takes over `cells`."""
-    ht = zend_new_array(size)
+    ht = array_init(size)
     if cells:
         zend_hash_refill(ht, cells)
     return ht
@@ -119,7 +119,7 @@ def keyed_array(keys: Sequence[Key], cells: list[Zval], size: int = 0) -> ZendAr
     """An array that takes over `cells`, under keys that are borrowed and all different."""
     if keys == list(range(len(cells))):
         return packed_array(cells, size)
-    ht = zend_new_array(size)
+    ht = array_init(size)
     if isinstance(keys[0], int) and 0 <= keys[0] < ht.size:
         for key, cell in zip(keys, cells, strict=True):
             add_new(ht, key, cell)

@@ -61,15 +61,36 @@ def _partition(items: list[T], start: int, end: int, cmp: Comparison[T]) -> int:
 
 def _sort_places(items: list[T], places: Sequence[int], cmp: Comparison[T]) -> None:
     """Sorts the items at up to five places."""
-    if len(places) > 2:
-        a, b, c = places[:3]
-        items[a], items[b], items[c] = _sorted_three(items[a], items[b], items[c], cmp)
-    for newest in range(3 if len(places) > 2 else 1, len(places)):
-        for rank in range(newest, 0, -1):
-            left, right = places[rank - 1], places[rank]
-            if cmp(items[left], items[right]) <= 0:
-                break
-            items[left], items[right] = items[right], items[left]
+    if len(places) > 1:
+        (zend_sort_2, zend_sort_3, zend_sort_4, zend_sort_5)[len(places) - 2](items, places, cmp)
+
+
+def zend_sort_2(items: list[T], places: Sequence[int], cmp: Comparison[T]) -> None:
+    _sink(items, places, 1, cmp)
+
+
+def zend_sort_3(items: list[T], places: Sequence[int], cmp: Comparison[T]) -> None:
+    a, b, c = places[:3]
+    items[a], items[b], items[c] = _sorted_three(items[a], items[b], items[c], cmp)
+
+
+def zend_sort_4(items: list[T], places: Sequence[int], cmp: Comparison[T]) -> None:
+    zend_sort_3(items, places, cmp)
+    _sink(items, places, 3, cmp)
+
+
+def zend_sort_5(items: list[T], places: Sequence[int], cmp: Comparison[T]) -> None:
+    zend_sort_4(items, places, cmp)
+    _sink(items, places, 4, cmp)
+
+
+def _sink(items: list[T], places: Sequence[int], newest: int, cmp: Comparison[T]) -> None:
+    """Moves one item down among the sorted ones before it."""
+    for rank in range(newest, 0, -1):
+        left, right = places[rank - 1], places[rank]
+        if cmp(items[left], items[right]) <= 0:
+            break
+        items[left], items[right] = items[right], items[left]
 
 
 def _sorted_three(a: T, b: T, c: T, cmp: Comparison[T]) -> tuple[T, T, T]:

@@ -21,7 +21,7 @@ from zdbg.vm.stdlib.arrays.elements import (
 )
 from zdbg.vm.stdlib.arrays.splicing import NEXT_ELEMENT_OCCUPIED
 from zdbg.vm.stdlib.builtin import ArrayZval, Refusal, builtin
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.string import zend_string_init
 from zdbg.vm.values.zval import Z_TRY_ADDREF, ZVAL_DEREF, Zval
 
@@ -115,14 +115,14 @@ def zif_array_fill(start_key: int, num: int, value: Zval) -> ZendArray:
     if start_key + num - 1 > ZEND_LONG_MAX:
         raise Refusal(NEXT_ELEMENT_OCCUPIED)
     if not num:
-        return zend_new_array()
+        return array_init()
     if 0 <= start_key < num:
         require_buckets(start_key + num)
         ht = packed_array(cells_of_type(IS_UNDEF, [0] * start_key) + _repeat(value, num))
         ht.count = num
         return ht
     require_buckets(num)
-    ht, second = zend_new_array(num), max(start_key + 1, 0)
+    ht, second = array_init(num), max(start_key + 1, 0)
     fill_hashed(ht, [start_key, *range(second, second + num - 1)], _repeat(value, num))
     return ht
 
@@ -130,7 +130,7 @@ def zif_array_fill(start_key: int, num: int, value: Zval) -> ZendArray:
 @builtin
 def zif_array_fill_keys(keys: ZendArray, value: Zval) -> ZendArray:
     """The same value under each of the given keys."""
-    ht = zend_new_array(keys.count)
+    ht = array_init(keys.count)
     for key in keys.values():
         Z_TRY_ADDREF(value)
         set_by_value(ht, ZVAL_DEREF(key), value)

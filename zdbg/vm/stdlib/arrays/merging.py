@@ -17,11 +17,15 @@ from zdbg.vm.stdlib.arrays.elements import (
     unwrap_lone_references,
 )
 from zdbg.vm.stdlib.builtin import builtin
-from zdbg.vm.values.array import GlobalSymbolTable, ZendArray
-from zdbg.vm.values.hash import zend_hash_key_find
+from zdbg.vm.values.array import GlobalSymbolTable, HashTable, ZendArray
+from zdbg.vm.values.hash import (
+    zend_hash_key_find,
+    zend_hash_next_index_insert_new,
+    zend_hash_update,
+)
 from zdbg.vm.values.native import array_append, array_set, new_list, store, to_zval
 from zdbg.vm.values.separation import SEPARATE_ARRAY, SEPARATE_ZVAL_NOREF, zend_array_dup
-from zdbg.vm.values.zval import ZVAL_DEREF, ZVAL_UNREF, Zval, zval_ptr_dtor_nogc
+from zdbg.vm.values.zval import Z_TRY_ADDREF, ZVAL_DEREF, ZVAL_UNREF, Zval, zval_ptr_dtor_nogc
 
 
 def _start_with(arrays: list[ZendArray], keep_numbers: bool) -> ZendArray:
@@ -34,20 +38,37 @@ def _start_with(arrays: list[ZendArray], keep_numbers: bool) -> ZendArray:
 @builtin
 def zif_array_merge(array: Zval, *others: Zval) -> ZendArray:
     """Joins arrays. Integer keys are numbered anew, and the last of equal string keys wins."""
-    arrays = require_arrays((array, *others))
-    cells, packed = array.value.values(), array.value.keys is None
+    return php_array_merge_or_replace_wrapper(require_arrays((array, *others)))
+
+
+def php_array_merge_or_replace_wrapper(arrays: list[ZendArray]) -> ZendArray:
+    cells, packed = arrays[0].values(), arrays[0].keys is None
     for source in arrays[1:]:
         unwrap_lone_references(source.data)
         cells += source.values()
         packed &= source.keys is None
     if packed:
         return packed_array(share_cells(cells))
+    if arrays[0].keys is None:
+        dest = _start_with(arrays, keep_numbers=False)
+        for source in arrays[1:]:
+            php_array_merge(dest, source)
+        return dest
     keys = renumber([key for ht in arrays for key in entries(ht)[0]])
     names = [key if isinstance(key, int) else key.val for key in keys]
     last_cells = dict(zip(names, cells, strict=True))
     first_keys = dict(zip(reversed(names), reversed(keys), strict=True))
     size = max([ht.count for ht in arrays])
     return keyed_array([first_keys[n] for n in last_cells], share_cells(last_cells.values()), size)
+
+
+def php_array_merge(dest: HashTable, src: HashTable) -> None:
+    for key, cell in src.items():
+        if isinstance(key, int):
+            Z_TRY_ADDREF(zend_hash_next_index_insert_new(dest, cell))
+        else:
+            Z_TRY_ADDREF(cell)
+            zend_hash_update(dest, key, cell)
 
 
 @builtin

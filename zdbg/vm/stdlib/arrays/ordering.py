@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import MethodType
 from typing import Any, TypeAlias
 
 from zdbg.vm.constants import IS_DOUBLE, IS_LONG, IS_NULL, IS_STRING
+from zdbg.vm.macro import build
 from zdbg.vm.runtime.execution.calls import Callback
 from zdbg.vm.runtime.operations.comparison import zend_compare
 from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_double
@@ -27,6 +29,15 @@ SORT_FLAG_CASE: IntConstant = 8
 _CASELESS = SORT_STRING | SORT_FLAG_CASE
 
 Compare: TypeAlias = Callable[[Zval, Zval], int]
+
+
+def php_array_data_compare(a: Zval, b: Zval) -> int:
+    return zend_compare(a, b)
+
+
+def php_array_reverse_data_compare(a: Zval, b: Zval) -> int:
+    """Negated, not swapped: of two arrays with different keys, each is the greater."""
+    return -php_array_data_compare(a, b)
 
 
 def compare_as_strings(a: Zval, b: Zval) -> int:
@@ -65,8 +76,9 @@ def _is_natural(flags: int) -> bool:
 def comparison(flags: int, reverse: bool = False) -> Compare:
     """Unknown flags mean SORT_REGULAR."""
     if flags not in _SORT_KEYS and not _is_natural(flags):
-        # Negated, not swapped: of two arrays with different keys, each is the greater.
-        return (lambda a, b: -zend_compare(a, b)) if reverse else zend_compare
+        if reverse:
+            return php_array_reverse_data_compare
+        return php_array_data_compare if build.exact else zend_compare
     if flags == _CASELESS:
         return (lambda a, b: _compare_without_case(b, a)) if reverse else _compare_without_case
     sort_key = _SORT_KEYS.get(flags)
@@ -110,11 +122,15 @@ def order_by(cells: list[Zval], compare: Compare) -> list[int]:
     return [numbers[cell] for cell in items]
 
 
-def order_by_flags(cells: list[Zval], flags: int, reverse: bool, keeps_keys: bool) -> list[int]:
+def order_by_flags(
+    cells: list[Zval], flags: int, reverse: bool, keeps_keys: bool, by_key: bool = False
+) -> list[int]:
     """As `order_by`. Python sorts wherever the order of equal elements cannot be seen."""
     keys = plain_sort_keys(cells, flags)
     if keys is None:
         return order_by(cells, comparison(flags, reverse))
+    if build.exact and not by_key and flags == SORT_REGULAR:
+        order_by(cells, comparison(flags, reverse))  # PHP's comparisons, which change nothing here
     order = list(range(len(cells)))
     ties_alike = not keeps_keys and flags == SORT_REGULAR and cells[0].type != IS_DOUBLE
     if ties_alike or len(set(keys)) == len(keys):
@@ -127,11 +143,11 @@ def order_by_flags(cells: list[Zval], flags: int, reverse: bool, keeps_keys: boo
 
 
 def user_comparison(callback: Callback) -> Compare:
-    by_reference = takes_references(callback)
+    return MethodType(php_array_user_compare, (callback, takes_references(callback)))
 
-    def php_array_user_compare(a: Zval, b: Zval) -> int:
-        """Calls the script's comparison. Its result counts as an integer, so 0.5 means equal."""
-        result = call_with_copies(callback, (a, b), by_reference)
-        return result.value if result and result.type == IS_LONG else take_long(result)
 
-    return php_array_user_compare
+def php_array_user_compare(comparison: tuple[Callback, bool], a: Zval, b: Zval) -> int:
+    """Calls the script's comparison. Its result counts as an integer, so 0.5 means equal."""
+    callback, by_reference = comparison
+    result = call_with_copies(callback, (a, b), by_reference)
+    return result.value if result and result.type == IS_LONG else take_long(result)

@@ -7,7 +7,7 @@ from zdbg.vm.runtime.core.errors import zend_error
 from zdbg.vm.runtime.operations.conversions import hash_of
 from zdbg.vm.stdlib.arrays.elements import copy_cells, fill_hashed, key_cell, release_keys
 from zdbg.vm.stdlib.builtin import ArrayOrObject, ArrayOrObjectRef, Ref, alias, builtin
-from zdbg.vm.values.array import Key, ZendArray, zend_new_array
+from zdbg.vm.values.array import HashTable, Key, ZendArray, array_init
 from zdbg.vm.values.separation import ZVAL_DUP
 from zdbg.vm.values.string import zend_string_init
 from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_DEREF, Zval, new_zval
@@ -27,6 +27,13 @@ def advance_pointer(ht: ZendArray) -> None:
         ht.position = position + 1
     else:
         ht.position = ht.element_from(ht.element_from(position) + 1)
+
+
+def zend_hash_move_forward_ex(ht: HashTable) -> bool:
+    """Moves the internal pointer on, unless it has left the array."""
+    is_inside = ht.element_from(ht.position) < len(ht.data)
+    advance_pointer(ht)
+    return is_inside
 
 
 def settle_pointer(ht: ZendArray) -> Zval | None:
@@ -86,7 +93,7 @@ def zif_end(array: ArrayOrObjectRef) -> Zval | bool | None:
 def zif_next(array: ArrayOrObjectRef) -> Zval | bool | None:
     """Moves the internal pointer forwards."""
     ht = hash_of(array)
-    advance_pointer(ht)
+    zend_hash_move_forward_ex(ht)
     return _current(ht)
 
 
@@ -124,7 +131,7 @@ def zif_each(array: Ref) -> ZendArray | bool | None:
         ZVAL_COPY(value, cell)
     key = key_cell(ht.key_at(ht.position))
     keys: list[Key] = [1, zend_string_init(b"value"), 0, zend_string_init(b"key")]
-    pair = zend_new_array()
+    pair = array_init()
     fill_hashed(pair, keys, [value, *copy_cells((value, key, key))])
     release_keys(keys)
     advance_pointer(ht)

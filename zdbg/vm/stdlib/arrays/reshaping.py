@@ -26,7 +26,7 @@ from zdbg.vm.stdlib.arrays.elements import (
     share_cells,
 )
 from zdbg.vm.stdlib.builtin import IntConstant, Refusal, builtin
-from zdbg.vm.values.array import Key, ZendArray, zend_new_array
+from zdbg.vm.values.array import Key, ZendArray, array_init
 from zdbg.vm.values.hash import (
     symtable_key,
     zend_hash_key_find,
@@ -78,7 +78,7 @@ def _as_key(cell: Zval, verb: str) -> Key | None:
 @hot
 def zif_array_flip(array: ZendArray) -> ZendArray:
     """Makes keys of the values, and values of the keys."""
-    ht = zend_new_array(array.count)
+    ht = array_init(array.count)
     for key, cell in array.items():
         if (new_key := _as_key(cell, "flip")) is not None:
             value = key_cell(key)
@@ -91,7 +91,7 @@ def zif_array_flip(array: ZendArray) -> ZendArray:
 @hot
 def zif_array_count_values(array: ZendArray) -> ZendArray:
     """How often each value occurs."""
-    ht = zend_new_array()
+    ht = array_init()
     for cell in array.values():
         if (key := _as_key(cell, "count")) is not None:
             if counter := zend_hash_key_find(ht, key):
@@ -104,7 +104,7 @@ def zif_array_count_values(array: ZendArray) -> ZendArray:
 @builtin
 def zif_array_change_key_case(array: ZendArray, case: int = CASE_LOWER) -> ZendArray:
     """The same elements, with their string keys in lower or upper case."""
-    ht = zend_new_array(array.count)
+    ht = array_init(array.count)
     change = bytes.upper if case else bytes.lower
     for key, cell in array.items():
         unchanged = isinstance(key, int) or change(key.val) == key.val
@@ -117,7 +117,7 @@ def zif_array_combine(keys: ZendArray, values: ZendArray) -> ZendArray:
     """An array with the keys from one list and the values from another."""
     if keys.count != values.count:
         raise Refusal("Both parameters should have an equal number of elements")
-    ht = zend_new_array(keys.count)
+    ht = array_init(keys.count)
     for key, cell in zip(keys.values(), values.values(), strict=False):
         set_by_value(ht, key, to_element(cell))
     return ht
@@ -145,7 +145,7 @@ def zif_array_column(rows: ZendArray, column_key: Zval, index_key: Zval | None =
     """One field of each row, or with null the whole row, under the row's `index_key` field."""
     column = _field_name(column_key, "column")
     index = index_key and _field_name(index_key, "index")
-    ht = zend_new_array()
+    ht = array_init()
     for row in map(ZVAL_DEREF, rows.values()):
         value = _field(row, column) if column else to_zval(row)
         if value is None:

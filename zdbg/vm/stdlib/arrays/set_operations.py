@@ -32,7 +32,7 @@ from zdbg.vm.stdlib.arrays.ordering import (
 from zdbg.vm.stdlib.arrays.sorted_sets import SortedArrays, without_keys
 from zdbg.vm.stdlib.builtin import ArrayZval, Refusal, builtin
 from zdbg.vm.stdlib.builtin.parameters import parse_callback
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.hash import zend_hash_key_find
 from zdbg.vm.values.native import array_set
 from zdbg.vm.values.zval import Zval
@@ -58,7 +58,7 @@ def _are_scalars(cells: Iterable[Zval]) -> bool:
 def _by_lookup(args: Sequence[Zval], common: bool, compare: Compare | None) -> ZendArray:
     """The elements of the first array that are in all others, or that are in none."""
     first, *others = require_arrays(args)
-    result = zend_new_array()
+    result = array_init()
     for key, cell in first.items():
         unwrap_lone_references((cell,))
         for other in others:

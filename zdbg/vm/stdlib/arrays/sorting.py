@@ -41,7 +41,7 @@ from zdbg.vm.stdlib.builtin import (
 )
 from zdbg.vm.stdlib.random import php_rand_range
 from zdbg.vm.values.array import GlobalSymbolTable, Key, ZendArray
-from zdbg.vm.values.buckets import zend_hash_refill
+from zdbg.vm.values.buckets import zend_hash_packed_to_hash, zend_hash_refill, zend_hash_rehash
 from zdbg.vm.values.native import assign, to_zval
 from zdbg.vm.values.separation import SEPARATE_ARRAY, zend_array_dup
 from zdbg.vm.values.zval import ZVAL_DEREF, Zval, new_zval
@@ -80,8 +80,12 @@ def zend_hash_sort(ht: ZendArray, order: Order, by_key: bool, renumber: bool) ->
         cells = [cells[rank] for rank in ranks]
         if renumber:
             _become_list(ht, keys, cells)
+        elif ht.keys is None:
+            zend_hash_packed_to_hash(ht)
+            zend_hash_refill(ht, cells, [keys[rank] for rank in ranks])
         else:
             zend_hash_refill(ht, cells, [keys[rank] for rank in ranks])
+            zend_hash_rehash(ht)
     return True
 
 
@@ -91,7 +95,7 @@ def sort_by_flags(
     def order(cells: list[Zval]) -> list[int]:
         if by_key and flags == SORT_STRING | SORT_FLAG_CASE:  # keys keep their own lengths
             cells = [to_zval(zval_get_bytes(cell)) for cell in cells]
-        return order_by_flags(cells, flags, reverse, not renumber)
+        return order_by_flags(cells, flags, reverse, not renumber, by_key)
 
     return zend_hash_sort(ht, order, by_key, renumber)
 

@@ -32,7 +32,7 @@ from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import HT_DATA_SIZE, GlobalSymbolTable, Key, ZendArray
 from zdbg.vm.values.buckets import zend_hash_refill, zend_hash_rehash
 from zdbg.vm.values.hash import zend_hash_key_del, zend_hash_next_index_insert
-from zdbg.vm.values.heap import efree
+from zdbg.vm.values.heap import efree_size
 from zdbg.vm.values.separation import SEPARATE_ZVAL_NOREF
 from zdbg.vm.values.zval import (
     ZVAL_COPY,
@@ -151,7 +151,7 @@ def _insert(ht: ZendArray, offset: int, new_cells: list[Zval], size: int, drift:
     keys = [] if ht.keys is None else [k for k, c in zip(ht.keys, ht.data, strict=True) if c.type]
     cells = [cell for cell in ht.data if cell.type]
     cells[offset:offset] = new_cells
-    efree(HT_DATA_SIZE(ht))
+    efree_size(HT_DATA_SIZE(ht))
     ht.size = max(1 << (size - 1).bit_length(), HT_MIN_SIZE)
     ht.data, ht.keys, ht.index = [], None, None
     ht.data_address = ht.next_free = ht.position = 0

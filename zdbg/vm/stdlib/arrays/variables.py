@@ -10,7 +10,7 @@ from zdbg.vm.runtime.core.errors import php_error_docref
 from zdbg.vm.runtime.core.symbol_tables import zend_rebuild_symbol_table
 from zdbg.vm.runtime.operations.conversions import zval_get_bytes
 from zdbg.vm.stdlib.builtin import IntConstant, PreferArrayRef, Refusal, builtin
-from zdbg.vm.values.array import Key, ZendArray, zend_new_array
+from zdbg.vm.values.array import Key, ZendArray, array_init
 from zdbg.vm.values.hash import zend_hash_key_find, zend_hash_update
 from zdbg.vm.values.native import array_set, assign, to_zval
 from zdbg.vm.values.separation import SEPARATE_ARRAY
@@ -104,7 +104,7 @@ def _set_variable(table: ZendArray, name: ZendString, cell: Zval, by_reference: 
 def zif_compact(name: Zval, *names: Zval) -> ZendArray:
     """An array of the named variables. Names may come in arrays, and unknown ones are skipped."""
     table = caller_symbol_table()
-    ht = zend_new_array(name.value.count if name.type == IS_ARRAY and not names else len(names) + 1)
+    ht = array_init(name.value.count if name.type == IS_ARRAY and not names else len(names) + 1)
     for entry in (name, *names):
         php_compact_var(table, ht, entry)
     return ht

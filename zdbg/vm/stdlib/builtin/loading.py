@@ -18,6 +18,7 @@ from zdbg.vm.constants import (
     ZEND_INTERNAL_CLASS,
 )
 from zdbg.vm.globals import EG
+from zdbg.vm.hooks import hooks
 from zdbg.vm.runtime.core.extensions import registered
 from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry
 from zdbg.vm.stdlib.builtin.declarations import builtin_class, declared_classes
@@ -39,9 +40,11 @@ def builtin_names(kind: str) -> list[bytes]:
 
 def load_builtin(kind: str, key: bytes) -> None:
     """Does nothing if there is no such function, class or constant."""
-    place = builtin_index()[kind].get(key)
-    if place is None:
-        return
+    if place := builtin_index()[kind].get(key):
+        hooks.unseen(lambda: _load(kind, key, place))
+
+
+def _load(kind: str, key: bytes, place: tuple[str, str]) -> None:
     members, name = _members(place[0]), place[1]
     if kind == "function":
         body = members[name]

@@ -93,7 +93,34 @@ _KINDS: dict[str, tuple[str, Sequence[int], Callable[[Zval], Any]]] = {
 
 
 @hot
+def zend_parse_parameters(signature: Signature, count: int, slots: list[Zval]) -> list[Any]:
+    """Reads a built-in's arguments. Fast code does without: it is made for each signature."""
+    return zend_parse_va_args(signature, count, slots)
+
+
+def zend_parse_va_args(signature: Signature, count: int, slots: list[Zval]) -> list[Any]:
+    """Checks their number, and reads those that have a parameter of their own."""
+    fixed = len(signature.parameters)
+    if count < signature.required or (count > fixed and not signature.variadic):
+        zend_wrong_parameters_count_error(signature, count)
+    return [zend_parse_arg(signature, number, slots[number]) for number in range(min(count, fixed))]
+
+
 def zend_parse_arg(signature: Signature, position: int, arg: Zval) -> Any:
+    if signature.parameters[position].kind == "PreferRef":
+        return arg
+    return zend_parse_arg_impl(signature, position, arg)
+
+
+def zend_parse_arg_impl(signature: Signature, position: int, arg: Zval) -> Any:
+    return read_argument(signature, position, arg)
+
+
+def zend_fcall_info_init(callable: Zval) -> tuple[Callback | None, str | None]:
+    return resolve_callable(callable)
+
+
+def read_argument(signature: Signature, position: int, arg: Zval) -> Any:
     """Reads an argument that is not simply of the right type, or refuses the call."""
     parameters = signature.parameters
     parameter = parameters[position] if position < len(parameters) else signature.variadic
@@ -121,7 +148,7 @@ def parse_callback(
     arg: Zval, number: int, options: Options = _PLAIN, fast: bool = False
 ) -> Callback:
     """The callback that an argument, counted from 1, stands for."""
-    callback, error = resolve_callable(arg)
+    callback, error = zend_fcall_info_init(arg)
     if error is None and callback is not None:
         return callback
     message = _expects(number - 1, f"a valid callback, {error}")

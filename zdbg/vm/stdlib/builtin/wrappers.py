@@ -18,10 +18,15 @@ from zdbg.vm.constants import (
     IS_STRING,
     IS_TRUE,
 )
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import build, macro
+from zdbg.vm.specialiser.exact import generated
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin.declarations import Refusal
-from zdbg.vm.stdlib.builtin.parameters import zend_parse_arg, zend_wrong_parameters_count_error
+from zdbg.vm.stdlib.builtin.parameters import (
+    read_argument,
+    zend_parse_parameters,
+    zend_wrong_parameters_count_error,
+)
 from zdbg.vm.stdlib.builtin.signature import Parameter, Signature
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.native import store
@@ -77,11 +82,29 @@ _HELPERS = {
     "ZendArray": ZendArray,
     "ZendString": ZendString,
     "Zval": Zval,
-    "parse": zend_parse_arg,
+    "parse": read_argument,
+    "parse_all": zend_parse_parameters,
     "store": store,
     "wrong_count": zend_wrong_parameters_count_error,
     "return_bytes": _return_bytes,
 }
+
+#: The functions that read their arguments with macros in C, and not with zend_parse_parameters.
+_FAST_ZPP = """
+    abs acos acosh addslashes array_fill array_key_exists array_keys array_map array_merge
+    array_merge_recursive array_pop array_replace array_replace_recursive array_search array_shift
+    array_slice array_values array_walk asin asinh atan atan2 atanh call_user_func
+    call_user_func_array ceil chr class_exists cos cosh count current define defined deg2rad end
+    error_reporting exp explode expm1 extract floor fmod function_exists get_object_vars
+    html_entity_decode hypot implode in_array interface_exists intval is_array is_bool is_finite
+    is_float is_infinite is_int is_nan is_null is_numeric is_object is_resource is_scalar is_string
+    key krsort ksort log log10 log1p ltrim method_exists next nl2br number_format ord preg_filter
+    preg_grep preg_last_error preg_match preg_match_all preg_quote preg_replace
+    preg_replace_callback preg_replace_callback_array preg_split prev printf rad2deg rawurldecode
+    rawurlencode realpath reset rtrim sin sinh sprintf sqrt str_ireplace str_replace strlen strpos
+    strrpos strtok strtolower strtoupper strtr strval substr tan tanh trait_exists trim ucfirst
+    ucwords urldecode urlencode vprintf vsprintf
+"""
 
 _FIRST_CALL = "def first_call(execute_data, return_value): prepare()(execute_data, return_value)"
 
@@ -92,9 +115,15 @@ def new_handler(c_name: str, signature: Signature) -> FunctionType:
     def prepare() -> FunctionType:
         namespace.update(_HELPERS, signature=signature, body=signature.body)
         namespace.update({f"default{n}": value for n, value in enumerate(signature.defaults)})
-        code = _compile(wrapper_source(signature), "<builtin>")
-        handler.__code__ = code.replace(co_name=c_name, co_qualname=c_name)
+        handler.__code__ = code()
+        generated[handler] = code
         return handler
+
+    def code() -> CodeType:
+        has_parameters = signature.parameters or signature.variadic
+        exact = bool(build.exact and has_parameters and c_name[4:] not in _FAST_ZPP.split())
+        source = wrapper_source(signature, exact)
+        return _compile(source, "<builtin>").replace(co_name=c_name, co_qualname=c_name)
 
     namespace: dict[str, Any] = {"prepare": prepare}
     handler = FunctionType(_compile(_FIRST_CALL, "<first call>"), namespace, c_name)
@@ -107,12 +136,12 @@ def _compile(source: str, filename: str) -> CodeType:
     return next(c for c in compile(source, filename, "exec").co_consts if isinstance(c, CodeType))
 
 
-def wrapper_source(signature: Signature) -> str:
+def wrapper_source(signature: Signature, exact: bool = False) -> str:
     lines = [
         "count = execute_data.num_args",
         "slots = execute_data.slots",
         "try:",
-        *(f"    {line}" for line in _call(signature)),
+        *(f"    {line}" for line in _call(signature, exact)),
         "except Refusal as refusal:",
         "    store(return_value, refusal.report())",
         "    return",
@@ -121,19 +150,27 @@ def wrapper_source(signature: Signature) -> str:
     return "\n    ".join(["def wrapper(execute_data, return_value):", *lines])
 
 
-def _call(signature: Signature) -> Iterator[str]:
-    fixed, variadic = len(signature.parameters), signature.variadic
-    upper_bound = "" if variadic else f" <= {fixed}"
+def _read(signature: Signature, exact: bool) -> Iterator[str]:
     if signature.options.check_count:
         yield "signature.options.check_count(count)"
-    yield f"if not {signature.required} <= count{upper_bound}: wrong_count(signature, count)"
+    upper_bound = "" if signature.variadic else f" <= {len(signature.parameters)}"
+    if exact:
+        yield "given = parse_all(signature, count, slots)"
+    else:
+        yield f"if not {signature.required} <= count{upper_bound}: wrong_count(signature, count)"
     for position, parameter in enumerate(signature.parameters):
-        read = f"arg = slots[{position}]; a{position} = {_argument(parameter, position)}"
+        value = f"given[{position}]" if exact else _argument(parameter, position)
+        read = f"arg = slots[{position}]; a{position} = {value}"
         if position < signature.required:
             yield read
         else:
             yield f"if count > {position}: {read}"
             yield f"else: a{position} = default{position - signature.required}"
+
+
+def _call(signature: Signature, exact: bool) -> Iterator[str]:
+    fixed, variadic = len(signature.parameters), signature.variadic
+    yield from _read(signature, exact)
     arguments = ["execute_data.this"] * signature.takes_this + [f"a{n}" for n in range(fixed)]
     keywords = [f"{name}={name}" for name in signature.keywords]
 

@@ -20,7 +20,7 @@ from zdbg.vm.runtime.core.extensions import registered
 from zdbg.vm.runtime.objects.constant_expressions import zend_get_constant_ex
 from zdbg.vm.stdlib.builtin import Refusal, builtin
 from zdbg.vm.structures.constant import Constant
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.hash import zend_hash_update
 from zdbg.vm.values.native import array_set, new_map
 from zdbg.vm.values.separation import ZVAL_DUP
@@ -67,7 +67,7 @@ def _fault_of_array(array: ZendArray) -> str | None:
 
 def _constant_array(source: ZendArray) -> ZendArray:
     """A deep copy without references."""
-    array = zend_new_array(source.count)
+    array = array_init(source.count)
     for key, cell in source.items():
         value = ZVAL_DEREF(cell)
         array_set(array, key, _constant_array(value.value) if value.type == IS_ARRAY else value)
@@ -99,7 +99,7 @@ def zif_get_defined_constants(categorize: bool = False) -> ZendArray:
         )
         owner = owner if categorize else b""
         if owner not in tables:
-            tables[owner] = zend_new_array()
+            tables[owner] = array_init()
         value = new_zval()
         ZVAL_DUP(value, constant.value)
         zend_hash_update(tables[owner], constant.name, value)

@@ -26,7 +26,7 @@ from zdbg.vm.runtime.objects.creation import zend_get_object_type
 from zdbg.vm.stdlib.builtin import Nullable, Refusal, builtin
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.frame import ExecuteData
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.native import array_append, array_set
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.string import ZendString, cstr, zend_string_copy
@@ -135,7 +135,7 @@ def zend_register_class_alias(name: bytes, ce: ClassEntry) -> bool:
 
 def _declared(kind: int) -> ZendArray:
     """An alias shows as its key, in lower case."""
-    names = zend_new_array()
+    names = array_init()
     for key in EG.class_table.names():
         ce = EG.class_table.find(key)
         if ce is not None and not key.startswith(b"\0") and ce.ce_flags & _KIND == kind:
@@ -171,7 +171,7 @@ def _required_class(subject: Zval, autoload: bool) -> ClassEntry:
 
 
 def _names_by_name(classes: Iterable[ClassEntry]) -> ZendArray:
-    names = zend_new_array()
+    names = array_init()
     for ce in classes:
         array_set(names, ce.name, zend_string_copy(ce.name))
     return names

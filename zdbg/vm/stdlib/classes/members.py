@@ -29,7 +29,7 @@ from zdbg.vm.stdlib.builtin import builtin
 from zdbg.vm.stdlib.classes.hierarchy import class_of
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.function import Function
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.hash import zend_hash_update
 from zdbg.vm.values.native import array_set, new_list
 from zdbg.vm.values.object import ZendObject
@@ -55,7 +55,7 @@ def zif_get_class_vars(class_name: ZendString) -> ZendArray | bool:
     ce = zend_lookup_class(class_name)
     if ce is None or not zend_update_class_constants(ce):
         return False
-    variables = zend_new_array()
+    variables = array_init()
     for static in 0, ZEND_ACC_STATIC:
         for name, info in ce.properties_info.items():
             default = ZVAL_DEREF(default_value(ce, info))
@@ -76,7 +76,7 @@ def zif_get_object_vars(obj: ZendObject) -> ZendArray:
             return zend_array_dup(properties)
         properties.refcount += 1
         return properties
-    variables = zend_new_array(properties.count)
+    variables = array_init(properties.count)
     for key, value in properties.items():
         if isinstance(key, ZendString) and zend_check_property_access(obj, key):
             class_name, name = unmangle_property_name(key.val)

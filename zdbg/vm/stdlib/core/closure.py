@@ -7,7 +7,6 @@ from typing import Annotated
 
 from zdbg.vm.constants import (
     E_WARNING,
-    IS_ARRAY,
     IS_NULL,
     IS_OBJECT,
     ZEND_ACC_CALL_VIA_HANDLER,
@@ -23,6 +22,7 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.errors import zend_error, zend_throw_error
+from zdbg.vm.runtime.core.op_arrays import destroy_op_array
 from zdbg.vm.runtime.execution.calls import Callback, call_into, zend_call_function
 from zdbg.vm.runtime.execution.class_lookup import (
     zend_lookup_class,
@@ -43,7 +43,7 @@ from zdbg.vm.stdlib.builtin import (
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.function import Function, InternalFunction
 from zdbg.vm.structures.object_handlers import CacheSlot
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.native import Native, array_set, new_map
 from zdbg.vm.values.object import ZendObject, zend_object_std_init
 from zdbg.vm.values.separation import zend_array_dup
@@ -54,7 +54,6 @@ from zdbg.vm.values.zval import (
     Zval,
     new_zval,
     zval_ptr_dtor,
-    zval_ptr_dtor_nogc,
 )
 
 
@@ -83,9 +82,7 @@ def zend_closure_free_storage(closure: Closure) -> None:
     zend_object_std_dtor(closure)
     if func := getattr(closure, "func", None):
         func.closure = None
-        variables, func.static_variables = func.static_variables, None
-        if variables is not None:
-            zval_ptr_dtor_nogc(new_zval(IS_ARRAY, variables))
+        destroy_op_array(func, True)
     zval_ptr_dtor(closure.this_ptr)
 
 
@@ -117,7 +114,7 @@ def _get_gc(closure: Closure) -> list[Zval]:
 
 
 def _get_debug_info(z: Zval) -> tuple[ZendArray, bool]:
-    closure, info = z.value, zend_new_array()
+    closure, info = z.value, array_init()
     func = closure.func
     if func.static_variables is not None:
         array_set(info, b"static", zend_array_dup(func.static_variables))
@@ -177,7 +174,7 @@ _handlers = std_object_handlers.derive(
 
 
 @hot
-def _create_object(ce: ClassEntry) -> Closure:
+def zend_closure_new(ce: ClassEntry) -> Closure:
     """It has no `func` yet. One made by `new` never gets one."""
     closure = zend_object_std_init(Closure(), ce, _handlers)
     closure.this_ptr = new_zval()
@@ -185,7 +182,7 @@ def _create_object(ce: ClassEntry) -> Closure:
 
 
 def _set_up(ce: ClassEntry) -> None:
-    ce.create_object = _create_object
+    ce.create_object = zend_closure_new
     ce.serializable = False
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from zdbg.vm.constants import (
-    BP_VAR_R,
     E_ERROR,
     IS_ARRAY,
     IS_LONG,
@@ -20,6 +19,7 @@ from zdbg.vm.constants import (
     ZEND_USER_CLASS,
 )
 from zdbg.vm.globals import EG
+from zdbg.vm.macro import build, inline
 from zdbg.vm.runtime.core.errors import (
     zend_error_noreturn,
     zend_throw_error,
@@ -36,12 +36,15 @@ from zdbg.vm.runtime.core.exceptions import (
     exception_chain,
 )
 from zdbg.vm.runtime.core.instanceof import instance_of, instanceof_function
+from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry
 from zdbg.vm.runtime.execution.type_checks import uses_strict_types
 from zdbg.vm.runtime.objects.creation import object_properties_init
-from zdbg.vm.runtime.objects.handlers import std_object_handlers
+from zdbg.vm.runtime.objects.handlers import std_object_handlers, zend_objects_new
+from zdbg.vm.runtime.objects.named_properties import zend_read_property, zend_update_property
 from zdbg.vm.runtime.operations.coercion import zend_verify_weak_scalar_type_hint
 from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_long
-from zdbg.vm.runtime.reporting.throwables import exception_base, record_origin
+from zdbg.vm.runtime.reporting.throwables import i_get_exception_base, record_origin
+from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import (
     builtin_class,
     method,
@@ -50,9 +53,9 @@ from zdbg.vm.stdlib.core import exception_kinds  # noqa: F401  (they load with t
 from zdbg.vm.stdlib.core.trace_text import trace_text
 from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.native import Native, assign
-from zdbg.vm.values.object import ZendObject, zend_object_std_init
-from zdbg.vm.values.string import cstr, intern
-from zdbg.vm.values.zval import ZVAL_DEREF, Zval, new_zval
+from zdbg.vm.values.object import ZendObject
+from zdbg.vm.values.string import cstr
+from zdbg.vm.values.zval import ZVAL_DEREF, Zval
 
 _PROPERTIES: list[tuple[bytes, int, Native]] = [
     (b"message", ZEND_ACC_PROTECTED, b""),
@@ -76,10 +79,21 @@ class ExceptionObject(ZendObject):
     __slots__ = tuple(__annotations__)
 
 
-def zend_default_exception_new(class_type: ClassEntry, skip_last: bool = False) -> ZendObject:
+@hot
+def zend_default_exception_new(class_type: ClassEntry) -> ZendObject:
+    return zend_default_exception_new_ex(class_type, False)
+
+
+def zend_error_exception_new(class_type: ClassEntry) -> ZendObject:
+    """Its trace leaves out the error handler's own call."""
+    return zend_default_exception_new_ex(class_type, True)
+
+
+@inline
+def zend_default_exception_new_ex(class_type: ClassEntry, skip_last: bool) -> ZendObject:
     """Makes an exception, with the file, the line and the calls in progress."""
-    exception = zend_object_std_init(ExceptionObject(), class_type, _handlers)
-    exception.described = False
+    exception = zend_objects_new(class_type, ExceptionObject)
+    exception.handlers, exception.described = _handlers, False
     object_properties_init(exception, class_type)
     record_origin(exception, skip_last)
     return exception
@@ -87,17 +101,18 @@ def zend_default_exception_new(class_type: ClassEntry, skip_last: bool = False) 
 
 def _set_up_exception(ce: ClassEntry) -> None:
     ce.create_object = zend_default_exception_new
+    builtin_class_entry("Exception")  # every throwable is tested against it
 
 
 def _set_up_error_exception(ce: ClassEntry) -> None:
-    ce.create_object = lambda class_type: zend_default_exception_new(class_type, True)
+    ce.create_object = zend_error_exception_new
 
 
 def _set_up_throwable(ce: ClassEntry) -> None:
-    ce.interface_gets_implemented = _check_throwable
+    ce.interface_gets_implemented = zend_implement_throwable
 
 
-def _check_throwable(interface: ClassEntry, ce: ClassEntry) -> bool:
+def zend_implement_throwable(interface: ClassEntry, ce: ClassEntry) -> bool:
     if ce.type == ZEND_USER_CLASS and not (
         instance_of(ce, "Exception") or instance_of(ce, "Error")
     ):
@@ -143,7 +158,7 @@ class ExceptionMethods:
     @method
     def __wakeup(this: ZendObject, *_: Zval) -> None:
         """Unsets the properties to which unserialize() has given a wrong type."""
-        base = exception_base(this)
+        base = i_get_exception_base(this)
         for cell, type in zip(this.properties_table, _PROPERTY_TYPES, strict=False):
             foreign = cell.type == IS_OBJECT and not instanceof_function(cell.value.ce, base)
             if cell.type > IS_NULL and (cell.type != type or foreign):
@@ -233,9 +248,13 @@ def _initialise(
     if len(arguments) > len(slots) or not all(map(_coerce, arguments, slots)):
         zend_throw_error(f"Wrong parameters for {exception.ce.name}({usage})")
         return False
+    base = i_get_exception_base(exception) if build.exact else None
     for argument, slot in zip(arguments, slots, strict=False):
         if argument.type != IS_NULL and (slot != CODE_SLOT or argument.value):
-            assign(ZVAL_DEREF(exception.properties_table[slot]), argument)
+            if base is None or slot == _SEVERITY_SLOT:
+                assign(ZVAL_DEREF(exception.properties_table[slot]), argument)
+            else:
+                zend_update_property(base, exception, _PROPERTIES[slot][0], argument)
     return True
 
 
@@ -254,16 +273,15 @@ def _coerce(argument: Zval, slot: int) -> bool:
 
 
 def _property(exception: ZendObject, slot: int) -> Zval:
-    """One that has been unset gives a notice, or whatever __get says."""
     cell = exception.properties_table[slot]
-    if cell.type:
-        return ZVAL_DEREF(cell)
-    name = b"severity" if slot == _SEVERITY_SLOT else _PROPERTIES[slot][0]
-    scope, EG.scope = EG.scope, exception_base(exception)
-    holder, member = new_zval(IS_OBJECT, exception), new_zval(IS_STRING, intern(name))
-    value = exception.handlers.read_property(holder, member, BP_VAR_R, None, new_zval())
-    EG.scope = scope
-    return value
+    if not cell.type or build.exact:
+        if slot == _SEVERITY_SLOT:
+            cell = zend_read_property(builtin_class_entry("ErrorException"), exception, b"severity")
+        else:
+            cell = zend_read_property(
+                i_get_exception_base(exception), exception, _PROPERTIES[slot][0]
+            )
+    return ZVAL_DEREF(cell)
 
 
 def _describe(exception: ZendObject) -> str:

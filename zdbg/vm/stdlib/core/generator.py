@@ -41,7 +41,7 @@ from zdbg.vm.values.object import ZendObject, zend_object_std_init
 from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_DEREF, Zval, new_zval, zval_ptr_dtor
 
 
-def _rewind(generator: Generator) -> None:
+def zend_generator_rewind(generator: Generator) -> None:
     zend_generator_ensure_initialized(generator)
     if not generator.generator_flags & ZEND_GENERATOR_AT_FIRST_YIELD:
         zend_throw_exception("Exception", "Cannot rewind a generator that was already run")
@@ -61,11 +61,22 @@ def _shown(generator: Generator, cell: Zval) -> Zval | None:
     return ZVAL_DEREF(cell) if generator.execute_data is not None and cell.type else None
 
 
+def zend_generator_iterator_rewind(iterator: ObjectIterator) -> None:
+    zend_generator_rewind(iterator.data.value)
+
+
+def zend_generator_iterator_move_forward(iterator: ObjectIterator) -> None:
+    generator = iterator.data.value
+    if not generator.value.type:
+        zend_generator_ensure_initialized(generator)
+    zend_generator_resume(generator)
+
+
 class GeneratorIterator(ObjectIterator):
     __slots__ = ()
 
-    def rewind(self) -> None:
-        _rewind(self.data.value)
+    rewind = zend_generator_iterator_rewind
+    move_forward = zend_generator_iterator_move_forward
 
     def valid(self) -> bool:
         generator = self.data.value
@@ -81,12 +92,6 @@ class GeneratorIterator(ObjectIterator):
     def key(self, result: Zval) -> None:
         key = _current(self.data.value).key
         ZVAL_COPY(result, ZVAL_DEREF(key) if key.type else EG.uninitialized_zval)
-
-    def move_forward(self) -> None:
-        generator = self.data.value
-        if not generator.value.type:
-            zend_generator_ensure_initialized(generator)
-        zend_generator_resume(generator)
 
 
 def zend_generator_get_iterator(
@@ -134,7 +139,7 @@ _handlers = std_object_handlers.derive(
 
 
 @hot
-def _create_object(ce: ClassEntry) -> Generator:
+def zend_generator_create(ce: ClassEntry) -> Generator:
     generator = zend_object_std_init(Generator(), ce, _handlers)
     generator.execute_data = generator.send_target = generator.parent = generator.leaf = None
     generator.value, generator.key = new_zval(), new_zval()
@@ -146,7 +151,7 @@ def _create_object(ce: ClassEntry) -> Generator:
 
 
 def _set_up(ce: ClassEntry) -> None:
-    ce.create_object = _create_object
+    ce.create_object = zend_generator_create
     ce.get_iterator = zend_generator_get_iterator
     ce.serializable = False
 
@@ -155,7 +160,7 @@ def _set_up(ce: ClassEntry) -> None:
 class GeneratorMethods:
     @method
     def rewind(this: Generator) -> None:
-        _rewind(this)
+        zend_generator_rewind(this)
 
     @method
     def valid(this: Generator) -> bool:

@@ -11,7 +11,7 @@ from zdbg.vm.stdlib.arrays.variables import caller_symbol_table
 from zdbg.vm.stdlib.builtin.declarations import Ref, builtin
 from zdbg.vm.stdlib.encodings.query import zif_urldecode
 from zdbg.vm.stdlib.strings.common import byte_class, until_nul
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.hash import symtable_key, zend_hash_key_del, zend_symtable_find
 from zdbg.vm.values.native import Native, array_append, array_set, assign
 from zdbg.vm.values.string import zend_string_init, zend_string_release
@@ -27,7 +27,7 @@ def zif_parse_str(encoded_string: bytes, result: Ref | None = None) -> None:
     if result is None:
         table = caller_symbol_table()
     else:
-        assign(result, table := zend_new_array())
+        assign(result, table := array_init())
     separators = ini_get("arg_separator.input") or b"&"
     for pair in byte_class(separators, b"[^%b]+").findall(until_nul(encoded_string)):
         name, _, value = pair.partition(b"=")
@@ -61,7 +61,7 @@ def php_register_variable(table: ZendArray, path: list[bytes], value: bytes) -> 
         cell = _find(table, key) if key else None
         if cell is not None and cell.type == IS_ARRAY:
             table = cell.value  # PHP 7.0 does not separate it, so every holder sees the change
-        elif _put(table, key, inner := zend_new_array()):
+        elif _put(table, key, inner := array_init()):
             table = inner
         else:
             return

@@ -32,7 +32,7 @@ from zdbg.vm.stdlib.json.errors import (
     JSON_ERROR_UTF16,
     JSON_G,
 )
-from zdbg.vm.values.array import release_elements, zend_new_array
+from zdbg.vm.values.array import array_init, release_elements
 from zdbg.vm.values.hash import zend_hash_update, zend_symtable_update
 from zdbg.vm.values.native import assign, to_zval
 from zdbg.vm.values.string import (
@@ -224,7 +224,7 @@ class _Decoder:
             self._pair(token, room)
         container = new_zval()
         if self.assoc:
-            ZVAL_ARR(container, zend_new_array())
+            ZVAL_ARR(container, array_init())
         else:
             object_init(container)
         stack.insert(first, container)

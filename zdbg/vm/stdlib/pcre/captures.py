@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from zdbg.vm.constants import IS_STRING
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.pcre.patterns import Pattern, Span
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.buckets import zend_hash_refill
 from zdbg.vm.values.native import array_append, array_set, new_list
 from zdbg.vm.values.string import zend_string_init
@@ -25,7 +25,7 @@ def substrings(subject: bytes, spans: list[Span]) -> ZendArray:
     cells = []
     for start, end in spans:
         cells.append(new_zval(IS_STRING, zend_string_init(subject[start:end])))
-    parts = zend_new_array()
+    parts = array_init()
     if cells:
         zend_hash_refill(parts, cells)
     return parts
@@ -42,7 +42,7 @@ def captures(pattern: Pattern, subject: bytes, spans: list[Span], with_offsets: 
 
 def by_name_and_number(pattern: Pattern, values: Sequence[bytes | ZendArray]) -> ZendArray:
     """A named group is there twice. An array is then shared, but a string is not."""
-    groups = zend_new_array()
+    groups = array_init()
     for number, value in enumerate(values):
         if name := pattern.names.get(number):
             if isinstance(value, ZendArray):

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NoReturn
 
+from zdbg.vm.macro import inline, macro
 from zdbg.vm.runtime.operations.conversions import zval_get_bytes
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import IntConstant, Ref, Refusal, builtin
 from zdbg.vm.stdlib.pcre.captures import by_name_and_number, capture, captures, substrings
 from zdbg.vm.stdlib.pcre.patterns import PCRE_G, PREG_NO_ERROR, Pattern, Span, compiled_pattern
 from zdbg.vm.stdlib.strings.common import byte_class, c_int, empty_string
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.hash import zend_hash_key_update
 from zdbg.vm.values.native import array_set, assign, new_list, new_map, to_zval
 from zdbg.vm.values.string import ZendString
@@ -37,7 +38,7 @@ def _ready(regex: bytes) -> Pattern:
 
 def _refuse_flags(subpatterns: Zval | None) -> NoReturn:
     if subpatterns is not None:
-        assign(subpatterns, zend_new_array())
+        assign(subpatterns, array_init())
     raise Refusal("Invalid flags specified", None)
 
 
@@ -46,24 +47,53 @@ def _refuse_flags(subpatterns: Zval | None) -> NoReturn:
 def zif_preg_match(
     pattern: bytes, subject: bytes, subpatterns: Ref | None = None, flags: int = 0, offset: int = 0
 ) -> int | bool:
-    compiled = _ready(pattern)
-    if flags & _ORDER:
-        _refuse_flags(subpatterns)
-    spans = compiled.search(subject, offset if offset >= 0 else max(0, len(subject) + offset))
-    if spans is None:
-        if subpatterns is not None:
-            assign(subpatterns, zend_new_array())
-        return False if PCRE_G.error_code else 0
-    if subpatterns is not None:
-        assign(subpatterns, captures(compiled, subject, spans, flags & PREG_OFFSET_CAPTURE != 0))
-    return 1
+    return php_do_pcre_match(pattern, subject, subpatterns, flags, offset, False)
 
 
 @builtin(failure=False)
 def zif_preg_match_all(
     pattern: bytes, subject: bytes, subpatterns: Ref | None = None, flags: int = 0, offset: int = 0
 ) -> int | bool:
-    compiled = _ready(pattern)
+    return php_do_pcre_match(pattern, subject, subpatterns, flags, offset, True)
+
+
+@inline
+def php_do_pcre_match(
+    regex: bytes, subject: bytes, subpats: Zval | None, flags: int, offset: int, is_global: bool
+) -> int | bool:
+    """Compiles a pattern, or finds it in the cache, and matches it."""
+    return php_pcre_match_impl(_ready(regex), subject, subpats, flags, offset, is_global)
+
+
+@inline
+def php_pcre_match_impl(
+    pce: Pattern, subject: bytes, subpats: Zval | None, flags: int, offset: int, is_global: bool
+) -> int | bool:
+    """Finds the first match or all of them, and stores what they captured."""
+    if is_global:
+        return _match_all(pce, subject, subpats, flags, offset)
+    return _match_once(pce, subject, subpats, flags, offset)
+
+
+@macro
+def _match_once(
+    compiled: Pattern, subject: bytes, subpatterns: Zval | None, flags: int, offset: int
+) -> int | bool:
+    if flags & _ORDER:
+        _refuse_flags(subpatterns)
+    spans = compiled.search(subject, offset if offset >= 0 else max(0, len(subject) + offset))
+    if spans is None:
+        if subpatterns is not None:
+            assign(subpatterns, array_init())
+        return False if PCRE_G.error_code else 0
+    if subpatterns is not None:
+        assign(subpatterns, captures(compiled, subject, spans, flags & PREG_OFFSET_CAPTURE != 0))
+    return 1
+
+
+def _match_all(
+    compiled: Pattern, subject: bytes, subpatterns: Zval | None, flags: int, offset: int
+) -> int | bool:
     if flags & _ORDER > PREG_SET_ORDER:
         _refuse_flags(subpatterns)
     matches = compiled.search_all(subject, offset if offset >= 0 else max(0, len(subject) + offset))
@@ -128,7 +158,7 @@ def zif_preg_split(pattern: bytes, subject: bytes, limit: int = -1, flags: int =
 @builtin
 def zif_preg_grep(regex: bytes, input: ZendArray, flags: int = 0) -> ZendArray:
     pattern = _ready(regex)
-    found = zend_new_array()
+    found = array_init()
     for key, entry in input.items():
         is_match = pattern.search(zval_get_bytes(entry)) is not None
         if PCRE_G.error_code:

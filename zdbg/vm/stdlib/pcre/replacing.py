@@ -21,7 +21,7 @@ from zdbg.vm.stdlib.builtin import Ref, Refusal, builtin
 from zdbg.vm.stdlib.pcre.captures import captures
 from zdbg.vm.stdlib.pcre.patterns import PCRE_G, PREG_NO_ERROR, Pattern, Span, compiled_pattern
 from zdbg.vm.stdlib.strings.common import c_int
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.native import Native, array_set, assign
 from zdbg.vm.values.string import ZendString, cstr, zend_string_init, zend_string_release
@@ -91,7 +91,7 @@ class Replacement:
             convert_to_string(regex)
         if subject.type != IS_ARRAY:
             return self._in_subject(regex, replace, subject)
-        results = zend_new_array(subject.value.count)
+        results = array_init(subject.value.count)
         for key, entry in subject.value.items():
             if (result := self._in_subject(regex, replace, entry)) is not None:
                 array_set(results, key, result)

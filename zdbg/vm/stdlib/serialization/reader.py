@@ -40,7 +40,7 @@ from zdbg.vm.stdlib.builtin import Refusal, builtin
 from zdbg.vm.stdlib.serialization.incomplete_class import INCOMPLETE_CLASS, MAGIC_MEMBER
 from zdbg.vm.stdlib.serialization.numbering import Numbering, separate_numbering, shared_numbering
 from zdbg.vm.structures.class_entry import ClassEntry
-from zdbg.vm.values.array import Key, ZendArray, zend_new_array
+from zdbg.vm.values.array import Key, ZendArray, array_init
 from zdbg.vm.values.buckets import zend_hash_real_init
 from zdbg.vm.values.hash import (
     symtable_key,
@@ -229,7 +229,7 @@ class Reader:
             raise _Malformed
         if count > len(self.data):
             require_buckets(count)
-        ht = zend_new_array(count)
+        ht = array_init(count)
         ZVAL_ARR(z, ht)
         if count:
             zend_hash_real_init(ht, False)

@@ -25,7 +25,7 @@ from zdbg.vm.runtime.core.errors import zend_error
 from zdbg.vm.runtime.core.instanceof import instance_of
 from zdbg.vm.runtime.objects.accessors import discard, take_truth
 from zdbg.vm.runtime.objects.handlers import std_object_handlers
-from zdbg.vm.runtime.objects.properties import rebuild_object_properties
+from zdbg.vm.runtime.objects.properties import properties_of
 from zdbg.vm.runtime.operations.comparison import zend_compare_symbol_tables
 from zdbg.vm.runtime.operations.conversions import zend_is_true
 from zdbg.vm.stdlib.spl.array_storage import ARRAY_AS_PROPS, STD_PROP_LIST, ArrayStorage
@@ -175,13 +175,13 @@ _ON_ELEMENTS: dict[str, Callable[..., Any]] = {
 
 def _get_properties(z: Zval) -> ZendArray:
     this = z.value
-    return rebuild_object_properties(this) if this.ar_flags & STD_PROP_LIST else this.table()
+    return properties_of(this) if this.ar_flags & STD_PROP_LIST else this.table()
 
 
 def _get_debug_info(z: Zval) -> tuple[ZendArray, bool]:
     this = z.value
     if not this.array.type:
-        return rebuild_object_properties(this), False
+        return properties_of(this), False
     base = b"ArrayIterator" if instance_of(this.ce, "ArrayIterator") else b"ArrayObject"
     return debug_info(this, base, {b"storage": this.array})
 

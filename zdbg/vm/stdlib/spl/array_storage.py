@@ -8,7 +8,7 @@ from zdbg.vm.constants import E_WARNING, IS_ARRAY, IS_OBJECT, IS_UNDEF
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.errors import zend_error
 from zdbg.vm.runtime.core.instanceof import instance_of
-from zdbg.vm.runtime.objects.properties import rebuild_object_properties
+from zdbg.vm.runtime.objects.properties import properties_of
 from zdbg.vm.stdlib.arrays.elements import key_cell
 from zdbg.vm.stdlib.arrays.pointer import element_at
 from zdbg.vm.stdlib.spl.containers import Container
@@ -90,7 +90,7 @@ class ArrayStorage(Container):
         obj = self.wrapped_object()
         if obj is None:
             return self.chain()[-1].array.value
-        table = rebuild_object_properties(obj)
+        table = properties_of(obj)
         if table.refcount > 1 and not self.sorting and not isinstance(obj, ArrayStorage):
             table.refcount -= 1
             table = obj.properties = zend_array_dup(table)
@@ -101,7 +101,7 @@ class ArrayStorage(Container):
         if obj is None:
             assign(self.chain()[-1].array, table)
         else:
-            old, obj.properties = rebuild_object_properties(obj), table
+            old, obj.properties = properties_of(obj), table
             zval_ptr_dtor_nogc(new_zval(IS_ARRAY, old))
 
     def size(self) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, Generic, Self, TypeVar
 
 from zdbg.vm.specialiser.hot import hot
-from zdbg.vm.values.heap import efree, emalloc
+from zdbg.vm.values.heap import efree_size, emalloc
 from zdbg.vm.values.zval import Z_TRY_ADDREF, Zval, new_zval
 
 N = TypeVar("N", bound="Node")
@@ -50,7 +50,7 @@ class Chain(Generic[N]):
     @hot
     def remove(self, node: N) -> None:
         """The node keeps its links, so that a cursor can move on from it."""
-        efree(_NODE_SIZE)
+        efree_size(_NODE_SIZE)
         self._link(node.prev, node.next)
         self.count -= 1
 

@@ -25,7 +25,7 @@ from zdbg.vm.runtime.objects.creation import object_properties_init
 from zdbg.vm.runtime.objects.handlers import std_object_handlers
 from zdbg.vm.runtime.objects.iterators import UserIterator, new_iterator
 from zdbg.vm.runtime.objects.lifetime import zend_object_std_dtor, zend_objects_clone_members
-from zdbg.vm.runtime.objects.properties import rebuild_object_properties
+from zdbg.vm.runtime.objects.properties import properties_of
 from zdbg.vm.stdlib.arrays.elements import take_long
 from zdbg.vm.stdlib.builtin import Refusal, builtin_class, method
 from zdbg.vm.structures.class_entry import ClassEntry
@@ -33,6 +33,7 @@ from zdbg.vm.structures.function import Function
 from zdbg.vm.structures.object_handlers import ObjectHandlers
 from zdbg.vm.values.array import ZendArray, release_elements, zend_new_array
 from zdbg.vm.values.hash import numeric_key
+from zdbg.vm.values.merging import zend_hash_copy
 from zdbg.vm.values.native import Native, array_set, to_zval
 from zdbg.vm.values.object import ZendObject, zend_object_std_init
 from zdbg.vm.values.zval import (
@@ -156,8 +157,7 @@ def debug_info(
 ) -> tuple[ZendArray, bool]:
     """For var_dump: the properties, and then the contents as if they were private properties."""
     table = zend_new_array()
-    for key, cell in rebuild_object_properties(obj).items():
-        array_set(table, key, cell)
+    zend_hash_copy(table, properties_of(obj))
     for name, value in hidden.items():
         array_set(table, mangle_property_name(class_name, name), value)
     return table, True

@@ -10,7 +10,7 @@ from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.errors import zend_error_noreturn, zend_throw_exception
 from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry
 from zdbg.vm.runtime.objects.accessors import discard, take_truth
-from zdbg.vm.runtime.objects.properties import rebuild_object_properties
+from zdbg.vm.runtime.objects.properties import properties_of
 from zdbg.vm.runtime.operations.conversions import zend_is_true
 from zdbg.vm.stdlib.arrays.elements import (
     cells_of_type,
@@ -35,7 +35,7 @@ from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.object_iterator import ObjectIterator
 from zdbg.vm.values.array import Key, ZendArray, release_elements
 from zdbg.vm.values.hash import zend_hash_clean, zend_hash_index_del
-from zdbg.vm.values.heap import efree, emalloc, heap
+from zdbg.vm.values.heap import efree_size, emalloc, heap
 from zdbg.vm.values.native import array_set, assign
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.zval import ZVAL_DEREF, Zval, new_zval
@@ -79,7 +79,7 @@ class FixedArray(Container):
             emalloc(16 * growth)
             self.elements += cells_of_type(IS_UNDEF, itertools.repeat(0, growth))
         else:
-            efree(-16 * growth)
+            efree_size(-16 * growth)
             self.elements, dropped = self.elements[:size], self.elements[size:]
             release_elements(dropped, None)
 
@@ -157,7 +157,7 @@ def _has_dimension(z: Zval, offset: Zval, check_empty: int) -> bool:
 
 def _get_properties(z: Zval) -> ZendArray:
     """The elements are copied into the real properties whenever those are asked for."""
-    table, this = rebuild_object_properties(z.value), z.value
+    table, this = properties_of(z.value), z.value
     if this.sized:
         stale = range(this.size(), table.count)
         for index, cell in enumerate(this.values()):
@@ -218,7 +218,7 @@ class SplFixedArrayMethods:
     @method
     def __wakeup(this: FixedArray) -> None:
         if not this.sized:
-            properties = rebuild_object_properties(this)
+            properties = properties_of(this)
             this.fill([ZVAL_DEREF(cell) for cell in properties.values()])
             zend_hash_clean(properties)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.constants import IS_ARRAY, ZEND_ACC_STATIC
-from zdbg.vm.runtime.objects.properties import rebuild_object_properties
+from zdbg.vm.runtime.objects.properties import properties_of
 from zdbg.vm.stdlib.builtin import Refusal
 from zdbg.vm.stdlib.serialization.reader import Reader
 from zdbg.vm.stdlib.serialization.writer import Writer
@@ -16,7 +16,7 @@ from zdbg.vm.values.zval import Zval, new_zval
 def write_members(writer: Writer, obj: ZendObject) -> bytes:
     """Ends the text with the object's properties."""
     writer.out += b"m:"
-    writer.value(new_zval(IS_ARRAY, rebuild_object_properties(obj)))
+    writer.value(new_zval(IS_ARRAY, properties_of(obj)))
     return bytes(writer.out)
 
 
@@ -34,7 +34,7 @@ def read_value(reader: Reader, before: bytes = b"", *types: int) -> Zval:
 
 
 def read_members(reader: Reader, obj: ZendObject) -> None:
-    properties = rebuild_object_properties(obj)
+    properties = properties_of(obj)
     for key, cell in read_value(reader, b";m:", IS_ARRAY).value.items():
         info = None if isinstance(key, int) else obj.ce.properties_info.get(key.val)
         array_set(properties, info.name if info and not info.flags & ZEND_ACC_STATIC else key, cell)

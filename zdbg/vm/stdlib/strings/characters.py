@@ -11,7 +11,7 @@ from zdbg.vm.stdlib.builtin import (
     only_counts,
 )
 from zdbg.vm.stdlib.strings.common import empty_string, php_charmask, same_or_new
-from zdbg.vm.values.array import zend_new_array
+from zdbg.vm.values.array import array_init
 from zdbg.vm.values.native import Native, array_set
 from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import Zval
@@ -78,7 +78,7 @@ def zif_count_chars(input: bytes, mode: int = 0) -> Native:
     chosen = [byte for byte in range(256) if mode == 0 or (byte in used) == bool(mode & 1)]
     if mode >= 3:
         return bytes(chosen)
-    counts = zend_new_array()
+    counts = array_init()
     for byte in chosen:
         array_set(counts, byte, input.count(byte) if byte in used else 0)
     return counts

@@ -5,7 +5,7 @@ from __future__ import annotations
 from zdbg.vm.constants import IS_ARRAY
 from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_string
 from zdbg.vm.stdlib.builtin.declarations import IntConstant, Refusal, builtin
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.native import Native, new_map
 from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import Zval
@@ -44,4 +44,4 @@ def zif_localeconv() -> ZendArray:
     fields: dict[bytes, Native] = {b"decimal_point": b"."}
     fields |= dict.fromkeys(_EMPTY_TEXTS.split(), b"")
     fields |= dict.fromkeys(_UNSET_NUMBERS.split(), CHAR_MAX)
-    return new_map(fields | {b"grouping": zend_new_array(), b"mon_grouping": zend_new_array()})
+    return new_map(fields | {b"grouping": array_init(), b"mon_grouping": array_init()})

@@ -19,7 +19,7 @@ from zdbg.vm.stdlib.builtin import (
     builtin,
 )
 from zdbg.vm.stdlib.strings.common import php_charmask, same_or_new
-from zdbg.vm.values.array import zend_new_array
+from zdbg.vm.values.array import array_init
 from zdbg.vm.values.hash import symtable_key
 from zdbg.vm.values.native import Native, array_set
 from zdbg.vm.values.string import ZendString
@@ -67,7 +67,7 @@ def zif_substr_replace(str: Zval, repl: Zval, start: Zval, length: Zval | None =
     if str.type != IS_ARRAY:
         _require_one_range(str, start, length)
         return splice(str)
-    results = zend_new_array()
+    results = array_init()
     for key, subject in str.value.items():
         array_set(results, key if isinstance(key, int) else symtable_key(key), splice(subject))
     return results

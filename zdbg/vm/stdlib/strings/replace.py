@@ -19,7 +19,7 @@ from zdbg.vm.stdlib.builtin import (
     builtin,
 )
 from zdbg.vm.stdlib.strings.common import empty_string, require_string, same_or_new
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.native import Native, array_set, assign
 from zdbg.vm.values.string import (
     ZendString,
@@ -56,7 +56,7 @@ def _replace(
     if subject.type != IS_ARRAY:
         result, total = _replace_in_subject(search, replace, subject, fold_case)
     else:
-        result, total = zend_new_array(), 0
+        result, total = array_init(), 0
         for key, element in subject.value.items():
             element = ZVAL_DEREF(element)
             if element.type != IS_ARRAY and element.type != IS_OBJECT:

@@ -14,7 +14,7 @@ from zdbg.vm.stdlib.builtin import (
     builtin,
     refuse_count,
 )
-from zdbg.vm.stdlib.builtin.parameters import zend_parse_arg
+from zdbg.vm.stdlib.builtin.parameters import read_argument
 from zdbg.vm.stdlib.builtin.signature import Signature
 
 _LEVENSHTEIN_MAX_LENGTH = 255
@@ -58,7 +58,7 @@ def _check_levenshtein_count(count: int) -> None:
     if count == 3:
         assert EG.current_execute_data
         for position, arg in enumerate(EG.current_execute_data.slots[:count]):
-            zend_parse_arg(Signature(_levenshtein_by_callback), position, arg)
+            read_argument(Signature(_levenshtein_by_callback), position, arg)
         raise Refusal("The general Levenshtein support is not there yet", -1)
     if count != 2 and count != 5:
         refuse_count()

@@ -11,7 +11,7 @@ from zdbg.vm.stdlib.builtin import (
     builtin,
 )
 from zdbg.vm.stdlib.strings.common import byte_class, empty_string, php_charmask, require_string
-from zdbg.vm.values.array import ZendArray, zend_new_array
+from zdbg.vm.values.array import ZendArray, array_init
 from zdbg.vm.values.buckets import zend_hash_refill
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.native import array_set, new_list
@@ -28,7 +28,7 @@ def string_list(parts: list[bytes]) -> ZendArray:
     cells = []
     for part in parts:
         cells.append(new_zval(IS_STRING, zend_string_init(part)))
-    array = zend_new_array()
+    array = array_init()
     if cells:
         zend_hash_refill(array, cells)
     return array
@@ -118,7 +118,7 @@ def zif_str_word_count(str: bytes, format: int = 0, charlist: bytes = b"") -> in
     matches = list(byte_class(extra + b"'-", b"[A-Za-z%b]+").finditer(str, start, end))
     if format == 0:
         return len(matches)
-    words = zend_new_array()
+    words = array_init()
     for number, match in enumerate(matches):
         array_set(words, number if format == 1 else match.start(), match[0])
     return words

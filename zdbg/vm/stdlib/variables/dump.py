@@ -18,7 +18,7 @@ from zdbg.vm.constants import (
 from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.mangling import unmangle_property_name
 from zdbg.vm.runtime.operations.numeric import format_double
-from zdbg.vm.runtime.request.output import php_output_write
+from zdbg.vm.runtime.request.output import php_output_write, php_printf, zend_write
 from zdbg.vm.stdlib.builtin import (
     builtin,
 )
@@ -49,26 +49,58 @@ def php_var_dump(struc: Zval, level: int) -> None:
 
 
 def _dump(struc: Zval, level: int, counts: bool) -> None:
-    indent = b" " * (level - 1)
+    _indent(level)
     shared = b""
     if struc.type == IS_REFERENCE:
         shared = b"&" if struc.value.refcount > 1 else b""
         struc = struc.value.val
+    count = _refcount(struc) if counts and struc.type >= IS_STRING else b""
     if struc.type == IS_ARRAY:
         _dump_array(struc, level, shared, counts)
     elif struc.type == IS_OBJECT:
-        php_output_write(indent)
         _dump_object(struc, level, shared, counts)
+    elif struc.type == IS_STRING:
+        php_printf(b'%bstring(%d) "' % (shared, len(struc.value.val)))
+        php_output_write(struc.value.val)
+        php_output_write(b'"%b\n' % count)
     else:
-        count = _refcount(struc) if counts and struc.type >= IS_STRING else b""
-        php_output_write(b"%b%b%b%b\n" % (indent, shared, _describe_scalar(struc), count))
+        php_printf(b"%b%b%b\n" % (shared, _describe_scalar(struc), count))
+
+
+def _indent(level: int) -> None:
+    if level > 1:
+        php_printf(b" " * (level - 1))
+
+
+def php_array_element_dump(zv: Zval, key: Key, level: int, counts: bool) -> None:
+    if isinstance(key, int):
+        php_printf(b"%b[%d]=>\n" % (b" " * (level + 1), key))
+    else:
+        php_printf(b'%b["' % (b" " * (level + 1)))
+        php_output_write(key.val)
+        php_printf(b'"]=>\n')
+    _dump(zv, level + 2, True) if counts else php_var_dump(zv, level + 2)
+
+
+def php_object_property_dump(zv: Zval, key: Key, level: int, counts: bool) -> None:
+    label = property_label(key, b'"')
+    if isinstance(key, int):
+        php_printf(b"%b[%b]=>\n" % (b" " * (level + 1), label))
+    else:
+        php_printf(b"%b[" % (b" " * (level + 1)))
+        if label.endswith(b'"'):
+            php_printf(b'"')
+            php_output_write(label[1:-1])
+            php_printf(b'"')
+        else:
+            php_printf(label)
+        zend_write(b"]=>\n")
+    _dump(zv, level + 2, True) if counts else php_var_dump(zv, level + 2)
 
 
 def _describe_scalar(z: Zval) -> bytes:
     if z.type == IS_LONG:
         return b"int(%d)" % z.value
-    if z.type == IS_STRING:
-        return b'string(%d) "%b"' % (len(z.value.val), z.value.val)
     if z.type == IS_DOUBLE:
         return b"float(%b)" % format_double(z.value, EG.precision)
     if z.type == IS_RESOURCE:
@@ -85,24 +117,23 @@ def _refcount(z: Zval) -> bytes:
 
 def _dump_array(struc: Zval, level: int, shared: bytes, counts: bool) -> None:
     """The outermost array is not marked as visited, and debug_zval_dump goes round twice."""
-    table, indent = struc.value, b" " * (level - 1)
+    table = struc.value
     if level > 1 and table.apply_count > counts:
-        php_output_write(indent + b"*RECURSION*\n")
+        php_output_write(b"*RECURSION*\n")
         return
     table.apply_count += level > 1
     count = _refcount(struc) if counts else b" "
-    php_output_write(b"%b%barray(%d)%b{\n" % (indent, shared, zend_array_count(table), count))
+    php_printf(b"%barray(%d)%b{\n" % (shared, zend_array_count(table), count))
     for key, value in table.items():
-        label = b"%d" % key if isinstance(key, int) else b'"%b"' % key.val
-        php_output_write(b"%b  [%b]=>\n" % (indent, label))
-        _dump(value, level + 2, counts)
+        php_array_element_dump(value, key, level, counts)
     table.apply_count -= level > 1
-    php_output_write(indent + b"}\n")
+    _indent(level)
+    php_output_write(b"}\n")
 
 
 def _dump_object(struc: Zval, level: int, shared: bytes, counts: bool) -> None:
     """var_dump marks the object as visited, and debug_zval_dump its table."""
-    obj, indent = struc.value, b" " * (level - 1)
+    obj = struc.value
     if not counts and obj.flags & IS_OBJ_APPLY_COUNT:
         php_output_write(b"*RECURSION*\n")
         return
@@ -113,13 +144,13 @@ def _dump_object(struc: Zval, level: int, shared: bytes, counts: bool) -> None:
     else:
         name, count = until_nul(obj.ce.name.val), _refcount(struc) if counts else b" "
         heading = b"%bobject(%b)#%d (%d)" % (shared, name, obj.handle, zend_array_count(table))
-        php_output_write(heading + count + b"{\n")
+        php_printf(heading + count + b"{\n")
         table.apply_count += counts
         for key, value in table.items():
-            php_output_write(b"%b  [%b]=>\n" % (indent, property_label(key, b'"')))
-            _dump(value, level + 2, counts)
+            php_object_property_dump(value, key, level, counts)
         table.apply_count -= counts
-        php_output_write(indent + b"}\n")
+        _indent(level)
+        php_output_write(b"}\n")
     if is_temp:
         zval_ptr_dtor_nogc(new_zval(IS_ARRAY, table))
     obj.flags -= not counts
