@@ -83,6 +83,7 @@ class Server:
         self._console.flush()
 
     def _start_run(self) -> Order:
+        import zdbg.debugger.stops  # noqa: F401  (before the first checkpoint, not in each replay)
         from zdbg.debugger.control.inferior import Motion
 
         self._session.interpreter.attempt(lambda: suit_engine_to_script(self._session))

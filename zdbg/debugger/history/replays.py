@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import zdbg.php.disassembly  # noqa: F401  (before a replay takes checkpoints, not after each)
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.cause import Cause
 from zdbg.debugger.control.inferior import Motion
