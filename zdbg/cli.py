@@ -14,6 +14,7 @@ from zdbg.errors import DebuggerError, describe_fault
 from zdbg.system.command_line import UsageError
 
 if TYPE_CHECKING:
+    from zdbg.targets.outside import Subject
     from zdbg.targets.target import Target, User
 
 
@@ -80,7 +81,11 @@ def _run(options: Options) -> int:
     return cli.main(len(argv), argv)
 
 
-def open_target(user: User, php: str | None) -> Target:
+def open_target(user: User, php: str | Subject | None) -> Target:
+    if isinstance(php, tuple):
+        from zdbg.targets.native.attached.target import AttachedTarget
+
+        return AttachedTarget(user, php)
     if php is not None:
         from zdbg.targets.native.target import NativeTarget
 

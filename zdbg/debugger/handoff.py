@@ -11,14 +11,17 @@ from zdbg.targets.timeline import Checkpoint
 
 if TYPE_CHECKING:
     from zdbg.debugger.control.inferior import Motion
+    from zdbg.targets.target import Target
 
 
 class Order(NamedTuple):
     """What a command wants of the engine. To "rewind" is to resume from a checkpoint."""
 
-    kind: Literal["resume", "rewind", "run", "kill"]
+    kind: Literal["resume", "rewind", "run", "attach", "kill"]
     motion: Motion | None = None
     checkpoint: Checkpoint | None = None
+    #: What to "attach" to.
+    target: Target | None = None
 
 
 class Handoff(NamedTuple):

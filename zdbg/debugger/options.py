@@ -11,6 +11,8 @@ gdb for PHP's Zend Engine, with nothing to build.
 
 Debugging:
   --php PHP       Debug on that PHP, a path or a name on the PATH, and not on the built-in 7.0.
+  -p PID          Look at a running php or php-fpm worker, and never write to it. Also --pid.
+  -c CORE         Look at a core file. --php names its binary, if that has moved. Also --core.
   -nw             Use a plain prompt instead of the full-screen workbench.
   -ex COMMAND     Execute a command. May be given several times.
   -x FILE         Execute the commands in a file.
@@ -42,7 +44,8 @@ _SWITCHES = {
     "h": "help",
     "v": "version",
 }
-_WITH_VALUE = ("ex", "eval-command", "x", "command", "d", "trace", "php")
+_LOOKING = {"p": "attach", "pid": "attach", "c": "core-file", "core": "core-file"}
+_WITH_VALUE = ("ex", "eval-command", "x", "command", "d", "trace", "php", *_LOOKING)
 
 
 class Options:
@@ -53,6 +56,8 @@ class Options:
     trace: str | None = None
     #: The `php` that `--php` names. None is the built-in engine.
     engine: str | None = None
+    #: From -p or -c: the command and its argument.
+    looking: tuple[str, str] | None = None
 
     def __init__(self, words: list[str]) -> None:
         #: What php would be given.
@@ -66,6 +71,8 @@ class Options:
             self._take(words.pop(), words)
         self.php = self.php.with_defaults(self.settings)
         self._check()
+        if self.looking:
+            self._look_first(*self.looking)
 
     def _take(self, word: str, rest: list[str]) -> None:
         name, equals, value = word.lstrip("-").partition("=")
@@ -105,12 +112,30 @@ class Options:
             self.settings.append(value)
         elif name == "php":
             self.engine = value
+        elif name in _LOOKING:
+            if self.looking:
+                raise UsageError("only one process or core file can be looked at")
+            self.looking = _LOOKING[name], value
         elif name == "trace":
             self.trace = value
         else:
             self.commands.append(f"source {value}" if name in ("x", "command") else value)
 
+    def _look_first(self, command: str, argument: str) -> None:
+        """A core's binary is only read, so it need not be a PHP that zdbg could run."""
+        import shlex
+
+        words = [argument]
+        if command == "core-file" and self.engine:
+            import shutil
+
+            words.append(shutil.which(self.engine) or self.engine)
+            self.engine = None
+        self.commands.insert(0, f"{command} {shlex.join(words)}")
+
     def _check(self) -> None:
+        if self.looking and (self.run or self.dump):
+            raise UsageError("-p and -c cannot be combined with --run or --dump")
         if self.run and self.dump:
             raise UsageError("--run and --dump cannot be combined")
         if (self.run or self.dump) and self.php.script is None:
@@ -126,4 +151,6 @@ class Options:
 def greeting(options: Options) -> str:
     is_loaded = options.php.is_runnable
     first = "`start` stops at the first line" if is_loaded else "`run FILE.php` starts a script"
+    if options.looking:
+        first = "`bt` shows the calls under way"
     return f"{TITLE}\n{first}; `help` lists the commands."

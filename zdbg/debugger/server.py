@@ -6,6 +6,7 @@ that script is stopped, this loop waits, and commands are served by `_serve_stop
 
 from __future__ import annotations
 
+from functools import partial
 from types import FrameType
 from typing import TYPE_CHECKING, NoReturn
 
@@ -22,7 +23,7 @@ from zdbg.errors import DebuggerError
 from zdbg.system.forks import lifeline
 from zdbg.system.signals import signals
 from zdbg.targets.process import Listener, Process, Site
-from zdbg.targets.target import Exit, Launch, OpenTarget, RunLost
+from zdbg.targets.target import Exit, Launch, OpenTarget, RunLost, Target
 from zdbg.targets.timeline import Checkpoint
 
 if TYPE_CHECKING:
@@ -50,6 +51,9 @@ class Server:
             order = order or self._next_order()
             if order.kind == "run":
                 order = self._start_run()
+            elif order.target is not None:
+                self._session.interpreter.attempt(partial(self._look_at, order.target))
+                order = None
             elif order.checkpoint is not None:
                 order = self._stand_by(order)
             else:
@@ -98,10 +102,17 @@ class Server:
             return Order("kill")
         return Order("rewind", Motion(), runs.timeline.checkpoints[0])
 
+    def _look_at(self, target: Target) -> None:
+        """Until it has been let go, or has ended."""
+        from zdbg.debugger.attaching import looking_at
+
+        with looking_at(self._session, target) as motion:
+            self._state.pid = target.runs.start(Launch(self._state.php, {}, {}), self)
+            self._stand_by(Order("attach", motion))
+
     def _stand_by(self, order: Order) -> Order | None:
         """Waits while a script has control. Gives what it asked for as it gave control back."""
         session = self._session
-        assert order.checkpoint is not None
         try:
             handoff = session.target.runs.resume_from(order.checkpoint, hand_off(session, order))
         except RunLost as loss:

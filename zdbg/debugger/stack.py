@@ -105,10 +105,10 @@ class EngineFrames(Frames):
 class PhpFrames(Frames):
     level = "php"
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, first: Frame | None = None) -> None:
         super().__init__(context)
         self._engine = context.target.engine
-        self._frames = list(self._engine.call_chain(innermost_php_frame(self._engine)))
+        self._frames = list(self._engine.call_chain(first or innermost_php_frame(self._engine)))
 
     @property
     def frames(self) -> list[Frame]:

@@ -48,6 +48,10 @@ def _announce(session: Session, cause: Cause, hits: list[Breakpoint]) -> None:
         session.console.out(f"Value returned is {result}\n")
     for note in cause.notes:
         session.console.note(note)
+    if outside := session.target.outside:
+        from zdbg.debugger.attaching import add_to_stop
+
+        add_to_stop(session, outside)
     if session.state.displays.entries:
         from zdbg.debugger.printing import show_displays
 

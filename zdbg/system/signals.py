@@ -60,3 +60,10 @@ class Signals:
 
 
 signals = Signals()
+
+
+def signal_name(number: int) -> str:
+    """As gdb has it: "SIGINT, Interrupt"."""
+    known: Any = signal.Signals
+    name = known(number).name if number in set(known) else f"SIG{number}"
+    return f"{name}, {signal.strsignal(number)}"

@@ -22,6 +22,7 @@ from zdbg.targets.watchers import Watchers
 if TYPE_CHECKING:
     from zdbg.php.explain.tracing import HandlerTracer
     from zdbg.php.structs import Structs
+    from zdbg.targets.outside import Outside, Subject
 
 T = TypeVar("T")
 
@@ -121,7 +122,7 @@ class Runs(Protocol):
     def start(self, launch: Launch, client: Client) -> int:
         """Makes the first checkpoint of a new run, and gives the pid that the run goes by."""
 
-    def resume_from(self, checkpoint: Checkpoint, handoff: object) -> object:
+    def resume_from(self, checkpoint: Any, handoff: object) -> object:
         """Lets a process go on from there, and gives what the last to have control left.
 
         None if the checkpoint has gone, and the user has been told.
@@ -175,6 +176,10 @@ class Target(Protocol):
     def process(self) -> Process | None:
         """While a script runs or is stopped."""
 
+    @property
+    def outside(self) -> Outside | None:
+        """None, unless it is only read."""
+
     def check(self, php: CommandLine) -> None:
         """Raises UsageError for an option that this engine lacks."""
 
@@ -198,9 +203,12 @@ class Target(Protocol):
         `path` is the script's real path. A mistake in it raises CompileError.
         """
 
+    def write_core(self, path: str) -> None:
+        """Of the process as it is at this stop."""
+
     def look_ahead(self, function: Callable[[], T]) -> T:
         """What a function gives in a copy of the engine that is then thrown away."""
 
 
-#: Takes the name or the path of a `php`, or None for the built-in engine.
-OpenTarget: TypeAlias = Callable[[User, str | None], Target]
+#: Takes the name or the path of a `php`, something to look at, or None for the built-in engine.
+OpenTarget: TypeAlias = Callable[[User, "str | Subject | None"], Target]

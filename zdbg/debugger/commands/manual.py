@@ -17,7 +17,9 @@ class Topic(NamedTuple):
 
 
 TOPICS = {
-    "running": Topic("Running the script, and stepping.", ("run", "target", "step", "skip")),
+    "running": Topic(
+        "Running the script, and stepping.", ("run", "target", "attach", "step", "skip")
+    ),
     "reverse": Topic("Going back in time.", ("reverse",)),
     "breakpoints": Topic(
         "Making the script stop at certain points.",

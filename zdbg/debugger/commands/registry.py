@@ -174,6 +174,11 @@ def dispatch(session: Session, line: str) -> None:
         return
     if session.console.typed and found.repeats is not False:
         session.state.repeat = line if found.repeats is True else f"{name} {found.repeats}"
+    if outside := session.target.outside:
+        from zdbg.debugger.attaching import admit
+
+        if not admit(session, outside, found.name, found.family, line):
+            return
     if found.needs and session.stack is None:
         raise DebuggerError(found.needs)
     found.action(session, argument)

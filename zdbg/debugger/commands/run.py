@@ -252,13 +252,15 @@ def info_program(session: Session, argument: str) -> None:
         session.console.out("The program being debugged is not being run.\n")
         return
     place = session.stack.current.place(0)
-    session.console.out(f"\tUsing the running image of child process {session.state.pid}.\n")
+    outside = session.target.outside
+    image = f"attached {outside.title}" if outside else f"child process {session.state.pid}"
+    session.console.out(f"\tUsing the running image of {printable_text(image)}.\n")
     session.console.out(f"Program stopped at {place.address if place else 0:#x}.\n")
     for hit in session.inferior.hits:
         kept = hit.number in session.state.breakpoints.by_number
         which = f"breakpoint {hit.number}" if kept else "a breakpoint that has since been deleted"
         session.console.out(f"It stopped at {which}.\n")
-    if not session.inferior.hits:
+    if not (session.inferior.hits or outside):
         session.console.out("It stopped after being stepped.\n")
 
 
@@ -266,12 +268,11 @@ def info_program(session: Session, argument: str) -> None:
     "jump",
     "return",
     "signal",
-    "attach",
     "thread",
     "info threads",
     "info registers",
     "info r",
-    usage="jump | return | signal | attach | thread | info threads | info registers",
+    usage="jump | return | signal | thread | info threads | info registers",
 )
 def machine_command(session: Session, argument: str) -> None:
     """Not available: the engine has no machine code, registers or threads."""

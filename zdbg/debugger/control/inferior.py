@@ -138,7 +138,8 @@ class Inferior:
     def insert_breakpoints(self) -> None:
         """All that are enabled, if the motion heeds them."""
         motion, state = self.motion, self.context.state
-        table = state.breakpoints if motion.heeds_breakpoints else BreakpointTable()
+        heeds = motion.heeds_breakpoints and not self.context.target.outside
+        table = state.breakpoints if heeds else BreakpointTable()
         self.watchpoints.insert(table.enabled("watchpoint"))
         hidden = filter(None, [motion.goal, self.watchpoints.last_look()])
         self._insertion.insert([*table.enabled("breakpoint", "dprintf"), *hidden])

@@ -220,6 +220,8 @@ class Snapshot(NamedTuple):
     level: str = "php"
     #: The engine and its version.
     target: str = ""
+    #: What is looked at from outside, and so has no history: "process 4711".
+    outside: str = ""
     #: Differs whenever the place or the selected frame does.
     place: Hashable = None
     position: Position = Position()

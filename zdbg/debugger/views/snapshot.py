@@ -25,6 +25,7 @@ def take(session: Session, request: SnapshotRequest) -> Snapshot:
     snapshot = Snapshot(
         status=session.status,
         target=session.target.name,
+        outside=session.target.outside.title if session.target.outside else "",
         level=stack.current.level if stack else session.state.level,
         place=(session.state.pid, moment, _selection(stack), php and (php.version, php.focus)),
         position=_position(session),
@@ -33,7 +34,7 @@ def take(session: Session, request: SnapshotRequest) -> Snapshot:
         listing=php and listing_key(session, php.version),
         stops=[breakpoint_view(found) for found in session.state.breakpoints],
         is_touring=session.state.repeat == "tour next",
-        samples=[] if php else [(s.name, s.title, str(s.script)) for s in samples()],
+        samples=[] if php or stack else [(s.name, s.title, str(s.script)) for s in samples()],
         displays=displays(session, changes) if "displays" in request.panes else [],
     )
     if stack is not None:

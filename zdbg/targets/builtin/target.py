@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from zdbg.cview.value import Value
+from zdbg.errors import DebuggerError
 from zdbg.system.command_line import CommandLine
 from zdbg.system.files import content_of
 from zdbg.targets.builtin.c.target import c_target
@@ -52,6 +53,10 @@ class BuiltinTarget:
         from zdbg.targets.builtin.c.structs import BuiltinStructs
 
         return BuiltinStructs()
+
+    @property
+    def outside(self) -> None:
+        return None
 
     @cached_property
     def handler_tracer(self) -> HandlerTracer:
@@ -117,6 +122,9 @@ class BuiltinTarget:
         return self._calls.look_ahead(
             lambda: function(compile_apart(php, path, is_started)), meanwhile=self.runs.prepare
         )
+
+    def write_core(self, path: str) -> None:
+        raise DebuggerError("Can't create a corefile of the built-in engine.", "`target php` can")
 
     def look_ahead(self, function: Callable[[], T]) -> T:
         return self._calls.look_ahead(function)

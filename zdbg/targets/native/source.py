@@ -79,7 +79,7 @@ class NativeSource:
         return place._replace(file=VM_DEFINITIONS, path=found.path, line=found.lines.start)
 
     def explain_choice(self, opcode: str, handler: str | None, opline: Any) -> str:
-        slot = None if opline is None else self._focus.process.traps.slot_at(opline.address)
+        slot = None if opline is None else self._focus.process.slot_at(opline.address)
         return explain_choice(self._facts, opcode, handler, slot)
 
     def files(self) -> Iterable[str]:

@@ -32,6 +32,7 @@ T = TypeVar("T")
 
 class NativeTarget(NativeLevels):
     handler_tracer = None
+    outside = None
 
     def __init__(self, user: User, name: str) -> None:
         super().__init__(probe(name), self._sample)
@@ -86,6 +87,11 @@ class NativeTarget(NativeLevels):
 
     def evaluate_php(self, php: CommandLine, code: bytes, frame: Frame | None) -> str | None:
         return self._calls.evaluate_php(php, code, frame)
+
+    def write_core(self, path: str) -> None:
+        from zdbg.targets.native.attached.gcore import write_core
+
+        write_core(self._focus.process, path)
 
     def with_compiled(
         self, php: CommandLine, path: str, function: Callable[[Sequence[OpArray]], T]

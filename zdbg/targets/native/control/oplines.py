@@ -90,6 +90,10 @@ class NativeOplines:
         self._compilations += 1
         return NewUnit(self._engine, address)
 
+    def forget_code(self) -> None:
+        """For a process that compiles unheard."""
+        self._compilations += 1
+
     def _live(self) -> dict[str, LiveUnit]:
         """Code comes by being compiled, and goes when a file's own op array has run."""
         running = (frame.op_array for frame in php_frames(self._engine))

@@ -6,11 +6,11 @@ import os
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 from zdbg.errors import DebuggerError
 from zdbg.system.files import content_of
-from zdbg.system.signals import signals
+from zdbg.system.signals import signal_name, signals
 from zdbg.targets.native.control.breakpoints import SharedBreakpoints
 from zdbg.targets.native.control.catching import NativeEvents
 from zdbg.targets.native.control.code import NativeCode, Site
@@ -171,14 +171,14 @@ class NativeProcess:
         if signals.interrupted:
             signals.interrupted = False
             self._drain()
-            self._listener.signalled(_name(signal.SIGINT), site)
+            self._listener.signalled(signal_name(signal.SIGINT), site)
 
     def _on_signal(self, number: int) -> None:
         process = self._focus.process
         if number in FROM_FRONT_END and process.tracee.sender() == os.getppid():
             process.signal = 0
         elif number in CRASHES:
-            self._listener.signalled(_name(number), Site())
+            self._listener.signalled(signal_name(number), Site())
 
     # The ends of a replay and of the run
 
@@ -209,14 +209,8 @@ class NativeProcess:
         self._focus.moved()
         self._drain()
         code, killer = present.ending
-        self._run.client.ended(Exit(code or 0, _name(killer) if killer else ""))
+        self._run.client.ended(Exit(code or 0, signal_name(killer) if killer else ""))
 
 
 class Diverged(DebuggerError):
     """A replay has strayed from the log, and has been ended."""
-
-
-def _name(number: int) -> str:
-    known: Any = signal.Signals
-    name = known(number).name if number in set(known) else f"SIG{number}"
-    return f"{name}, {signal.strsignal(number)}"

@@ -54,7 +54,7 @@ class Memory:
         if self._file < 0:
             return []
         with open(f"/proc/{self._pid}/maps", "rb") as file:
-            return [_mapping(line) for line in file]
+            return [parse_mapping(line) for line in file]
 
     def close(self) -> None:
         if self._file >= 0:
@@ -63,7 +63,7 @@ class Memory:
 
 
 @functools.lru_cache(2048)
-def _mapping(line: bytes) -> Mapping:
+def parse_mapping(line: bytes) -> Mapping:
     span, permissions, offset, _device, _inode, *path = os.fsdecode(line[:-1]).split(None, 5)
     start, end = span.split("-")
     return Mapping(int(start, 16), int(end, 16), permissions, int(offset, 16), "".join(path))

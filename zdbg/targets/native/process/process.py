@@ -69,6 +69,9 @@ class Process(Control):
         """A copy. Before an opline, `rip` is at its real handler."""
         return self.tracee.registers.copy()
 
+    def vector_registers(self) -> bytes:
+        return self.tracee.vector_registers()
+
     def doubles(self) -> Sequence[float]:
         """The low halves of xmm0 to xmm7, which pass floating-point arguments."""
         return struct.unpack_from("<" + "d8x" * 8, self.tracee.vector_registers(), x86.XSAVE_XMM0)
@@ -76,6 +79,9 @@ class Process(Control):
     def set_registers(self, registers: x86.Registers) -> None:
         self._before_change("its registers were changed")
         self.tracee.store_registers(registers)
+
+    def slot_at(self, opline: int) -> int:
+        return self.traps.slot_at(opline)
 
     def backtrace(self) -> Iterator[Frame]:
         """The C frames, innermost first, as far as the unwind tables go."""

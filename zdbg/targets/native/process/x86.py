@@ -33,6 +33,7 @@ RED_ZONE = 128
 # Offsets in the kernel's `struct user`, and in the XSAVE area.
 USER_RAX = 8 * REGISTER_NAMES.index("rax")
 USER_DEBUG_REGISTERS = 848
+FXSAVE_SIZE = 512
 XSAVE_NOTE, XSAVE_XMM0, XSAVE_IN_USE, XSAVE_SSE = 0x202, 160, 512, 2
 
 
@@ -237,6 +238,12 @@ PROTECTOR = (
     b"\x49\x09\xc4\x48\x83\xc3\x10"  # or r12, rax; add rbx, 16
     b"\x48\xff\xcd\x75\xe6\xcc"  # dec rbp; jnz to the start; int3
 )
+
+
+def constant_returned_by(code: bytes) -> int | None:
+    """The small number that a function returns, if that is all it does."""
+    found = re.search(rb"(?s)\xb8(.)\0\0\0", code)  # mov eax, number
+    return found[1][0] if found else None
 
 
 def debug_control(index: int, size: int, reads: bool) -> int:

@@ -20,7 +20,7 @@ class StatusBar(TextWidget):
     def _line(self) -> Line:
         model, snapshot = self.model, self.model.snapshot
         if model.progress is not None:
-            count = f" {model.progress:,} oplines"
+            count = f" {visible(snapshot.outside) or f'{model.progress:,} oplines'}"
             return [(" RUNNING ", "alert"), (count, "bold"), ("  Ctrl+C interrupts", "muted")]
         if model.is_running:
             return [

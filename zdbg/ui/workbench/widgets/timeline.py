@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from zdbg.debugger.views.data import Position
-from zdbg.ui.workbench.styled_text import Line, width_of
+from zdbg.ui.workbench.styled_text import Line, visible, width_of
 from zdbg.ui.workbench.widgets.text_widget import TextWidget
 
 _BUTTONS = {
@@ -32,6 +32,8 @@ class Timeline(TextWidget):
             )
         total = f"{end:,}"
         count = f" opline {now:>{len(total)},} of {total} " if end else " nothing has run yet "
+        if outside := self.model.snapshot.outside:
+            count = f" no history: zdbg only looks at {visible(outside)} "
         self.track = range(width_of(row), max(width - len(count), width_of(row) + 2))
         if not end:
             return [[*row, ("─" * len(self.track), "rule"), (count, "muted")]]
