@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from phps import on_both_engines
 from support import ROOT, debug, text, write_script, zdbg
 
 from zdbg.debugger.commands.manual import reference
@@ -28,6 +29,7 @@ def names():
 
 
 @pytest.mark.parametrize("state", STATES)
+@on_both_engines
 def test_every_command_answers_in_every_state(client, state):
     session = client(SCRIPT)
     expected = session("delete", *STATES[state], "bt")
@@ -46,6 +48,7 @@ WORDS = (
 ).split()
 
 
+@on_both_engines
 def test_fuzzed_command_lines_get_messages(client):
     choose, session = random.Random(1), client(SCRIPT)
     known = [name for name in names() if name not in ("rbreak", "alias", "tour")]
@@ -129,6 +132,7 @@ def test_an_untidy_command_file_works_like_a_clean_one(tmp_path, newline):
     )
 
 
+@on_both_engines
 def test_loops_can_be_left_and_can_step(tmp_path):
     (tmp_path / "commands").write_text(
         "start\nset $n = 0\nwhile 1\n set $n++\n if $n == 2\n  loop_continue\n end\n"
@@ -163,6 +167,7 @@ def test_batch_goes_on_after_an_error_and_its_status_is_the_last_commands(tmp_pa
     assert zdbg("-batch", "-ex", "quit 3", "-ex", "p 1", cwd=tmp_path).returncode == 3
 
 
+@on_both_engines
 def test_arguments_input_and_redirection(tmp_path):
     write_script(tmp_path, "<?php echo implode('|', $argv), ':', fgets(STDIN);")
     (tmp_path / "in").write_text("filed\n")
@@ -172,6 +177,7 @@ def test_arguments_input_and_redirection(tmp_path):
     assert (tmp_path / "out").read_text() == "test.php|a b|c:filed\n"
 
 
+@on_both_engines
 def test_piped_commands_name_the_script_with_run(tmp_path):
     write_script(tmp_path, "<?php\n$a = 10;\necho $a;\n")
     lines = b"b ZEND_ECHO_SPEC_CV_HANDLER\r\nr test.php\nn\np z->value.lval\nc"

@@ -1,3 +1,4 @@
+from phps import on_both_engines
 from support import debug
 
 LOOP = "<?php\nfor ($i = 0; $i < 6; $i++) {\n    echo $i;\n}\necho 'end';"
@@ -54,6 +55,7 @@ def test_a_condition_may_count_and_call_what_only_reads(tmp_path):
     assert debug(tmp_path, LOOP, "set $n = 0", condition, "run", "php $i")[-1].strip() == "3"
 
 
+@on_both_engines
 def test_the_commands_of_a_dprintf_may_only_print(tmp_path):
     bodies = [
         "set var $i.value.lval = 4",
@@ -70,6 +72,7 @@ def test_the_commands_of_a_dprintf_may_only_print(tmp_path):
     assert "-0-1-2-3-4-5" in ran
 
 
+@on_both_engines
 def test_a_dprintf_is_saved_with_the_commands_that_it_was_given(tmp_path):
     (tmp_path / "set.gdb").write_text(
         'dprintf 3,"-"\ncommands\necho <\noutput $i.value.lval\nend\n'

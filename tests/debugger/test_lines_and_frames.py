@@ -4,6 +4,7 @@ import random
 import re
 
 import pytest
+from phps import on_both_engines, on_each_engine
 from support import debug
 
 FOREACH = """<?php
@@ -52,15 +53,16 @@ def block(rng, depth):
     return lines
 
 
+@on_each_engine
 def test_next_passes_over_the_end_of_a_foreach(tmp_path):
     printed = debug(tmp_path, FOREACH, "break 3", "run", *["next"] * 3, *["reverse-next"] * 3)
     assert stops(printed) == [3, 4, 3, 8, 3, 4, 3]
 
 
-@pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("motion", ["next", "step"])
-def test_steps_stop_on_just_the_lines_that_run(tmp_path, seed, motion):
-    rng = random.Random(seed)
+@pytest.mark.parametrize(("seed", "motion"), list(enumerate(["next", "step"] * 2)))
+@on_each_engine
+def test_steps_stop_on_just_the_lines_that_run(tmp_path, engine, seed, motion):
+    rng = random.Random(seed + sum(engine.version) - 7)
     lines = ["<?php", "$yes = 1; $no = 0; const LIMIT = 2;", *block(rng, 3), *block(rng, 3)]
     printed = "".join(
         debug(tmp_path, "\n".join(lines), "start", f"{motion} 1000", "reverse-next 1000")
@@ -74,17 +76,20 @@ def test_steps_stop_on_just_the_lines_that_run(tmp_path, seed, motion):
     assert all(echoes.count(number) <= ran.count(number) for number in ran)
 
 
+@on_each_engine
 def test_a_statement_that_shares_a_line_with_a_skipped_one_is_a_stop(tmp_path):
     code = "<?php\nif (!$argc)\n $a = 1; else $a++;\necho 3;"
     assert stops(debug(tmp_path, code, "start", "next", "next")) == [2, 3, 4]
 
 
+@on_both_engines
 def test_a_method_may_be_named_with_an_arrow(tmp_path):
     code = "<?php\nclass Till { function add() { return 1; } }\n(new Till)->add();"
     assert "Breakpoint 1, Till::add () at" in debug(tmp_path, code, "break Till->add", "run")[1]
 
 
 @pytest.mark.parametrize("keyword", ["require", "include_once"])
+@on_each_engine
 def test_loaded_code_is_named_after_what_loaded_it(tmp_path, keyword):
     (tmp_path / "lib.php").write_text("<?php\neval('f();');\nreturn 5;")
     code = f"<?php\nfunction f() {{\n echo 1;\n}}\n{keyword} 'lib.php';\necho 2;"

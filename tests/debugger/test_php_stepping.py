@@ -1,5 +1,7 @@
 """Breakpoints and stepping at the PHP level."""
 
+from phps import on_both_engines, on_each_engine
+
 RECURSION = """<?php
 function fact($n) {
     if ($n <= 1) {
@@ -68,6 +70,7 @@ echo "end";
 """
 
 
+@on_each_engine
 def test_start_stops_at_the_first_statement_and_next_passes_over_calls(client):
     zdbg = client(RECURSION)
     assert zdbg("start").endswith("{main} () at test.php:9\n9\t$a = fact(4);\n")
@@ -75,6 +78,7 @@ def test_start_stops_at_the_first_statement_and_next_passes_over_calls(client):
     assert zdbg("info locals") == "$a = 24\n"
 
 
+@on_each_engine
 def test_next_and_finish_keep_to_their_frame_under_recursion(client):
     zdbg = client(RECURSION)
     assert "fact ($n=3) at test.php:6" in zdbg("tbreak 6 if $n == 3", "run")
@@ -94,11 +98,13 @@ def test_frames_can_be_selected_and_finished(client):
     assert zdbg("up", "finish") == '"finish" not meaningful in the outermost frame.\n'
 
 
+@on_each_engine
 def test_step_enters_calls_and_an_empty_line_repeats(client):
     zdbg = client(RECURSION)
     assert zdbg.lines("start", "step", "", "", "step 4", "step", "") == [9, 3, 6, 3, 3, 4, 7]
 
 
+@on_each_engine
 def test_next_follows_an_exception_through_finally_to_its_catch(client):
     zdbg = client(EXCEPTIONS)
     zdbg("break 8", "run")
@@ -107,6 +113,7 @@ def test_next_follows_an_exception_through_finally_to_its_catch(client):
     assert [line for line in lines if line in (11, 16, 17)] == [11, 16, 17]
 
 
+@on_each_engine
 def test_an_uncaught_exception_stops_with_its_frames(client):
     zdbg = client(EXCEPTIONS)
     assert "caught\n\nUncaught LogicException: no\nrisky ($fail=true) at" in zdbg("run")
@@ -115,20 +122,28 @@ def test_an_uncaught_exception_stops_with_its_frames(client):
     assert zdbg("p $_exitcode") == "$1 = 255\n"
 
 
+@on_each_engine
 def test_a_fatal_error_stops_with_its_frames(client):
-    zdbg = client("<?php\nfunction f($x) {\n require 'missing.php';\n}\nf(7);")
+    zdbg = client(
+        "<?php\nfunction f($x) {\n str_repeat('x', 1 << 40);\n}\nf(7);", "-dmemory_limit=9M"
+    )
     assert "Program stopped at a fatal error.\nf ($x=7) at test.php:3" in zdbg("run")
     assert "exited with code 0377" in zdbg("continue")
 
 
-def test_catchpoints(client):
+@on_each_engine
+def test_catchpoints(client, engine):
     zdbg = client(EXCEPTIONS.replace("try {\n    middle", "echo $nothing; try {\n    middle"))
     zdbg("catch throw RuntimeException", "tcatch throw Exception", "catch error")
-    assert "note: E_NOTICE: Undefined variable: nothing" in zdbg("run")
+    raised = "E_NOTICE: Undefined variable: nothing"
+    if engine.version >= (8, 0):
+        raised = "E_WARNING: Undefined variable $nothing"
+    assert f"note: {raised}" in zdbg("run")
     assert "Temporary catchpoint 2 (exception thrown), risky" in zdbg("continue")
     assert "Uncaught" in zdbg("continue")
 
 
+@on_each_engine
 def test_next_stays_in_a_generator_and_step_follows_the_values(client):
     zdbg = client(GENERATORS)
     zdbg("tbreak inner", "run")
@@ -137,6 +152,7 @@ def test_next_stays_in_a_generator_and_step_follows_the_values(client):
     assert zdbg.lines("step", "step") == [11, 10]
 
 
+@on_each_engine
 def test_next_passes_over_generators_and_finish_leaves_one_at_its_yield(client):
     zdbg = client(GENERATORS)
     assert zdbg.lines("start", *["next"] * 4) == [10, 11, 10, 11, 10]
@@ -144,12 +160,22 @@ def test_next_passes_over_generators_and_finish_leaves_one_at_its_yield(client):
     assert zdbg.lines("continue", "finish") == [8, 11]
 
 
+@on_each_engine
 def test_callbacks_and_magic_methods(client):
     zdbg = client(CALLBACKS)
-    assert zdbg.lines("start", "next", "next") == [14, 15, 18]
-    assert zdbg.lines("start", "step", "next") == [14, 11, 12]
+    zdbg("break 14")
+    assert zdbg.lines("run", "next", "next") == [14, 15, 18]
+    assert zdbg.lines("run", "step", "next") == [14, 11, 12]
     assert zdbg("bt").splitlines()[1].startswith('#1  array_map ("double", [1, 2]) [internal')
     assert zdbg.lines("next", "step", "step", "step", "step") == [15, 4, 7, 8, 18]
+
+
+@on_each_engine
+def test_steps_tell_one_call_of_a_callback_from_the_next(client):
+    zdbg = client("<?php\narray_map(function ($n) {\n return $n * 2; }, [1, 2, 3]);\necho 1;")
+    zdbg("break 3 if $n == 1", "run")
+    assert zdbg("finish").endswith("Value returned is $1 = 2\n")
+    assert "($n=2) at test.php:3" in zdbg("run", "step")
 
 
 def test_until_and_advance(client):
@@ -159,14 +185,17 @@ def test_until_and_advance(client):
     assert zdbg("php $s") == "7\n"
 
 
-def test_opline_steps(client):
+@on_each_engine
+def test_opline_steps(client, engine):
     zdbg = client(RECURSION)
     zdbg("start")
     assert "DO_" in zdbg("stepi 2")
-    assert zdbg("nexti").startswith("9\t$a = fact(4);\n=> opline 4  ASSIGN $a")
-    assert "ZEND_ASSIGN_SPEC_CV_VAR_HANDLER" in zdbg("level engine")
+    index = 3 if engine.php else 4
+    assert zdbg("nexti").startswith(f"9\t$a = fact(4);\n=> opline {index}  ASSIGN $a")
+    assert "ZEND_ASSIGN_SPEC_CV_VAR_" in zdbg("level engine")
 
 
+@on_both_engines
 def test_a_line_without_code_moves_on_and_says_so(client):
     zdbg = client(RECURSION)
     assert zdbg("break test.php:2").endswith(
@@ -175,6 +204,7 @@ def test_a_line_without_code_moves_on_and_says_so(client):
     assert zdbg("break 99").startswith('No line 99 in file "test.php".')
 
 
+@on_each_engine
 def test_breakpoints_in_a_file_that_is_not_yet_included(client, tmp_path):
     (tmp_path / "lib").mkdir()
     (tmp_path / "lib/cart.php").write_text(
@@ -188,12 +218,17 @@ def test_breakpoints_in_a_file_that_is_not_yet_included(client, tmp_path):
     assert "Breakpoint 2, " in zdbg("continue")
 
 
+@on_both_engines
 def test_a_second_run_reads_the_file_again(client, tmp_path):
     zdbg = client("<?php\necho 'old';\n")
     zdbg("break 2", "run")
     (tmp_path / "test.php").write_text("<?php\necho 'newer';\n")
     assert "echo 'old'" in zdbg("list")
     assert "echo 'newer'" in zdbg("run")
+    zdbg("continue")
+    (tmp_path / "test.php").write_text("<?php\n\n$a = 1;\necho 'newest';\n")
+    assert "echo 'newest'" in zdbg("list 1")
+    assert zdbg("break 4").endswith("line 4.\n") and zdbg.lines("run", "continue") == [3, 4]
 
 
 def test_php_evaluates_in_the_frame_and_survives_mistakes(client):
@@ -240,6 +275,7 @@ def test_stops_are_exact_in_hot_code(client):
     assert "New value = 8500" in zdbg("up", "watch $i if $i == 8500", "continue")
 
 
+@on_each_engine
 def test_next_and_until_over_long_loops(client):
     zdbg = client(
         "<?php\nfunction f($i) { return $i; }\nfor ($i = 0; $i < 20000; $i++) f($i);\n"
@@ -249,6 +285,7 @@ def test_next_and_until_over_long_loops(client):
     assert zdbg.lines("start", "next", "next", "until", "until", "next") == [3, 4, 5, 4, 7, 8]
 
 
+@on_each_engine
 def test_the_trampoline_to_a_magic_method_has_no_line(client):
     zdbg = client("<?php\nclass P { function __call($n, $a) {\n echo $n;\n} }\n(new P)->foo(1, 2);")
     zdbg("tbreak ZEND_CALL_TRAMPOLINE", "run", "level php")

@@ -4,6 +4,7 @@ import os
 import signal
 
 import pytest
+from phps import on_both_engines
 
 ENDLESS = "<?php\necho 'going';\n$i = 0;\nwhile (true) {\n $i++;\n}\n"
 SIGINT_MESSAGE = "\nProgram received signal SIGINT, Interrupt.\n"
@@ -17,6 +18,7 @@ def running(client, code=ENDLESS):
 
 
 @pytest.mark.parametrize("wait", ["while (true);", "sleep(500);", "fgets(STDIN);"])
+@on_both_engines
 def test_ctrl_c_stops_a_script_whatever_it_waits_for(client, wait):
     zdbg = running(client, f"<?php\necho 'going'; {wait} echo 1;")
     assert zdbg.interrupt().startswith(SIGINT_MESSAGE + "{main} () at test.php:2")
@@ -51,6 +53,7 @@ def test_endless_recursion_of_commands_is_refused(client, tmp_path):
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGHUP])
+@on_both_engines
 def test_no_process_outlives_a_front_end_that_is_killed(client, number):
     zdbg = running(client)
     assert len(zdbg.processes()) >= 3
@@ -60,6 +63,7 @@ def test_no_process_outlives_a_front_end_that_is_killed(client, number):
 
 
 @pytest.mark.parametrize("last", ["quit", None])
+@on_both_engines
 def test_no_process_is_left_after_going_back_and_leaving(client, last):
     zdbg = running(client)
     zdbg.interrupt()
@@ -69,6 +73,7 @@ def test_no_process_is_left_after_going_back_and_leaving(client, last):
     assert not zdbg.processes()
 
 
+@on_both_engines
 def test_a_closed_pipe_ends_zdbg_quietly(client):
     zdbg = client("<?php\nwhile (true) echo 'flood';")
     zdbg.send("run")
@@ -77,6 +82,7 @@ def test_a_closed_pipe_ends_zdbg_quietly(client):
     assert zdbg.has_gone()
 
 
+@on_both_engines
 def test_kill_and_a_new_run_end_the_old_processes(client):
     zdbg = client(ENDLESS)
     zdbg("start", "next", "reverse-next", "start", "kill")
@@ -141,6 +147,7 @@ def kill_checkpoints(zdbg, chosen):
 COUNTING = "<?php\n$a = 1;\n$a++;\n$a++;\n$a++;\necho $a;"
 
 
+@on_both_engines
 def test_going_back_after_the_only_checkpoint_was_killed(client):
     zdbg = client(COUNTING)
     zdbg("tbreak 4", "run")

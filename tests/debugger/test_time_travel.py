@@ -6,6 +6,7 @@ import re
 
 import phpt
 import pytest
+from phps import on_both_engines, on_each_engine
 from support import SAMPLES
 
 CALLS = """<?php
@@ -31,6 +32,7 @@ STRETCH = 400 if os.environ.get("ZDBG_THOROUGH") else 12
 STATE = ("bt full", "output EG(vm_stack_top)", "output *execute_data", "output *opline")
 
 
+@on_each_engine
 def test_reverse_steps_at_the_php_level_also_after_the_end(client):
     zdbg = client(CALLS)
     zdbg("run")
@@ -106,6 +108,7 @@ def test_a_change_in_the_past_starts_a_future_that_replays_too(client):
     assert zdbg("continue", "php $a") == "100\n"
 
 
+@on_both_engines
 def test_scripts_and_values_go_back_with_the_user(client):
     zdbg = client(CALLS)
     zdbg("tbreak 9", "run", "p 41", "set $k = 0", "display $k")
@@ -163,6 +166,7 @@ def traveller(client):
     return start
 
 
+@on_both_engines
 def test_forward_back_and_forward_again_over_the_samples(traveller):
     zdbg = traveller()
     for script in sorted(SAMPLES.glob("*.php")):

@@ -17,6 +17,8 @@ _NO_C_SOURCE = {
     True: "the engine's source is Python; `info sources` lists it",
     False: "this PHP has no line numbers; break on a function or a handler by its name",
 }
+#: For an opline that uses a handler. A larger program is likely to, and takes long to read.
+_MOST_SEARCHED_FILES = 20
 _ENGINE_NAME = r"_*(?i:zend|zif|zim|php|zval|gc)_"
 
 
@@ -152,6 +154,8 @@ class Locator:
                 f"a direct call is usually compiled to an opcode: try `break {opcode}`"
             )
         if (handler := parse_handler(names[0])) is None or handler.opcode in _UNCOMPILED:
+            return
+        if len(self._program.files()) > _MOST_SEARCHED_FILES:
             return
         opcode, used = handler.opcode, set[str]()
         for routine in self._program.all_routines():

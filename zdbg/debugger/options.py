@@ -153,4 +153,5 @@ def greeting(options: Options) -> str:
     first = "`start` stops at the first line" if is_loaded else "`run FILE.php` starts a script"
     if options.looking:
         first = "`bt` shows the calls under way"
-    return f"{TITLE}\n{first}; `help` lists the commands."
+    title = TITLE.partition(" of PHP")[0] if options.engine else TITLE
+    return f"{title}\n{first}; `help` lists the commands."

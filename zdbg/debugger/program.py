@@ -27,15 +27,18 @@ class Program:
         self._read: dict[str, bytes] = {}
         self._lines: dict[str, tuple[object, list[str]]] = {}
         self._outlines: dict[str, tuple[object, list[Routine]]] = {}
-        #: The main script's real path, once a run has read it.
+        #: The main script's real path, for the run that has been started.
         self._main: str | None = None
+        self._working = _working_folder()
 
     @property
     def path(self) -> str | None:
         php = self._state.php
+        if self._main and self._target.process:
+            return self._main
         if php.code is not None:
-            return self._main or COMMAND_LINE_CODE
-        return self._main or (php.script and os.path.realpath(php.script))
+            return COMMAND_LINE_CODE
+        return php.script and os.path.realpath(php.script)
 
     @property
     def folder(self) -> str:
@@ -45,13 +48,14 @@ class Program:
         return os.path.join(os.path.dirname(self.path or ""), "")
 
     def shown(self, path: str) -> str:
-        """A file's name from the script's folder, if it lies there."""
-        return printable_text(path.removeprefix(self.folder))
+        """A file's name from the script's folder or else the current one, if it lies there."""
+        folder = self.folder if self.folder and path.startswith(self.folder) else self._working
+        return printable_text(path.removeprefix(folder) if folder != "/" else path)
 
     # What the engine reports
 
     def starting(self) -> None:
-        self._main = self.path
+        self._main, self._read = self.path, {}
 
     def forget_main(self) -> None:
         self._main = None
@@ -63,7 +67,8 @@ class Program:
 
     def lines(self, path: str) -> list[str]:
         """A PHP file as the run read it, or else as it is now. Empty if it cannot be read."""
-        version = self._read[path] if path in self._read else self._version(path)
+        is_read = path in self._read and self._target.process is not None
+        version = self._read[path] if is_read else self._version(path)
         if path not in self._lines or self._lines[path][0] != version:
             source = version if isinstance(version, bytes) else content_of(path)
             self._lines[path] = version, split_lines(source)
@@ -118,17 +123,30 @@ class Program:
         unit, engine = self._unit(path), self._target.engine
         version = unit or self._version(path)
         if path not in self._outlines or self._outlines[path][0] != version:
-            found = outline(engine, unit.op_arrays, False) if unit else self._outline_apart(path)
+            found = outline(engine, unit.op_arrays, None) if unit else self._outline_apart(path)
             self._outlines[path] = version, found
         return self._outlines[path][1]
 
     def _outline_apart(self, path: str) -> list[Routine]:
         try:
-            return self.with_unit(path, lambda unit: outline(self._target.engine, unit, True))
+            return self.with_unit(path, lambda unit: outline(self._target.engine, unit, ""))
         except DebuggerError:
             return []
 
+    def may_hold(self, spec: PhpSpec, path: str) -> bool:
+        """A quick test. A file has the names of its functions, unless a class renames a trait's."""
+        if not spec.may_lie_in(path):
+            return False
+        if not (spec.last_name.isidentifier() and self._target.process and path in self._read):
+            return True
+        source = self._read[path].lower()
+        return (
+            not spec.function.isascii() or spec.last_name.encode() in source or b"trait" in source
+        )
+
     def find(self, spec: PhpSpec, path: str) -> list[Place]:
+        if not self.may_hold(spec, path):
+            return []
         unit = self._unit(path)
         if unit and (found := self.find_in(spec, unit.op_arrays, unit.is_whole)):
             return [place for place, *_ in found]
@@ -142,7 +160,7 @@ class Program:
     ) -> list[tuple[Place, OpArray, int]]:
         """Each place, with its op array and the number of its opline."""
         meant = list(filter(spec.may_name, op_arrays))
-        routines = outline(self._target.engine, meant, with_aliases=bool(spec.function))
+        routines = outline(self._target.engine, meant, spec.last_name if spec.function else None)
         found = spec.find(routines, is_whole)
         return [(self.place(routines[number], n), meant[number], n) for number, n in found]
 
@@ -165,6 +183,13 @@ class Program:
         """Whether the script may yet load code that is not known now."""
         routines = self.routines(self.path) if self.path else []
         return not routines or len(self.files()) > 1 or any(it.loads_files for it in routines)
+
+
+def _working_folder() -> str:
+    try:
+        return os.path.join(os.getcwd(), "")
+    except OSError:  # it has been deleted
+        return ""
 
 
 def _stamp(path: str) -> tuple[int, int] | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -43,13 +44,17 @@ class PhpSpec(NamedTuple):
     def may_lie_in(self, path: str) -> bool:
         return not self.file or names_file(self.file, path)
 
+    @property
+    def last_name(self) -> str:
+        """A function's name in lower case, without its class or namespace."""
+        return (self.function or MAIN).lower().replace("::", "\\").rpartition("\\")[2]
+
     def may_name(self, op_array: OpArray) -> bool:
         """A quick test, which spares the outlines of a large program's other functions."""
         if self.line or self.address:
             return True
         name = op_array.function_name
-        last = (self.function or MAIN).lower().replace("::", "\\").rpartition("\\")[2]
-        return function_name(op_array).lower().endswith(last) or bool(
+        return function_name(op_array).lower().endswith(self.last_name) or bool(
             name and op_array.scope and op_array.scope.kind == "trait"
         )
 
@@ -78,12 +83,18 @@ class PhpSpec(NamedTuple):
         )
 
 
-def outline(engine: Engine, op_arrays: Sequence[OpArray], with_aliases: bool) -> list[Routine]:
+def outline(engine: Engine, op_arrays: Sequence[OpArray], method: str | None) -> list[Routine]:
+    """With the aliases that end in a method's name. With "" it has all, and with None none."""
     aliases: dict[int, list[str]] = {}
-    for ce in engine.classes() if with_aliases and any(code.scope for code in op_arrays) else ():
-        for key, method in engine.methods(ce):
-            name = f"{class_name(ce)}::{printable(key)}"
-            aliases.setdefault(method.opcodes_address, []).append(name)
+    wanted = os.fsencode(method or "")
+    has_aliases = method is not None and any(code.scope for code in op_arrays)
+    for ce in engine.classes() if has_aliases else ():
+        for key, code in (
+            [(wanted, engine.find_method(ce, wanted))] if method else engine.methods(ce)
+        ):
+            if code:
+                name = f"{class_name(ce)}::{printable(key)}"
+                aliases.setdefault(code.opcodes_address, []).append(name)
     return [
         Routine(
             function_name(code),

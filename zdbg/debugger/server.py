@@ -93,6 +93,7 @@ class Server:
         self._session.interpreter.attempt(lambda: suit_engine_to_script(self._session))
         state, runs = self._state, self._session.target.runs
         runs.end()
+        self._session.program.starting()
         self._console.cut_output(0)
         self._console.flush()
         try:
@@ -100,7 +101,7 @@ class Server:
         except DebuggerError as error:
             self._console.fail(error)
             return Order("kill")
-        return Order("rewind", Motion(), runs.timeline.checkpoints[0])
+        return Order("rewind", Motion(), runs.timeline.origin)
 
     def _look_at(self, target: Target) -> None:
         """Until it has been let go, or has ended."""
@@ -137,7 +138,6 @@ class Server:
     def attach(self, process: Process) -> Listener:
         from zdbg.debugger.control.inferior import Inferior
 
-        self._session.program.starting()
         self._session.inferior = Inferior(self._session, process, self._serve_stop, self._print_at)
         return self._session.inferior
 

@@ -98,6 +98,9 @@ class Engine(Hashable, Protocol):
     def methods(self, ce: Class) -> Iterator[tuple[bytes, OpArray]]:
         """Those written in PHP, inherited ones too, each with its key in lower case."""
 
+    def find_method(self, ce: Class, key: bytes) -> OpArray | None:
+        """One of `methods`, but no hook of a property."""
+
     def find_class(self, name: bytes) -> Class | None:
         """In any case. Nothing is autoloaded."""
 

@@ -111,6 +111,10 @@ def successors(engine: Engine, frame: Frame) -> set[Opline]:
     return {*following, *jumps, engine.exception_opline}
 
 
+def returns(opline: Opline) -> bool:
+    return opline.name in _RETURNS
+
+
 def exits(engine: Engine, op_array: OpArray) -> set[Opline]:
     """The oplines by which a frame can give up control for good, or until it is resumed."""
     leaving = _RETURNS | _YIELDS
@@ -120,13 +124,13 @@ def exits(engine: Engine, op_array: OpArray) -> set[Opline]:
 def returned_value(engine: Engine, frame: Frame) -> Zval | None:
     """What a frame that is about to return will give."""
     opline = frame.opline
-    return engine.operand(frame, opline, "op1") if opline.name in _RETURNS else None
+    return engine.operand(frame, opline, "op1") if returns(opline) else None
 
 
 def will_be_caught(engine: Engine, exception: Object) -> bool:
     """Whether the script has a catch block or a handler waiting for what is being thrown."""
     return engine.has_exception_handler() or any(
-        is_a(exception.ce, name)
+        is_a(exception.ce, ce.name.val if (ce := engine.find_class(name)) else name)
         for frame in php_frames(engine)
         for block in frame.op_array.try_catch_array
         if block.try_op <= engine.current_opline(frame).index < block.catch_op

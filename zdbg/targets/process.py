@@ -177,6 +177,9 @@ class Process(Protocol):
         """The number of oplines that have begun."""
 
     @property
+    def pid(self) -> int: ...
+
+    @property
     def oplines(self) -> Oplines: ...
 
     @property

@@ -67,6 +67,11 @@ class Timeline(Generic[C]):
         return max(self.checkpoints[0].now + 1, 1) if self.checkpoints else 1
 
     @property
+    def origin(self) -> C:
+        """What a run that has just been started is resumed from."""
+        return self.checkpoints[0]
+
+    @property
     def output_length(self) -> int:
         """The bytes of output that the front end has been given."""
         raise NotImplementedError

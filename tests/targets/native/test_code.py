@@ -13,6 +13,7 @@ from zdbg.php.names import function_name
 from zdbg.php.text import php_text, temporary_text
 from zdbg.php.variables import sent_arguments, temporaries
 from zdbg.targets.native.process import events
+from zdbg.targets.native.values.scripts import Scripts
 
 with_opcache = pytest.mark.parametrize("opcache", [False, True], ids=["plain", "opcache"])
 
@@ -109,7 +110,10 @@ def test_each_step_goes_where_the_oplines_say(runs, php, name, opcache):
         if not opline.op_array_address or frame.func.is_trampoline:
             continue
         if opline.first not in known:
-            known = {code.opcodes_address for code in engine.op_arrays()}
+            known = {
+                code.opcodes_address
+                for code in Scripts(engine.memory).op_arrays(path_of(frame.op_array), True)
+            }
             assert opline.first in known and list_oplines(engine, frame.op_array)
         assert not opline.is_passed_over
         if before and before.op_array_address and "RETURN" not in before.name:

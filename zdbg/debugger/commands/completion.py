@@ -68,7 +68,7 @@ def _locations(session: Session) -> list[str]:
     return [
         *(function.name for function in symbols.functions()),
         *session.target.c.facts.opcodes,
-        *program.function_names(),
+        *(name for whole in program.function_names() for name in (whole, whole.split("\\")[-1])),
         *(f"{program.shown(path)}:" for path in program.files()),
         *(
             f"{os.path.basename(file)}:"

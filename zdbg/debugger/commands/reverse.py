@@ -74,6 +74,9 @@ def reverse_finish(session: Session, argument: str) -> None:
     if frames.selected == len(frames.frames) - 1:
         raise DebuggerError('"finish" not meaningful in the outermost frame.')
     session.console.chat(f"Run back to call of {frames.numbered(frames.selected)}\n")
+    if frames.level == "engine" and not session.target.source.has_lines:
+        _back_to_handler(session, Cause())
+        return
     caller = (
         php_caller(session.target.engine, frames.frames[frames.selected])
         if frames.level == "php"
@@ -98,12 +101,17 @@ def _step_back(
     if (frames.level if frames else session.state.level) == "php":
         go_back(session, php, cause)
     elif not session.target.source.has_lines:
-        cause.shows_opline = True
-        go_back(session, None, cause, moment.tick - (moment.phase <= BEFORE))
+        _back_to_handler(session, cause)
     elif moment.mark or moment.phase == AFTER and frames:
         go_back(session, engine, cause)
     else:
         go_back(session, None, cause, moment.tick)
+
+
+def _back_to_handler(session: Session, cause: Cause) -> None:
+    """In an engine without lines, a step back ends where a handler starts."""
+    moment, cause.shows_opline = present(session), True
+    go_back(session, None, cause, moment.tick - (moment.phase <= BEFORE))
 
 
 def _depth(session: Session) -> int:
@@ -162,6 +170,8 @@ def info_record(session: Session, argument: str) -> None:
     timeline = session.target.runs.timeline
     if not timeline.checkpoints:
         session.console.out("No recording is currently active.\n")
+        if timeline.reason:
+            session.console.note(f"there is no history here: {timeline.reason}")
         return
     tick = present(session).tick
     session.console.out(

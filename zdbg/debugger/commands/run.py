@@ -187,8 +187,6 @@ def file_command(session: Session, argument: str) -> None:
         check_script(path)
     session.state.php = session.state.php.for_script(path)
     session.state.loaded = path
-    if session.inferior is None:
-        session.program.forget_main()
     session.state.listed = None
     session.console.chat(
         f"Reading symbols from {printable_text(path)}...\n" if path else "No executable file now.\n"
@@ -243,6 +241,13 @@ def show_environment(session: Session, argument: str) -> None:
         session.console.out(f"{argument} = {printable_text(variables[argument])}\n")
     else:
         session.console.out(f'Environment variable "{argument}" not defined.\n')
+
+
+@command("info proc", needs="No current process: you must name one.")
+def info_proc(session: Session, argument: str) -> None:
+    """Show which process is stopped here. In the past, that is a replay of the script's own."""
+    assert session.inferior
+    session.console.out(f"process {session.inferior.process.pid}\n")
 
 
 @command("info program")

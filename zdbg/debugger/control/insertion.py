@@ -59,7 +59,7 @@ class Insertion:
         program = self._context.program
         for breakpoint in self._in_php:
             assert breakpoint.php
-            if not breakpoint.php.may_lie_in(unit.path):
+            if not program.may_hold(breakpoint.php, unit.path):
                 continue
             found = program.find_in(breakpoint.php, unit.op_arrays, unit.is_whole)
             if found or unit.is_whole:

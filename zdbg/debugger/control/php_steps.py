@@ -12,7 +12,7 @@ from zdbg.debugger.control.inferior import Motion
 from zdbg.debugger.skips import Skipping
 from zdbg.php.code import Frame, Opline
 from zdbg.php.engine import Engine, innermost_php_frame, php_caller, php_frames
-from zdbg.php.flow import ends_step, exits, returned_value, successors, turns_loop
+from zdbg.php.flow import ends_step, exits, returned_value, returns, successors, turns_loop
 from zdbg.php.text import php_text
 from zdbg.php.values import plain
 from zdbg.targets.process import Site
@@ -52,10 +52,22 @@ class PhpStep(Motion):
         self.engine, self.again, self.skipping = engine, again, skipping
         self.first_frame: Frame | None = frame
         self._follow(frame)
+        self._note_return(self.opline)
 
     def _follow(self, frame: Frame) -> None:
         self.frame, self.opline, self._looks = frame, self.engine.current_opline(frame), 0
+        self._has_returned = False
         self._note_callers()
+
+    def _note_return(self, opline: Opline) -> None:
+        """A built-in may call the function again at once, in a frame that looks the same."""
+        self._has_returned = returns(opline)
+
+    def is_followed(self, running: Frame) -> bool:
+        return running == self.frame and not self._has_returned
+
+    def is_alive(self) -> bool:
+        return not self._has_returned and self.engine.is_running(self.frame)
 
     def _note_callers(self) -> None:
         """A frame that has returned no longer says who called it."""
@@ -74,7 +86,7 @@ class PhpStep(Motion):
         return is_new_line and ends_step(self.engine, self.frame.op_array, opline)
 
     def cause(self, frame: Frame) -> Cause:
-        return after_step(self.again, frame == self.first_frame)
+        return after_step(self.again, frame == self.first_frame and not self._has_returned)
 
     def _look(self, running: Frame) -> None:
         if self.sees(running):
@@ -82,8 +94,8 @@ class PhpStep(Motion):
 
     def sees(self, running: Frame) -> bool:
         """Looks at the opline that is about to run. True to look at the next one too."""
-        while running != self.frame:
-            if self.engine.is_running(self.frame) or self.waits_for_generator():
+        while not self.is_followed(running):
+            if self.is_alive() or (not self._has_returned and self.waits_for_generator()):
                 self._wait()
                 return False
             caller = next(filter(self.engine.is_running, self._callers), None)
@@ -91,6 +103,7 @@ class PhpStep(Motion):
                 return False
             self._return_to(caller)
         if not self.ends_at(running.opline):
+            self._note_return(running.opline)
             return self.goes_on()
         self.inferior.arrive(self.cause(running))
         return False
@@ -138,9 +151,9 @@ class PhpStepInto(PhpStep):
     patience = sys.maxsize
 
     def sees(self, running: Frame) -> bool:
-        if running == self.frame:
+        if self.is_followed(running):
             return super().sees(running)
-        if running in self._callers and not self.engine.is_running(self.frame):
+        if running in self._callers and not self.is_alive():
             self._return_to(running)
             return super().sees(running)
         if self.skipping and self.skipping.passes_over(self.engine, running):

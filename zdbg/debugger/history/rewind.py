@@ -27,7 +27,8 @@ def present(session: Session) -> Moment:
         return session.inferior.moment
     timeline = session.target.runs.timeline
     if not timeline.checkpoints:
-        raise DebuggerError("The program is not being run.")
+        why = timeline.reason and f"the run has left no history: {timeline.reason}"
+        raise DebuggerError("The program is not being run.", why)
     return Moment(timeline.end, AFTER)
 
 

@@ -82,7 +82,7 @@ def _running_unit(session: Session, path: str) -> Sequence[OpArray] | None:
     if frame is None or path_of(frame.op_array) != path:
         return None
     address = frame.op_array.opcodes_address
-    for unit in (found.op_arrays for found in reversed(session.program.units())):
+    for unit in (it.op_arrays for it in reversed(session.program.units()) if it.path == path):
         if any(code.opcodes_address == address for code in unit):
             return unit
     return [frame.op_array]
@@ -112,5 +112,5 @@ def _routines(engine: Engine, unit: Sequence[OpArray]) -> list[Routine]:
         Routine(
             op_array_title(code), [opline_view(engine, code, opline) for opline in code.opcodes]
         )
-        for code in (unit[-1], *sorted(unit[:-1], key=lambda code: code.line_start))
+        for code in sorted(unit, key=lambda code: (code.function_name is not None, code.line_start))
     ]

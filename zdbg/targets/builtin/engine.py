@@ -118,6 +118,9 @@ class BuiltinEngine:
     def methods(self, ce: Any) -> Iterator[tuple[bytes, OpArray]]:
         return (entry for entry in ce.function_table.items() if isinstance(entry[1], OpArray))
 
+    def find_method(self, ce: Any, key: bytes) -> OpArray | None:
+        return next((method for name, method in self.methods(ce) if name == key), None)
+
     def find_class(self, name: bytes) -> ClassEntry | None:
         return (EG.class_table.find if self.is_copy else EG.class_table.get)(class_key(name))
 

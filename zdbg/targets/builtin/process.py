@@ -47,6 +47,10 @@ class BuiltinProcess:
         self._stalled_at = -1
 
     @property
+    def pid(self) -> int:
+        return os.getpid()
+
+    @property
     def now(self) -> int:
         return clock.now
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from zdbg.php.code import OpArray
 from zdbg.system.command_line import CommandLine
-from zdbg.targets.native.control.oplines import NewUnit
+from zdbg.targets.native.control.units import NewUnit
 from zdbg.targets.native.focus import Focus
 from zdbg.targets.native.process import events
 from zdbg.targets.native.process.present import Present

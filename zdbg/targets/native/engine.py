@@ -86,10 +86,6 @@ class NativeEngine:
         """By line, all that is declared in a script that has just been compiled; then itself."""
         return scripts.op_arrays_of(script)
 
-    def op_arrays(self) -> list[OpArray]:
-        """All that are alive, one for each run of oplines."""
-        return scripts.all_op_arrays(self.memory)
-
     # Frames
 
     def call_chain(self, frame: Any) -> Iterator[Frame]:
@@ -163,6 +159,11 @@ class NativeEngine:
 
     def methods(self, ce: Any) -> Iterator[tuple[bytes, OpArray]]:
         return functions.methods(ce)
+
+    def find_method(self, ce: Any, key: bytes) -> OpArray | None:
+        z = None if ce.is_internal else ce.inner("function_table", Array).find(key)
+        method = z and functions.function_at(self.memory, z.pointer)
+        return method if isinstance(method, OpArray) else None
 
     def find_class(self, name: bytes) -> Class | None:
         return classes.find_class(self.memory, name)

@@ -20,6 +20,7 @@ from zdbg.targets.native.control.code import NativeCode, Site
 from zdbg.targets.native.control.history import Left
 from zdbg.targets.native.control.oplines import NativeOplines
 from zdbg.targets.native.control.process import CRASHES
+from zdbg.targets.native.control.units import Units
 from zdbg.targets.native.focus import Focus
 from zdbg.targets.native.process import ptrace
 from zdbg.targets.process import Listener
@@ -85,7 +86,8 @@ class AttachedProcess:
     now, events, history = 0, _Events(), _NoHistory()
 
     def __init__(self, focus: Focus) -> None:
-        self.oplines = NativeOplines(focus)
+        self._units = Units(focus)
+        self.oplines = NativeOplines(focus, self._units)
         self.code = _Code(focus, SharedBreakpoints(focus))
 
 

@@ -29,6 +29,7 @@ class SharedBreakpoints:
                 breakpoints.add(address)
 
     def hit(self, event: Breakpoint) -> None:
-        for owner in self._by_owner:
+        """A stop may change who wants it. One who comes meanwhile has not been hit."""
+        for owner in [owner for owner, wanted in self._by_owner.items() if event.address in wanted]:
             if handler := self._by_owner[owner].get(event.address):
                 handler(event)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from zdbg.errors import DebuggerError
+from zdbg.php.values import is_a
 from zdbg.targets.native.control.breakpoints import Handler, SharedBreakpoints
 from zdbg.targets.native.focus import Focus
 from zdbg.targets.native.process.events import Breakpoint
@@ -69,7 +70,8 @@ class NativeEvents:
             symbol = self._c.symbols.find(_THROW)
             if symbol and symbol.type.parameters[0].target.tag == "_zval_struct":  # before PHP 8
                 address = self._c.pointer("zval", address)["value.obj"].integer()
-            if exception := self._focus.engine.object_at(address):
+            exception = self._focus.engine.object_at(address)
+            if exception and is_a(exception.ce, b"Throwable"):  # not what unwinds a dropped fiber
                 self.listener.thrown(exception)
 
     @cached_property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from zdbg.php.code import Frame
@@ -23,6 +24,7 @@ class Left(BaseException):
 class NativeHistory:
     #: The past is read-only, and a change in the present starts the history anew: none is undone.
     is_changed = False
+    on_pause: Callable[[], None]
 
     def __init__(
         self,
@@ -48,6 +50,7 @@ class NativeHistory:
         self._focus.process.affinity.untie()
         self._timeline.end = max(self._timeline.end, self._code.now)
         self._timeline.update()
+        self.on_pause()
 
     def resume(self) -> None:
         self._since += time.monotonic() - self._paused

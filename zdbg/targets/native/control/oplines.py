@@ -4,49 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from zdbg.errors import DebuggerError
-from zdbg.php.code import Frame, OpArray, path_of
-from zdbg.php.engine import php_frames
-from zdbg.targets.native.engine import NativeEngine
+from zdbg.php.code import Frame, OpArray
+from zdbg.targets.native.control.units import LiveUnit, Units
 from zdbg.targets.native.focus import Focus
 from zdbg.targets.native.process.traps import Comparison
 from zdbg.targets.native.values.oplines import EXCEPTION_OPLINES
 from zdbg.targets.process import Guard, Trap
 
 
-class NewUnit:
-    """What has just been compiled. Its op arrays are found only if someone wants them."""
-
-    is_whole = True
-
-    def __init__(self, engine: NativeEngine, address: int) -> None:
-        self._engine, self._own = engine, engine.op_array_at(address)
-        self.path = path_of(self._own)
-
-    @cached_property
-    def op_arrays(self) -> Sequence[OpArray]:
-        return self._engine.unit_of(self._own)
-
-
-class LiveUnit(NamedTuple):
-    path: str
-    op_arrays: Sequence[OpArray]
-
-    @property
-    def is_whole(self) -> bool:
-        return self.op_arrays[-1].function_name is None
-
-
 class NativeOplines:
-    def __init__(self, focus: Focus) -> None:
+    def __init__(self, focus: Focus, units: Units) -> None:
         self._focus, self._engine = focus, focus.engine
         self._alarms: dict[Trap, int] = {}
         self._traps: dict[int, Trap] = {}
-        self._units: tuple[object, dict[str, LiveUnit]] = None, {}
-        self._compilations = 0
+        self._units = units
 
     # Alarms
 
@@ -86,34 +60,12 @@ class NativeOplines:
 
     # Code
 
-    def compiled(self, address: int) -> NewUnit:
-        self._compilations += 1
-        return NewUnit(self._engine, address)
-
-    def forget_code(self) -> None:
-        """For a process that compiles unheard."""
-        self._compilations += 1
-
-    def _live(self) -> dict[str, LiveUnit]:
-        """Code comes by being compiled, and goes when a file's own op array has run."""
-        running = (frame.op_array for frame in php_frames(self._engine))
-        version = self._compilations, [code for code in running if code.function_name is None]
-        if version != self._units[0]:
-            by_path: dict[str, list[OpArray]] = {}
-            for code in sorted(self._engine.op_arrays(), key=lambda it: it.function_name is None):
-                by_path.setdefault(path_of(code), []).append(code)
-            self._units = version, {path: LiveUnit(path, own) for path, own in by_path.items()}
-        return self._units[1]
-
     def units(self) -> list[LiveUnit]:
-        return list(self._live().values())
+        return list(self._units.by_path().values())
 
     def unit(self, path: str) -> LiveUnit | None:
-        return self._live().get(path)
+        found = self._units.by_path().get(path)
+        return found if found and found.op_arrays else None
 
     def op_arrays(self, opcodes_address: int | None) -> Iterable[OpArray]:
-        running = (frame.op_array for frame in php_frames(self._engine))
-        if found := next((it for it in running if it.opcodes_address == opcodes_address), None):
-            return [found]
-        loaded = (code for unit in self._live().values() for code in unit.op_arrays)
-        return [code for code in loaded if opcodes_address in (None, code.opcodes_address)]
+        return self._units.op_arrays(opcodes_address)

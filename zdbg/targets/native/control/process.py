@@ -9,15 +9,16 @@ from contextlib import contextmanager
 from typing import NamedTuple, NoReturn
 
 from zdbg.errors import DebuggerError
-from zdbg.system.files import content_of
 from zdbg.system.signals import signal_name, signals
 from zdbg.targets.native.control.breakpoints import SharedBreakpoints
 from zdbg.targets.native.control.catching import NativeEvents
 from zdbg.targets.native.control.code import NativeCode, Site
 from zdbg.targets.native.control.history import NativeHistory
 from zdbg.targets.native.control.oplines import NativeOplines
+from zdbg.targets.native.control.sources import Sources
 from zdbg.targets.native.control.streams import Streams
 from zdbg.targets.native.control.timeline import NativeTimeline
+from zdbg.targets.native.control.units import Units
 from zdbg.targets.native.focus import Focus
 from zdbg.targets.native.process import events
 from zdbg.targets.native.process.present import Present
@@ -40,6 +41,8 @@ class Run(NamedTuple):
     present: Present
     streams: Streams
     timeline: NativeTimeline
+    sources: Sources
+    units: Units
 
 
 class NativeProcess:
@@ -48,16 +51,21 @@ class NativeProcess:
     def __init__(self, run: Run, searching: bool) -> None:
         self._run, self._focus, self._searching = run, run.focus, searching
         self._breakpoints = SharedBreakpoints(run.focus)
-        self.oplines = NativeOplines(run.focus)
+        self.oplines = NativeOplines(run.focus, run.units)
         self.code = NativeCode(run.focus, self._breakpoints)
         self.events = NativeEvents(run.focus, self._breakpoints)
         self.history = NativeHistory(run.focus, run.timeline, run.streams, self.oplines, self.code)
+        self.history.on_pause = self._on_pause
         self._is_running = self._wants_input = False
         self._drained: list[int] = []
 
     @property
     def now(self) -> int:
         return self.code.now
+
+    @property
+    def pid(self) -> int:
+        return self._focus.process.pid
 
     def run(self, handoff: object) -> NoReturn:
         """It ends by an exception, when the debugger leaves it or reports a finding."""
@@ -121,13 +129,16 @@ class NativeProcess:
                 self._catch_up(event.stop)
             case events.Diverged():
                 self._diverge(event.reason)
+            case _ if self._focus.process is not self._run.present:
+                self._diverge("the process that replayed it was killed")
             case _:
                 self._end()
 
     def load(self, op_array: int) -> None:
         """Tells of code that has just been compiled."""
-        unit = self.oplines.compiled(op_array)
-        if self._focus.process is self._run.present and (source := content_of(unit.path)):
+        process, run = self._focus.process, self._run
+        unit = run.units.compiled(op_array)
+        if process is run.present and (source := run.sources.read(unit.own, process.count)):
             self._listener.source_read(unit.path, source)
         self._listener.loaded(unit)
 
@@ -142,6 +153,12 @@ class NativeProcess:
         if trap := self.oplines.trap_at(event.opline):
             trap(frame)
         self.code.at_handler(event)
+
+    def _on_pause(self) -> None:
+        if self._focus.process is self._run.present:
+            self._drain()
+        for path, source in self._run.sources.edited(self._focus.process.count):
+            self._listener.source_read(path, source)
 
     # Signals and input
 
@@ -199,8 +216,17 @@ class NativeProcess:
             self._on_signal(present.signal)
 
     def _diverge(self, reason: str) -> None:
-        self._run.timeline.update()
-        raise Diverged(f"Cannot go on in the past: {reason}.")
+        """The script itself is unharmed, so the session goes on from the present."""
+        run = self._run
+        run.timeline.update()
+        if self._searching:
+            raise DebuggerError(f"Cannot go on in the past: {reason}.")
+        run.user.note(f"cannot go on in the past: {reason}; going on from the present")
+        self._focus.process.kill()
+        self._focus.turn_to(run.present)
+        if run.present.ending:
+            self._end()
+        run.client.move_to(run.timeline.origin)
 
     def _end(self) -> None:
         present = self._run.present
@@ -210,7 +236,3 @@ class NativeProcess:
         self._drain()
         code, killer = present.ending
         self._run.client.ended(Exit(code or 0, signal_name(killer) if killer else ""))
-
-
-class Diverged(DebuggerError):
-    """A replay has strayed from the log, and has been ended."""

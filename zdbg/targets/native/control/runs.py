@@ -12,8 +12,10 @@ from zdbg.system.forks import unwrap
 from zdbg.system.signals import signals
 from zdbg.targets.native.control.history import Left
 from zdbg.targets.native.control.process import CRASHES, FROM_FRONT_END, NativeProcess, Run
+from zdbg.targets.native.control.sources import Sources
 from zdbg.targets.native.control.streams import Streams
-from zdbg.targets.native.control.timeline import Checkpoint, NativeTimeline
+from zdbg.targets.native.control.timeline import ORIGIN, Checkpoint, NativeTimeline
+from zdbg.targets.native.control.units import Units
 from zdbg.targets.native.focus import Focus
 from zdbg.targets.native.process.present import Present
 from zdbg.targets.native.process.replay import Replay
@@ -31,7 +33,6 @@ class NativeRuns:
     ) -> None:
         self._user, self._focus, self._watchers, self._launch = user, focus, watchers, launch
         self._run: Run | None = None
-        self._is_fresh = False
         self.timeline = NativeTimeline()
         self.process: NativeProcess | None = None
 
@@ -52,9 +53,17 @@ class NativeRuns:
         present.quiet_signals = {*signal.valid_signals(), 32, 33} - CRASHES - FROM_FRONT_END
         self.timeline = NativeTimeline(present, streams)
         self._run = Run(
-            self._user, client, self._focus, self._watchers, present, streams, self.timeline
+            self._user,
+            client,
+            self._focus,
+            self._watchers,
+            present,
+            streams,
+            self.timeline,
+            Sources(),
+            Units(self._focus),
         )
-        self._is_fresh, signals.on_interrupt = True, self._interrupt
+        signals.on_interrupt = self._interrupt
         return present.pid
 
     def resume_from(self, checkpoint: Any, handoff: object) -> object:
@@ -72,11 +81,10 @@ class NativeRuns:
             self.process = None
             self._focus.turn_to(None)
 
-    def _go_on(self, checkpoint: Checkpoint | None, handoff: object) -> Left:
+    def _go_on(self, checkpoint: Checkpoint, handoff: object) -> Left:
         run, focus = self._run, self._focus
         assert run is not None
-        is_fresh, self._is_fresh = self._is_fresh, False
-        focus.turn_to(run.present if is_fresh or checkpoint is None else Replay(checkpoint.fork))
+        focus.turn_to(run.present if checkpoint is ORIGIN else Replay(checkpoint.fork))
         try:
             return self._run_until_left(run, handoff, searching=False)
         finally:
@@ -96,16 +104,14 @@ class NativeRuns:
 
     def search_from(self, checkpoint: Any, handoff: object, until: int) -> Any:
         assert self._run is not None
+        if self.process:
+            self._run.units.note_running()
         with self._focus.on(signals.call(False, Replay, checkpoint.fork)):
             left = self._run_until_left(self._run, handoff, searching=True)
         return unwrap(left.result)
 
     def check_checkpoints(self, tick: int) -> None:
-        self.timeline.update()
-        for checkpoint in self.timeline.checkpoints:
-            if checkpoint.fork.tracee.has_died():
-                checkpoint.fork.drop()
-        self.timeline.update()
+        self.timeline.drop_killed()
         if not self.timeline.checkpoints:
             raise DebuggerError("There is no execution history here.", self.timeline.reason)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import mmap
 import time
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from zdbg.targets.native.control.streams import Streams
 from zdbg.targets.native.process import recording
@@ -19,6 +19,7 @@ _SECONDS_APART = 0.1
 _TIMES_THE_FORK = 60
 #: The clock is looked at every so many oplines.
 STRIDE = 2_000_000
+ORIGIN = object()
 
 
 class Checkpoint(NamedTuple):
@@ -36,6 +37,21 @@ class NativeTimeline(Timeline[Checkpoint]):
     @property
     def output_length(self) -> int:
         return self._streams.shown if self._streams else 0
+
+    @property
+    def origin(self) -> Any:
+        """The process itself goes on, and may have no history: an extension may share memory."""
+        return ORIGIN
+
+    def drop_killed(self) -> None:
+        assert self._present is not None
+        log = self._present.recording
+        for fork in list(log.checkpoints):
+            if fork.tracee.has_died():
+                if fork is log.checkpoints[0]:
+                    log.reason = "a checkpoint was killed, and some history has been lost"
+                fork.drop()
+        self.update()
 
     def update(self) -> None:
         """The recording adds and drops checkpoints by itself too, as its log fills or breaks."""

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain
 
+from zdbg.php.code import path_of
 from zdbg.targets.native.values.arrays import Array
 from zdbg.targets.native.values.classes import Class, all_classes, all_objects
 from zdbg.targets.native.values.declarations import class_roots, held_by_code
 from zdbg.targets.native.values.expressions import Expression
-from zdbg.targets.native.values.frames import Frame, current_frame, outwards, suspended_frames
+from zdbg.targets.native.values.frames import current_frame, outwards
 from zdbg.targets.native.values.functions import OpArray, function_at, methods, user_functions
 from zdbg.targets.native.values.memory import Memory, Record
 from zdbg.targets.native.values.zvals import String
@@ -84,26 +87,60 @@ def op_arrays_of(script: OpArray) -> list[OpArray]:
     return [*sorted(found[1:], key=lambda code: code.line_start), script]
 
 
-def all_op_arrays(memory: Memory) -> list[OpArray]:
-    """A closure's code outlives the file that declared it."""
-    frames, closures = list(outwards(current_frame(memory))), []
-    for obj in all_objects(memory):
-        if obj.is_of("zend_ce_closure"):
-            closures.append(
-                function_at(memory, Record(memory, obj.address, "zend_closure").place("func"))
-            )
-        elif obj.is_of("zend_ce_generator"):
-            frame = Record(memory, obj.address, "zend_generator").follow("execute_data", Frame)
-            frames += filter(None, [frame])
-        elif obj.is_of("zend_ce_fiber"):
-            frames += suspended_frames(obj)
-    found = chain(
-        user_functions(memory),
-        *map(_code_of, all_classes(memory)),
-        (frame.func for frame in reversed(frames)),
-        closures,
-    )
-    return _with_inner(it for it in found if isinstance(it, OpArray) and not it.is_trampoline)
+class Scripts:
+    """The op arrays that are alive, by file. Each is one for a run of oplines."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+        frames = outwards(current_frame(memory))
+        self._running = [
+            it.op_array for it in frames if it.runs_php and it.has_flag("ZEND_CALL_CODE")
+        ]
+        tables = (
+            Array(memory, memory.executor.get(it)) for it in ("function_table", "class_table")
+        )
+        #: If nothing has been compiled, this changes whenever a file's code comes or goes.
+        self.version = self._running, [table.used for table in tables]
+
+    @cached_property
+    def _declared(self) -> dict[str, list[OpArray | Class]]:
+        found: dict[str, list[OpArray | Class]] = {}
+        for code in user_functions(self._memory):
+            found.setdefault(path_of(code), []).append(code)
+        for ce in all_classes(self._memory):
+            if not ce.is_internal and (file := ce.follow("info.user.filename", String)):
+                found.setdefault(os.fsdecode(file.val), []).append(ce)
+        return found
+
+    def paths(self) -> list[str]:
+        return [*self._declared, *map(path_of, reversed(self._running))]
+
+    def is_running(self, path: str) -> bool:
+        return any(path_of(code) == path for code in self._running)
+
+    def op_arrays(self, path: str, in_objects: bool) -> list[OpArray]:
+        """With the file's own last. A closure's code outlives the file that declared it."""
+        declared = self._declared.get(path, ())
+        found = chain(
+            *(_code_of(it) if isinstance(it, Class) else [it] for it in declared),
+            reversed(self._running),
+            self._in_objects() if in_objects else (),
+        )
+        own = _with_inner(code for code in found if path_of(code) == path)
+        return sorted(own, key=lambda code: code.function_name is None)
+
+    def _in_objects(self) -> list[OpArray]:
+        known = self._memory.for_stop
+        if _code_in_objects not in known:
+            known[_code_in_objects] = _code_in_objects(self._memory)
+        return known[_code_in_objects]
+
+
+def _code_in_objects(memory: Memory) -> list[OpArray]:
+    closures = (obj for obj in all_objects(memory) if obj.is_of("zend_ce_closure"))
+    places = (Record(memory, obj.address, "zend_closure").place("func") for obj in closures)
+    found = (function_at(memory, place) for place in places)
+    return [it for it in found if isinstance(it, OpArray) and not it.is_trampoline]
 
 
 def _code_of(ce: Class) -> Iterator[OpArray]:
