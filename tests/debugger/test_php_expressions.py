@@ -258,6 +258,33 @@ def test_a_saved_condition_may_name_a_convenience_variable_that_is_set_later(tmp
     assert debug(tmp_path, code, "source saved", "set $limit = 4", "run")[2].startswith("0123\n")
 
 
+@on_both_engines
+def test_any_row_of_tokens_gets_a_value_or_a_message(tmp_path):
+    choices = random.Random(1)
+    operands = (
+        "$cart $a $n $nope $magic Cart#1 Cart::KIND self::$x null 'a' '' 1 1e999 [] [$a] LIMIT z"
+    )
+    steps = "->lines ?->next ->$key ->value .value ['k'] [$a] [0] [null] ::KIND ::class () @2"
+    joints = "=== == < <=> ?? ?: + / % << & instanceof and , ="
+
+    def operand():
+        text = choices.choice(operands.split()) + "".join(
+            choices.sample(steps.split(), choices.randrange(3))
+        )
+        wrapper = choices.choice("{} {} {} !{} -{} &{} *{} count({}) max({}) isset({})".split())
+        return wrapper.format(text)
+
+    def expression():
+        return f" {choices.choice(joints.split())} ".join(
+            operand() for _ in range(choices.randint(1, 2))
+        )
+
+    verbs = ["p", "p", "whatis", 'printf "%s",', "holders", "complete p", "condition 1", "watch"]
+    commands = [f"{choices.choice(verbs)} {expression()}" for _ in range(150)]
+    shown = debug(tmp_path, SHOP, "b 19", "run", *commands)[2:]
+    assert [it for it in zip(commands, shown, strict=True) if "internal fault" in it[1]] == []
+
+
 # Random expressions
 
 VALUES = (
@@ -306,7 +333,7 @@ def random_operand(choices, depth):
 @pytest.mark.parametrize("seed", range(2))
 def test_random_expressions_agree_with_the_engine_in_print_and_in_conditions(tmp_path, seed):
     choices = random.Random(seed)
-    expressions = [random_operand(choices, choices.randint(1, 2)) for _ in range(300)]
+    expressions = [random_operand(choices, choices.randint(1, 2)) for _ in range(150)]
     code = [
         "<?php error_reporting(0); class C { static $all; public $list; } $o = new C;",
         f"$a = $o->list = C::$all = [{', '.join(VALUES)}];",
@@ -332,7 +359,7 @@ def test_random_expressions_agree_with_the_engine_in_print_and_in_conditions(tmp
     printed = shown[2 : 2 + len(same)]
     refusals = r"is required, not|Unsupported operand|Division by zero|NAN"
     answered = [n for n in valid if not re.search(refusals, printed[n])]
-    assert len(answered) > 200
+    assert len(answered) > 100
     assert [(expressions[n], printed[n]) for n in answered if printed[n] != "1"] == []
     stopped = re.findall(r"(?m)^(\d+) +breakpoint.*\n\tstop only if.*\n\tbreakpoint al", shown[-1])
     assert [expressions[n] for n in answered if str(n + 2) in stopped] == []

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from difflib import get_close_matches
 from functools import partial
 
 from zdbg.cview.expressions.effects import check_only_reads
@@ -18,9 +17,10 @@ from zdbg.errors import DebuggerError
 from zdbg.php.code import OpArray
 from zdbg.php.engine import Engine
 from zdbg.php.expressions.compiler import function_called
-from zdbg.php.expressions.conditions import compile_tree, variables_in
+from zdbg.php.expressions.conditions import compile_tree
 from zdbg.php.expressions.functions import FUNCTIONS, check_arguments
 from zdbg.php.expressions.operators import USE_PHP
+from zdbg.php.expressions.trees import variables_in
 from zdbg.php.names import MAIN, function_name
 from zdbg.php.values import IS_STRING
 from zdbg.targets.source import Place
@@ -42,7 +42,9 @@ def check_condition(session: Session, breakpoint: Breakpoint, condition: str) ->
         check_names(condition, scope, target.source.function_at(place) if place else None)
     except DebuggerError as error:
         if (name := re.match(r'No symbol "(.*)"', error.message)) and f"{name[1]}(" in condition:
-            error.note = f"`help print` lists what an expression can call, and {USE_PHP}"
+            error.note = (
+                f"an expression can call only functions that look, such as count; {USE_PHP}"
+            )
         raise
     check_only_reads(condition, scope, "A condition", scope.history.variables)
     tree = syntax_tree(condition, scope.facts)
@@ -79,10 +81,12 @@ def _check_variables(session: Session, places: list[Place], names: frozenset[str
     wanted = {it for it in names - known if it.isidentifier() and not it.startswith("_")}
     lacking: dict[Place, set[str]] = {}
     for place in places[:_MOST_PLACES] if wanted else ():
-        at_place = partial(_variables_at, session.target.engine, place, session.program.path)
+        at_place = partial(
+            _variables_at, session.target.engine, place, session.program.path, wanted
+        )
         with suppress(DebuggerError):  # a file that does not compile
             variables = session.program.with_unit(place.path, at_place)
-            if variables is not None and not wanted <= variables:
+            if variables is not None:
                 lacking[place] = variables
     # A saved breakpoint may name a convenience variable that is set later.
     is_saved = any(block.kind == "file" for block in session.state.blocks)
@@ -90,6 +94,8 @@ def _check_variables(session: Session, places: list[Place], names: frozenset[str
         name = min(wanted - variables)
         where = place.file if place.function == MAIN else f"{place.function}()"
         if len(lacking) == len(set(places)) and not is_saved:
+            from difflib import get_close_matches
+
             near = " or ".join(f"${it}" for it in get_close_matches(name[:100], variables, 3, 0.6))
             hint = f"did you mean {near}?" if near else "a convenience variable must be set first"
             raise DebuggerError(f"There is no ${name} in {where}.", hint)
@@ -99,22 +105,27 @@ def _check_variables(session: Session, places: list[Place], names: frozenset[str
 
 
 def _variables_at(
-    engine: Engine, place: Place, script: str | None, unit: Sequence[OpArray]
+    engine: Engine, place: Place, script: str | None, wanted: set[str], unit: Sequence[OpArray]
 ) -> set[str] | None:
-    """None if the code there can have any."""
-    if place.function == MAIN:
-        if place.path != script or any(_makes_variables(engine, code) for code in unit):
-            return None
-        binds = (it for it in unit if any(op.name == "ZEND_BIND_GLOBAL" for op in it.opcodes))
-        meant = [unit[-1], *binds]
-    else:
-        named = (code for code in unit if function_name(code) == place.function)
-        meant = [code for code in named if code.line_start <= place.line <= code.line_end]
-        if not meant or any(_makes_variables(engine, code) for code in meant):
-            return None
-    names = {os.fsdecode(name.val) for code in meant for name in code.vars}
+    """None if the code there has all that are wanted, or may come to have them."""
+    named = (code for code in unit if function_name(code) == place.function)
+    meant = [
+        it for it in named if place.function == MAIN or it.line_start <= place.line <= it.line_end
+    ]
     may_be_bound = "{closure" in place.function or "::" in place.function
-    return names | {"this"} if may_be_bound else names
+    names = _names_in(meant) | ({"this"} if may_be_bound else set())
+    if not meant or wanted <= names:
+        return None
+    if place.function == MAIN:  # any function can make a global variable
+        binds = (it for it in unit if any(op.name == "ZEND_BIND_GLOBAL" for op in it.opcodes))
+        meant, names = [*unit], names | _names_in(binds)
+        if place.path != script or wanted <= names:
+            return None
+    return None if any(_makes_variables(engine, code) for code in meant) else names
+
+
+def _names_in(op_arrays: Iterable[OpArray]) -> set[str]:
+    return {os.fsdecode(name.val) for code in op_arrays for name in code.vars}
 
 
 def _makes_variables(engine: Engine, code: OpArray) -> bool:

@@ -14,7 +14,6 @@ from zdbg.debugger.handoff import Order
 from zdbg.debugger.interpreter import Interpreter
 from zdbg.debugger.options import Options
 from zdbg.debugger.scripts import Block, parse_script
-from zdbg.debugger.skips import Skipping, skipping
 from zdbg.debugger.state import Settings, State
 from zdbg.php.code import Frame
 from zdbg.php.expressions.scope import PhpScope
@@ -22,6 +21,7 @@ from zdbg.targets.target import OpenTarget
 
 if TYPE_CHECKING:
     from zdbg.debugger.control.inferior import Inferior, Motion
+    from zdbg.debugger.skips import Skipping
     from zdbg.debugger.stack import Frames, Stack
 
 
@@ -79,8 +79,10 @@ class Session(Context):
     @property
     def skipping(self) -> Skipping:
         """For a step from here."""
+        from zdbg.debugger.skips import skipping
+
         engine, autoloaders = self.target.engine, self.settings.skip_autoloaders
-        return skipping(engine, self.state.skips, autoloaders, self.stack is not None)
+        return skipping(engine, self.state.skips.values(), autoloaders, self.stack is not None)
 
     def evaluate(self, text: str) -> Value:
         from zdbg.cview.expressions.evaluator import evaluate

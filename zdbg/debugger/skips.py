@@ -25,7 +25,7 @@ class Skip(NamedTuple):
 
     def matches(self, function: str, path: str) -> bool:
         in_file = not self.file or (_globs if self.is_glob else names_file)(self.file, path)
-        return in_file and (not self.function or self._names(function))
+        return self.enabled and in_file and (not self.function or self._names(function))
 
     def _names(self, function: str) -> bool:
         if self.pattern:
@@ -44,19 +44,6 @@ def _globs(glob: str, path: str) -> bool:
     return any(all(map(fnmatchcase, parts[end - len(wanted) : end], wanted)) for end in ends)
 
 
-class Skips:
-    def __init__(self) -> None:
-        self.entries: dict[int, Skip] = {}
-        self.last_number = 0
-
-    def enabled(self) -> tuple[Skip, ...]:
-        return tuple(skip for skip in self.entries.values() if skip.enabled)
-
-
-def is_skipped(skips: Iterable[Skip], function: str, path: str) -> bool:
-    return any(skip.matches(function, path) for skip in skips)
-
-
 class Skipping(NamedTuple):
     """For one step. The calls under way at its start are not passed over."""
 
@@ -73,12 +60,16 @@ class Skipping(NamedTuple):
             if frame.runs_php:
                 if frame_key(frame) in self.under_way:
                     break
-                if is_skipped(self.skips, function_name(frame.op_array), path_of(frame.op_array)):
+                function, path = function_name(frame.op_array), path_of(frame.op_array)
+                if any(skip.matches(function, path) for skip in self.skips):
                     return True
         return False
 
 
-def skipping(engine: Engine, skips: Skips, autoloaders: bool, is_stopped: bool) -> Skipping:
-    enabled, autoloads = skips.enabled(), engine.autoloads() if is_stopped else 0
+def skipping(
+    engine: Engine, skips: Iterable[Skip], autoloaders: bool, is_stopped: bool
+) -> Skipping:
+    enabled = tuple(skip for skip in skips if skip.enabled)
+    autoloads = engine.autoloads() if is_stopped else 0
     frames = php_frames(engine) if enabled and is_stopped else ()
     return Skipping(enabled, autoloads if autoloaders else None, frozenset(map(frame_key, frames)))

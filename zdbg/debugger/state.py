@@ -9,10 +9,10 @@ from zdbg.debugger.breakpoints import BreakpointTable
 from zdbg.debugger.displays import Displays
 from zdbg.debugger.options import Options
 from zdbg.debugger.scripts import Block, UserCommand
-from zdbg.debugger.skips import Skips
 from zdbg.targets.source import Level
 
 if TYPE_CHECKING:
+    from zdbg.debugger.skips import Skip
     from zdbg.debugger.tours import Tour
 
 
@@ -66,6 +66,7 @@ class State:
         self.repeat = ""
         self.failed = False
         self.displays = Displays()
-        self.skips = Skips()
+        self.skips: dict[int, Skip] = {}
+        self.last_skip = 0
         self.listed: Listed | None = None
         self.tour: Tour | None = None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from zdbg.cview.datatypes.ctype import INT, ULONG, VOID, CType, function_type, is_primitive
 from zdbg.cview.datatypes.declarations import Declarations
 from zdbg.cview.expressions.calls import call_function, call_intrinsic
@@ -17,7 +19,20 @@ from zdbg.errors import DebuggerError, MemoryFault
 
 
 def evaluate(text: str, scope: Scope) -> Value:
-    return evaluator_for(scope).value(parse_expression(text, scope))
+    tree = parse_expression(text, scope)
+    if _is_member_access(tree):  # the commonest kind, for which PHP's side need not be loaded
+        with suppress(DebuggerError):
+            return Evaluator(scope).value(tree)
+    return evaluator_for(scope).value(tree)
+
+
+def _is_member_access(node: Node) -> bool:
+    """On a zval, `->value` may be a property of PHP's. After a name, it is on a pointer."""
+    if node[0] == "arrow" and node[2] in ("value", "u1", "u2"):
+        return node[1][0] == "name"
+    if node[0] in ("dot", "arrow", "dereference", "address_of"):
+        return _is_member_access(node[1])
+    return node[0] == "name"
 
 
 def is_true(text: str, scope: Scope) -> bool:

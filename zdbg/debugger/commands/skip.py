@@ -82,9 +82,8 @@ def skip_file(session: Session, argument: str) -> None:
 
 
 def _add(session: Session, skip: Skip) -> None:
-    skips = session.state.skips
-    skips.last_number += 1
-    skips.entries[skips.last_number] = skip
+    session.state.last_skip += 1
+    session.state.skips[session.state.last_skip] = skip
     is_class = skip.function.endswith("::*") and not skip.pattern
     several = "(s)" * bool(skip.pattern)
     function = f"class {skip.function[:-3]}" if is_class else f"function{several} {skip.function}"
@@ -100,7 +99,7 @@ def _numbers(session: Session, argument: str) -> list[int]:
     if None in ranges:
         raise DebuggerError("Arguments must be numbers or '$' variables.")
     spans = [range(int(it[1]), int(it[2] or it[1]) + 1) for it in ranges if it]
-    return [n for n in session.state.skips.entries if not spans or any(n in it for it in spans)]
+    return [n for n in session.state.skips if not spans or any(n in it for it in spans)]
 
 
 def _chosen(session: Session, argument: str) -> list[int]:
@@ -114,7 +113,7 @@ def _chosen(session: Session, argument: str) -> list[int]:
 def skip_delete(session: Session, argument: str) -> None:
     """Delete some entries of the skip list, or all of them."""
     for number in _chosen(session, argument):
-        del session.state.skips.entries[number]
+        del session.state.skips[number]
 
 
 @command("skip enable", usage="skip enable [NUMBER...]")
@@ -130,7 +129,7 @@ def skip_disable(session: Session, argument: str) -> None:
 
 
 def _enable(session: Session, argument: str, enabled: bool) -> None:
-    entries = session.state.skips.entries
+    entries = session.state.skips
     for number in _chosen(session, argument):
         entries[number] = entries[number]._replace(enabled=enabled)
 
@@ -146,7 +145,7 @@ def info_skip(session: Session, argument: str) -> None:
     else:
         out("Not skipping any files or functions.\n")
     for number in numbers:
-        skip = session.state.skips.entries[number]
+        skip = session.state.skips[number]
         enabled, glob, regexp = (
             "ny"[bool(it)] for it in (skip.enabled, skip.is_glob, skip.pattern)
         )

@@ -15,8 +15,9 @@ from zdbg.debugger.control.php_watchers import php_watcher
 from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
 from zdbg.php.code import Frame, frame_key
-from zdbg.php.expressions.conditions import compile_tree, has_php_syntax, variables_in
+from zdbg.php.expressions.conditions import compile_tree
 from zdbg.php.expressions.operators import USE_PHP
+from zdbg.php.expressions.trees import has_php_syntax, variables_in
 from zdbg.php.expressions.watching import path_of, paths_in
 from zdbg.php.paths import Missing, NoSuchClass, NoSuchMember
 from zdbg.php.text import value_title

@@ -10,7 +10,6 @@ from zdbg.cview.value import Value
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.cause import Cause, after_step
 from zdbg.debugger.control.inferior import Motion
-from zdbg.debugger.skips import is_skipped
 from zdbg.targets.process import LineStep, Site
 
 
@@ -29,8 +28,8 @@ class EngineStep(Motion):
             return
         code = self.inferior.process.code
         innermost = next(frames := code.frames(site))
-        skips, place = self.inferior.context.state.skips.enabled(), code.place(innermost)
-        if is_skipped(skips, place.function, place.path) and self.frame in frames:
+        skips, place = self.inferior.context.state.skips.values(), code.place(innermost)
+        if any(it.matches(place.function, place.path) for it in skips) and self.frame in frames:
             code.run_to_return(innermost)
         else:
             self.inferior.halt(site, after_step(self.again, innermost == self.frame))

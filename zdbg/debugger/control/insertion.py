@@ -15,7 +15,7 @@ from zdbg.targets.process import Guard, Process, Trap, Unit
 from zdbg.targets.source import Place
 
 if TYPE_CHECKING:
-    from zdbg.php.expressions.conditions import IntegerTest
+    from zdbg.php.expressions.trees import IntegerTest
 
 
 class Insertion:
@@ -91,7 +91,7 @@ class Insertion:
     def _integer_test(self, breakpoint: Breakpoint) -> IntegerTest | None:
         if not (breakpoint.condition and breakpoint.php):
             return None
-        from zdbg.php.expressions.conditions import integer_test_in
+        from zdbg.php.expressions.trees import integer_test_in
 
         test = integer_test_in(breakpoint.condition, self._context.target.c.facts)
         is_hidden = test and os.fsdecode(test.variable) in self._context.value_history.variables

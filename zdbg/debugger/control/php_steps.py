@@ -5,17 +5,20 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.cause import Cause, after_step, at_opline
 from zdbg.debugger.control.inferior import Motion
-from zdbg.debugger.skips import Skipping
 from zdbg.php.code import Frame, Opline
 from zdbg.php.engine import Engine, innermost_php_frame, php_caller, php_frames
 from zdbg.php.flow import ends_step, exits, returned_value, returns, successors, turns_loop
 from zdbg.php.text import php_text
 from zdbg.php.values import plain
 from zdbg.targets.process import Site
+
+if TYPE_CHECKING:
+    from zdbg.debugger.skips import Skipping
 
 _RESULT_WIDTH = 200
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.control.cause import Cause
 from zdbg.debugger.history.replays import Replay
-from zdbg.debugger.skips import Skipping
 from zdbg.php.code import Frame, FrameKey, OpArray, Opline
 from zdbg.php.flow import line_starts
 from zdbg.targets.process import Site, Unit
 from zdbg.targets.timeline import AFTER, BEFORE, INSIDE, Moment, Turns
+
+if TYPE_CHECKING:
+    from zdbg.debugger.skips import Skipping
 
 #: In so few oplines, looking at each is quicker than trapping every line of the program.
 _SHORT_STRETCH = 300

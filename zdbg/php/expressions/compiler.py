@@ -93,6 +93,9 @@ class Compiler:
         readers = [self.operand(node) for node in nodes]
         return lambda frame: {position: read(frame) for position, read in enumerate(readers)}
 
+    def _class_name(self, name: str) -> Reader:
+        raise DebuggerError(f"Attempt to use the class name {name} as an expression")
+
     def _object(self, text: str) -> Reader:
         name, handle = object_title(text)
         return lambda _: lookups.titled_object(self.engine, name, handle, text)

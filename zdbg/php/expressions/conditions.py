@@ -5,24 +5,30 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from zdbg.cview.datatypes.ctype import DOUBLE, INT, LONG
-from zdbg.cview.expressions.literals import number_literal
 from zdbg.cview.expressions.operators import COMPARISONS, INTEGER_OPERATORS
 from zdbg.cview.expressions.parsing import syntax_tree
-from zdbg.cview.facts.table import Facts
 from zdbg.cview.stop import REGISTERS
-from zdbg.cview.syntax.parser import Node, nodes_in
-from zdbg.cview.syntax.tokens import integer_literal, to_bytes
+from zdbg.cview.syntax.parser import Node
+from zdbg.cview.syntax.tokens import to_bytes
 from zdbg.errors import DebuggerError
-from zdbg.php.code import Frame
+from zdbg.php.code import Frame, Opline
 from zdbg.php.expressions import lookups
-from zdbg.php.expressions.compiler import STEPS, Compiler, Reader, function_called
+from zdbg.php.expressions.compiler import Compiler, Reader, function_called
 from zdbg.php.expressions.literals import path_text
 from zdbg.php.expressions.operators import NUMBERS
 from zdbg.php.expressions.target import PhpTarget
-from zdbg.php.operands import LONGS, Operand, is_object, value_of
+from zdbg.php.expressions.trees import (
+    IntegerTest,
+    integer_test,
+    is_long,
+    is_plain_c,
+    literal_number,
+    variables_in,
+)
+from zdbg.php.names import function_name
+from zdbg.php.operands import LONGS, Operand, existing, is_object, value_of
 from zdbg.php.paths import Missing, property_slot, scope_name
-from zdbg.php.values import IS_LONG, Class, Pointer, Zval
+from zdbg.php.values import IS_LONG, Class, Zval
 from zdbg.php.variables import find_variable
 
 _ZVAL_MEMBERS = ("value", "u1", "u2")
@@ -38,28 +44,12 @@ _COMPUTED = (
     "php_comparison",
 )
 _TESTS = ("logical_and", "logical_or", "instanceof")
-_PHP_SYNTAX = (
-    *STEPS,
-    *("call", "coalesce", "first_true", "instanceof", "literal", "php_comparison"),
-    *("class_constant", "name", "object", "static_property"),
-)
-_C_OPERANDS = ("dollar", "number", "string", "character", "cast", "logical_and", "logical_or")
 _INTS = range(-1 << 31, 1 << 31)
-_MIRRORED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 
 class NeedsC(DebuggerError):
     def __init__(self) -> None:
         super().__init__("The expression is not all PHP.")
-
-
-class IntegerTest(NamedTuple):
-    """`$i > 3`. It decides the condition whenever the variable holds an integer."""
-
-    variable: bytes
-    #: One of == != < <= > >=, since an integer that is equal to another is also identical.
-    operator: str
-    number: int
 
 
 class PhpCondition(NamedTuple):
@@ -82,52 +72,6 @@ def compile_tree(tree: Node, target: PhpTarget) -> PhpCondition | None:
     return PhpCondition(holds, variables_in(tree))
 
 
-def integer_test_in(text: str, facts: Facts) -> IntegerTest | None:
-    """If the condition is no more than that."""
-    return _integer_test(syntax_tree(text, facts))
-
-
-def variables_in(tree: Node) -> frozenset[str]:
-    return frozenset(node[1][1:] for node in nodes_in(tree) if node[0] == "dollar")
-
-
-def has_php_syntax(tree: Node) -> bool:
-    """For a tree that compiles: whether there is more to it than `$name`s and C's operators."""
-    return any(node[0] in _PHP_SYNTAX for node in nodes_in(tree))
-
-
-def is_plain_c(node: Node) -> bool:
-    """Whether an operator on it follows C's rules, since it has none of PHP's own syntax."""
-    if node[0] == "binary":
-        return node[2] in COMPARISONS or (is_plain_c(node[1]) and is_plain_c(node[3]))
-    if node[0] == "unary":
-        return node[1] == "!" or is_plain_c(node[2])
-    return node[0] in _C_OPERANDS
-
-
-def _number(node: Node) -> int | float | None:
-    """Of a literal with a sign or without, if it is signed in C."""
-    if node[:2] == ("unary", "-"):
-        return None if (inner := _number(node[2])) is None else -inner
-    if node[0] != "number":
-        return None
-    type, _ = number_literal(node[1])
-    if type is DOUBLE:
-        return float(node[1].rstrip("lL"))
-    return integer_literal(node[1])[0] if type in (INT, LONG) else None
-
-
-def _integer_test(tree: Node) -> IntegerTest | None:
-    if tree[0] not in ("binary", "php_comparison") or tree[2] == "<=>":
-        return None
-    _, left, symbol, right = tree
-    if right[0] == "dollar":
-        left, symbol, right = right, _MIRRORED.get(symbol, symbol), left
-    if symbol[:2] in COMPARISONS and left[0] == "dollar" and type(number := _number(right)) is int:
-        return IntegerTest(to_bytes(left[1][1:]), symbol[:2], number)
-    return None
-
-
 class _OnlyPhp(Compiler):
     def __init__(self, target: PhpTarget) -> None:
         super().__init__(target.engine, target.c.facts.version)
@@ -141,7 +85,7 @@ class _OnlyPhp(Compiler):
         return self.lookup(node) if is_computed and not quiet else super().operand(node, quiet)
 
     def truth(self, node: Node) -> Reader:
-        if test := _integer_test(node):
+        if test := integer_test(node):
             return self._integer_first(test, self.lookup(node))
         if node[0] in ("string", "character"):  # true in C, whatever it holds
             raise NeedsC
@@ -164,23 +108,23 @@ class _OnlyPhp(Compiler):
     # Operands
 
     def _number(self, text: str) -> Reader:
-        if (number := _number(("number", text))) is None:
+        if (number := literal_number(("number", text))) is None:
             raise NeedsC
         return lambda _: number
 
+    def _remembers(self, frame: Frame) -> bool:
+        """What is found out is kept by opline, which costs the least to read. One is shared."""
+        return frame.opline != self.engine.exception_opline
+
     def _variable(self, name: bytes) -> Callable[[Frame], Zval]:
-        slots: dict[int, int] = {}
+        slots: dict[Opline, int] = {}
 
         def zval(frame: Frame) -> Zval:
-            try:
-                return frame.slots[slots[frame.op_array.opcodes_address]]
-            except KeyError:
-                pass
-            if name == b"this" and (this := frame.this) is not None:
-                return Pointer(this)
-            code = frame.op_array
-            if name in (names := [variable.val for variable in code.vars]):
-                slots[code.opcodes_address] = names.index(name)
+            if (slot := slots.get(frame.opline)) is not None:
+                return frame.slots[slot]
+            names = [variable.val for variable in frame.op_array.vars]
+            if name in names and self._remembers(frame):
+                slots[frame.opline] = names.index(name)
             if (z := find_variable(self.engine, frame, name)) is None:
                 raise Missing("such variable")
             return z
@@ -191,6 +135,8 @@ class _OnlyPhp(Compiler):
         if not text[1:].isidentifier() or text in ("$pc", "$rip"):
             raise NeedsC
         zval = self._variable(to_bytes(text[1:]))
+        if text == "$this":
+            return lambda frame: frame.this or value_of(zval(frame))
         return lambda frame: value_of(zval(frame))
 
     def _name(self, word: str) -> Reader:
@@ -226,14 +172,16 @@ class _OnlyPhp(Compiler):
 
     def _arrow(self, base: Node, word: str) -> Reader:
         read, name, text = self.operand(base), to_bytes(word), path_text(("arrow", base, word))
-        slots: dict[tuple[Class, int], int | None] = {}
+        slots: dict[tuple[Class, Opline], int | None] = {}
 
         def property(frame: Frame) -> lookups.Found:
             if is_object(holder := read(frame)) and not isinstance(holder, tuple):
-                key = holder.ce, frame.op_array.opcodes_address
-                if key not in slots:
-                    slots[key] = property_slot(holder.ce, name, scope_name(frame))
-                if (slot := slots[key]) is not None and (z := holder.properties_table[slot]).type:
+                key = holder.ce, frame.opline
+                if key not in slots and self._remembers(frame):
+                    slots[key] = _fixed_slot(holder.ce, name, frame)
+                if (slot := slots.get(key)) is not None and (
+                    z := holder.properties_table[slot]
+                ).type:
                     return value_of(z)
             try:
                 return lookups.property_of(self.engine, frame, holder, name, text)
@@ -244,7 +192,37 @@ class _OnlyPhp(Compiler):
 
         return property
 
+    def _owner(self, node: Node, text: str) -> Callable[[Any], Class]:
+        owner = super()._owner(node, text)
+        if node[0] != "class_name" or node[1].lower() == "static":
+            return owner
+        known: dict[Opline, Class] = {}
+
+        def remembered(frame: Frame) -> Class:
+            if (ce := known.get(frame.opline)) is None:
+                ce = owner(frame)
+                if self._remembers(frame) and not _is_closure(frame):
+                    known[frame.opline] = ce
+            return ce
+
+        return remembered
+
     # Operators
+
+    def _instanceof(self, subject: Node, wanted: Node) -> Reader:
+        if wanted[0] != "class_name" or wanted[1].lower() in ("self", "static", "parent"):
+            return super()._instanceof(subject, wanted)
+        read, name = self.operand(subject), to_bytes(wanted[1])
+        known: dict[tuple[Class, Opline], bool] = {}
+
+        def is_instance(frame: Frame) -> bool:
+            if not is_object(value := read(frame)):
+                return False
+            if (key := (existing(value).ce, frame.opline)) not in known:
+                known[key] = lookups.is_instance(self.engine, frame, value, name)
+            return known[key]
+
+        return is_instance
 
     def _call(self, callee: Node, nodes: tuple[Node, ...] = ()) -> Reader:
         if (name := function_called(callee)) is None:
@@ -255,7 +233,7 @@ class _OnlyPhp(Compiler):
         if symbol == "!":
             holds = self.truth(operand)
             return lambda frame: not holds(frame)
-        if (number := _number(("unary", symbol, operand))) is not None:
+        if (number := literal_number(("unary", symbol, operand))) is not None:
             return lambda _: number
         if symbol != "-":
             raise NeedsC
@@ -267,15 +245,16 @@ class _OnlyPhp(Compiler):
         if "choose" in kinds:
             raise NeedsC
         if symbol in COMPARISONS:
+            is_word = second[0] in ("string", "character") and php.numeric(right(None)) is None
+            if is_word and (first[0] == "dollar" or not is_c):
+                return self._against_word(left, symbol, right(None))
             if "dollar" in kinds or not is_c:
                 return self._comparison(left, symbol, right, php.holds)
             return self._comparison(left, symbol, right, _needs_c)
         if "cast" in kinds:
             raise NeedsC
         if is_c:
-            fits = (
-                LONGS if _is_long(first) or (_is_long(second) and symbol[0] not in "<>") else _INTS
-            )
+            fits = LONGS if is_long(first) or (is_long(second) and symbol[0] not in "<>") else _INTS
             return self._in_c(left, symbol, right, fits)
         return lambda frame: php.calculate(symbol, left(frame), right(frame))
 
@@ -287,6 +266,16 @@ class _OnlyPhp(Compiler):
         def comparison(frame: Frame) -> bool:
             a, b = left(frame), right(frame)
             return compare(a, b) if type(a) is type(b) in NUMBERS else holds(symbol, a, b)
+
+        return comparison
+
+    def _against_word(self, left: Reader, symbol: str, word: bytes) -> Reader:
+        """A string that is no number compares with any other by its bytes."""
+        compare, holds = COMPARISONS[symbol], self.operators.holds
+
+        def comparison(frame: Frame) -> bool:
+            value = left(frame)
+            return compare(value, word) if type(value) is bytes else holds(symbol, value, word)
 
         return comparison
 
@@ -305,12 +294,15 @@ class _OnlyPhp(Compiler):
         return arithmetic
 
 
+def _is_closure(frame: Frame) -> bool:
+    """Its oplines may run in the scope of any class."""
+    return "{closure" in function_name(frame.op_array)
+
+
+def _fixed_slot(ce: Class, name: bytes, frame: Frame) -> int | None:
+    slot = property_slot(ce, name, scope_name(frame))
+    return None if _is_closure(frame) and slot != property_slot(ce, name, b"") else slot
+
+
 def _needs_c(*_: object) -> bool:
     raise NeedsC
-
-
-def _is_long(node: Node) -> bool:
-    """Whether C's type for it is sure to be as wide as PHP's."""
-    if node[0] == "binary" and node[2] not in COMPARISONS:
-        return _is_long(node[1]) or (node[2][0] not in "<>" and _is_long(node[3]))
-    return node[0] == "dollar"

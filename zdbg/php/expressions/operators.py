@@ -47,8 +47,10 @@ def _check_depth(depth: int) -> int:
 
 
 def identical(left: Operand, right: Operand, depth: int = 0) -> bool:
+    if _is_scalar(left):
+        return type(left) is type(right) and left == right
     if not (is_array(left) and is_array(right)):
-        return type(left) is type(right) and left == right if _is_scalar(left) else left == right
+        return bool(left == right)
     if type(left) is not dict and left == right:
         return True
     depth = _check_depth(depth)
