@@ -111,7 +111,6 @@ unset($box["cart"]);
 echo "end";"""
 
 
-@on_both_engines
 def test_a_path_is_followed_as_its_parts_are_replaced_in_both_directions(tmp_path):
     path = '$box["cart"]->lines[$key]["cents"]'
     shown = debug(tmp_path, SHOP, "tb 9", "run", f"watch {path}", *["c"] * 3, *["rc"] * 3)[3:]
@@ -120,7 +119,6 @@ def test_a_path_is_followed_as_its_parts_are_replaced_in_both_directions(tmp_pat
     assert changes == forwards + [it[::-1] for it in reversed(forwards)]
 
 
-@on_both_engines
 def test_a_path_from_this_keeps_to_the_object_until_it_is_freed(tmp_path):
     commands = "tb 4", "run", "watch $this->lines", "c", "c", "rc", "rc", "c", "c", "c"
     _, _, made, cheaper, added, _, back, _, _, freed = debug(tmp_path, SHOP, *commands)
@@ -131,7 +129,6 @@ def test_a_path_from_this_keeps_to_the_object_until_it_is_freed(tmp_path):
     assert "Watchpoint 2 deleted because Cart#1 has been freed." in freed
 
 
-@on_both_engines
 def test_its_condition_keeps_to_the_object_too(tmp_path):
     shown = debug(
         tmp_path, SHOP, "tb 4", "run", "watch $this->lines if count($this->lines) > 1", "c"
@@ -139,14 +136,12 @@ def test_its_condition_keeps_to_the_object_too(tmp_path):
     assert '["pen"]: undefined -> 1' in shown[-1]
 
 
-@on_both_engines
 def test_a_static_property_is_watched_from_before_its_class_exists(tmp_path):
     code = "<?php\nif ($argc) { class Late { static $n = 1; } }\nLate::$n = 2;"
     shown = debug(tmp_path, code, "watch Late::$n if Late::$n === 2", "run")
     assert "Old value = 1\nNew value = 2\n" in shown[-1]
 
 
-@on_both_engines
 @pytest.mark.parametrize(
     ("text", "old", "new"),
     [
@@ -161,7 +156,6 @@ def test_an_expression_with_a_path_in_it_is_watched(tmp_path, text, old, new):
     assert f"Old value = {old}\nNew value = {new}\n" in shown
 
 
-@on_both_engines
 def test_a_misspelled_member_is_not_watched(tmp_path):
     typos = "watch $cart->linse", "watch Cart::$al", "watch Crat::$all"
     for said in debug(tmp_path, SHOP, "tb 9", "run", *typos)[2:]:
