@@ -12,7 +12,7 @@ _PARSER = "/usr/share/php/PhpParser"
 _LIBRARY = f"""require '{_PARSER}/autoload.php';
 $parser = (new PhpParser\\ParserFactory)->create(PhpParser\\ParserFactory::PREFER_PHP7);
 $printer = new PhpParser\\PrettyPrinter\\Standard;
-for ($i = 0; $i < 10; $i++) foreach (glob('{_PARSER}/{{,*/}}*.php', GLOB_BRACE) as $file)
+for ($i = 0; $i < 5; $i++) foreach (glob('{_PARSER}/{{,*/}}*.php', GLOB_BRACE) as $file)
     $printer->prettyPrintFile($parser->parse(file_get_contents($file)));
 echo "done\\n";"""
 _CALL = """function work($n) {
@@ -20,7 +20,7 @@ _CALL = """function work($n) {
 }
 function unused() { return 1; }
 $flag = 1;
-$flag = 2; work(40000000);
+$flag = 2; work(30000000);
 echo "done\\n";"""
 _LOOP = "for ($i = 0; $i < 1000000000; $i++) {\n    $sum = $i + 3;\n}"
 _SYSTEM_CALLS = "$file = fopen('/dev/zero', 'r'); stream_set_read_buffer($file, 0);\n"
