@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from zdbg.cview.expressions.evaluator import evaluator_for
 from zdbg.cview.expressions.parsing import syntax_tree
 from zdbg.cview.history import ValueHistory
+from zdbg.cview.scope import Scope
+from zdbg.errors import DebuggerError
 from zdbg.php.code import Frame, OpArray
 from zdbg.php.engine import innermost_php_frame
 from zdbg.php.expressions.scope import PhpScope
@@ -26,6 +28,9 @@ from zdbg.targets.native.process.present import Present
 from zdbg.targets.native.process.probe import probe
 from zdbg.targets.native.watchpoints.watchers import NativeWatchers
 from zdbg.targets.target import Condition, Launch, User
+
+if TYPE_CHECKING:
+    from zdbg.targets.native.c.conditions import Number
 
 T = TypeVar("T")
 
@@ -76,11 +81,24 @@ class NativeTarget(NativeLevels):
     def compile_condition(self, text: str) -> Condition:
         tree = syntax_tree(text, self.c.facts)
 
+        by_slot: dict[int, Number | None] = {}
+
         def holds(site: Site | None, frame: Frame | None, history: ValueHistory) -> bool:
+            at = site.opline if site and not frame else None
+            if at and (compiled := by_slot.get(at.slot)):
+                try:
+                    return bool(compiled(at))
+                except DebuggerError:
+                    pass
             assert self.process is not None
             frame = frame or innermost_php_frame(self.engine)
             c_frame = next(self.process.code.frames(site), None) if site else None
             stop = NativeStop(self.c, c_frame, frame.address if frame else 0)
+            if at and c_frame and at.slot not in by_slot:
+                from zdbg.targets.native.c.conditions import compile_for_handler
+
+                scope = Scope(self.c, history, stop)
+                by_slot[at.slot] = compile_for_handler(tree, self.c, scope, c_frame.symbol)
             return evaluator_for(PhpScope(self, history, stop, frame)).truth(tree)
 
         return holds

@@ -141,7 +141,7 @@ def _handler_frame(
         frame = target.pointer("zend_execute_data", execute_data)
         op = target.pointer("const zend_op", opline)
         definition = symbol and symbol.definition
-        operands = operand_variables(target, definition, frame, op) if definition else {}
+        operands = operand_variables(target, definition, execute_data, opline) if definition else {}
         return {"execute_data": frame, "opline": op, **operands}
 
     frame = NativeFrame(name, symbol, pc, stack_pointer, variables)
