@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -33,11 +33,11 @@ class NativeOplines:
     def next_due(self) -> int | None:
         return min(self._alarms.values(), default=None)
 
-    def ring(self, count: int, frame: Frame) -> None:
+    def ring(self, count: int, frame: Callable[[], Frame]) -> None:
         """Calls the alarms that are due, and those that they make due."""
         while due := [alarm for alarm, position in self._alarms.items() if position <= count]:
             del self._alarms[due[0]]
-            due[0](frame)
+            due[0](frame())
 
     # Traps
 

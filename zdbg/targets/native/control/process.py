@@ -6,6 +6,7 @@ import os
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple, NoReturn
 
 from zdbg.errors import DebuggerError
@@ -143,15 +144,15 @@ class NativeProcess:
         self._listener.loaded(unit)
 
     def _before_opline(self, event: events.Opline) -> None:
-        frame = self._focus.engine.frame_at(event.execute_data)
+        frame = partial(self._focus.engine.frame_at, event.execute_data)
         if event.watching:
-            self._run.watchers.written(frame)
+            self._run.watchers.written(frame())
         if event.interrupted:
             self._on_interrupt(None)
         self.oplines.ring(self._focus.process.count, frame)
         self.code.starting = event
         if trap := self.oplines.trap_at(event.opline):
-            trap(frame)
+            trap(frame())
         self.code.at_handler(event)
 
     def _on_pause(self) -> None:
