@@ -86,9 +86,13 @@ class AttachedProcess:
     now, events, history = 0, _Events(), _NoHistory()
 
     def __init__(self, focus: Focus) -> None:
-        self._units = Units(focus)
-        self.oplines = NativeOplines(focus, self._units)
+        self._focus, self.units = focus, Units(focus)
+        self.oplines = NativeOplines(focus, self.units)
         self.code = _Code(focus, SharedBreakpoints(focus))
+
+    @property
+    def pid(self) -> int:
+        return self._focus.process.pid
 
 
 class AttachedRuns:
@@ -158,7 +162,7 @@ class AttachedRuns:
 
     def _look(self) -> None:
         assert self.process
-        self.process.oplines.forget_code()
+        self.process.units.forget()
         self._focus.moved()
         self._focus.locate()
 
