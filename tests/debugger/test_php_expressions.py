@@ -52,6 +52,7 @@ def test_paths_constants_and_functions_in_a_method(tmp_path):
         "self::SUCCESS[1]": "2",
         "Cart::class": r"Shop\Cart",
         "LIMIT": "10",
+        "$GLOBALS['word']": "abc",
         "PHP_INT_SIZE": "8",
         "PHP_EOL": "\n",
         "Cart#1->lines[7][0]": "s",

@@ -151,6 +151,12 @@ class PhpEvaluator(Evaluator):
                 raise
         return self._as_c(value_of(z))
 
+    def _dollar(self, text: str) -> Value:
+        value = super()._dollar(text)
+        if text == "$GLOBALS" and value.type.kind == "void" and self._frame is not None:
+            return self._as_c(self._php.engine.globals)  # from PHP 8.1 on, it is no variable
+        return value
+
     def _character(self, text: str) -> Value:
         if len(unescape(text[1:-1])) > 1:
             return self._as_c(self._php.lookup(("character", text))(None))
