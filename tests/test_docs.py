@@ -12,9 +12,11 @@ something that cannot be run, use another kind of block, such as ```text.
 
 import re
 import shlex
+import shutil
 from typing import NamedTuple
 
 import pytest
+from phps import found as usable
 from support import ROOT, zdbg
 
 PROMPT = "(zdbg)"
@@ -84,6 +86,8 @@ SESSIONS = [it for page in PAGES for it in sessions_in(page.name, page.read_text
 
 @pytest.mark.parametrize("session", SESSIONS, ids=lambda session: session.name)
 def test_session_prints_what_the_page_shows(session):
+    if "--php" in session.arguments and usable(shutil.which("php")).version < (8, 0):
+        pytest.skip("the pages show PHP 8")
     for (typed, shown), printed in zip(session.turns, printed_by(session), strict=True):
         assert matches(shown, printed), f"{PROMPT} {typed}prints:\n{printed}\nnot:\n{shown}"
 

@@ -33,7 +33,7 @@ Without the debugger:
   --help, --version
 """
 
-TITLE = "zdbg 0.1.0: gdb for the Zend Engine of PHP 7.0.12"
+TITLE = "zdbg 0.1.0: gdb for PHP's Zend Engine"
 
 _SWITCHES = {
     **{name: name for name in ("run", "dump", "json", "recount", "batch", "help", "version")},
