@@ -51,6 +51,9 @@ class EngineSource(Protocol):
     def definition(self, place: Place) -> Place:
         """Where the text of that place's function starts. No path if there is none to show."""
 
+    def meaning(self, place: Place) -> str:
+        """What the opcode of a handler does, unless its definition's text says that."""
+
     def explain_choice(self, opcode: str, handler: str | None, opline: Opline | None) -> str:
         """How this version finds a handler in its table, and which ones an opcode has."""
 

@@ -11,7 +11,6 @@ from zdbg.errors import DebuggerError
 from zdbg.php.engine import innermost_php_frame
 from zdbg.php.explain.report import Explanation, explain, identity_of
 from zdbg.php.explain.tracing import HandlerTracer
-from zdbg.system.forks import in_throwaway_fork
 from zdbg.targets.timeline import AFTER, BEFORE, DISPATCH, INSIDE
 
 
@@ -32,7 +31,7 @@ def explain_command(session: Session, argument: str) -> None:
     inferior, frame = session.inferior, innermost_php_frame(session.target.engine)
     assert inferior is not None
     if inferior.moment.phase == BEFORE and frame is not None:
-        explanation = explain(session.target.engine, tracer, frame, session.target.look_ahead)
+        explanation = explain(session.target.engine, tracer, frame)
     else:
         explanation = _explain_from_its_start(session, tracer)
     session.console.out(explanation.text)
@@ -50,9 +49,7 @@ def _explain_from_its_start(session: Session, tracer: HandlerTracer) -> Explanat
     handler, phase = next(handlers, None), session.inferior.moment.phase
     if phase != DISPATCH and handler is None and phase != AFTER:
         raise DebuggerError("No opline is running.", "`stepi` goes to the next one")
-    explanation = look_before(
-        session, partial(explain, session.target.engine, tracer, in_a_copy=in_throwaway_fork)
-    )
+    explanation = look_before(session, partial(explain, session.target.engine, tracer))
     running = tracer.opline_of(handler) if handler and phase == INSIDE else None
     if running is not None and identity_of(session.target.engine, running) != explanation.opline:
         raise DebuggerError(

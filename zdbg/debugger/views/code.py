@@ -12,6 +12,7 @@ from zdbg.php import code as php
 from zdbg.php.code import OpArray, path_of
 from zdbg.php.disassembly import list_opline, op_array_title
 from zdbg.php.engine import Engine
+from zdbg.php.explain.operands import operands_of
 
 
 def php_source(session: Session, request: SnapshotRequest) -> Source | None:
@@ -69,7 +70,16 @@ def engine_source(session: Session, request: SnapshotRequest) -> Source | None:
         if listed.path != path:
             path, file, line, function, start = listed.path, listed.file, 0, "", 0
     version, lines = _versioned(path, source.lines(path), request)
-    return Source(version, file, file, lines, line, focus, function, start)
+    meaning = source.meaning(place) if function else ""
+    operands = _operands(session, function) if meaning else ()
+    return Source(version, file, file, lines, line, focus, function, start, meaning, operands)
+
+
+def _operands(session: Session, handler: str) -> tuple[str, ...]:
+    engine, frame = session.target.engine, session.php_frame
+    if frame is None or engine.handler_name(frame.opline) != handler:
+        return ()
+    return tuple(it.line() for it in operands_of(engine, frame))
 
 
 def opline_view(engine: Engine, code: OpArray, opline: php.Opline) -> Opline:

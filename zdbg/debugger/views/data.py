@@ -45,6 +45,9 @@ class Source(NamedTuple):
     function: str = ""
     #: The line on which an engine function starts.
     start: int = 0
+    #: For a handler whose source does not say so: what it does, and with which operands.
+    meaning: str = ""
+    operands: tuple[str, ...] = ()
 
 
 class Opline(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from textwrap import wrap
 from typing import NamedTuple
@@ -11,20 +11,12 @@ from zdbg.php.code import Frame, Opline
 from zdbg.php.disassembly import list_opline, operand_text
 from zdbg.php.engine import Engine
 from zdbg.php.explain.changes import Changes, Comparison, worded, zval_text
+from zdbg.php.explain.operands import ENGINES_OWN, data_opline, operands_of
 from zdbg.php.explain.state import MOST_ZVALS, State
 from zdbg.php.explain.tracing import MOST_OUTPUT, Call, HandlerTracer, Trace
 from zdbg.php.names import function_label, quoted
-from zdbg.php.text import describe_zval
 from zdbg.php.values import Zval
 
-_KINDS = {
-    "CONST": "a literal",
-    "TMP": "a temporary",
-    "VAR": "a temporary that may stand for a variable",
-    "CV": "a variable",
-}
-#: Their oplines lie in no op array.
-_ENGINES_OWN = ("ZEND_HANDLE_EXCEPTION", "ZEND_CALL_TRAMPOLINE")
 _COLUMNS, _MOST_EVENTS = 96, 8
 
 
@@ -46,34 +38,22 @@ class Outcome(NamedTuple):
     cautions: list[str]
 
 
-class _Operand(NamedTuple):
-    role: str
-    name: str
-    kind: str
-    zval: Zval
-
-
 def identity_of(engine: Engine, opline: Opline) -> tuple[str, int]:
     """Tells an opline from its neighbours, also in a replay."""
-    return engine.handler_name(opline), -1 if opline.name in _ENGINES_OWN else opline.index
+    return engine.handler_name(opline), -1 if opline.name in ENGINES_OWN else opline.index
 
 
-def explain(
-    engine: Engine,
-    tracer: HandlerTracer,
-    frame: Frame,
-    in_a_copy: Callable[[Callable[[], Outcome]], Outcome],
-) -> Explanation:
-    """The frame's handler has done nothing yet. `in_a_copy` undoes all that its function does."""
+def explain(engine: Engine, tracer: HandlerTracer, frame: Frame) -> Explanation:
+    """The frame's handler has done nothing yet."""
     opline = frame.opline
     before = State(engine, frame)
-    operands = list(_operands(engine, frame))
-    outcome = in_a_copy(lambda: _try(tracer, frame, before, [it.zval for it in operands]))
+    operands = list(operands_of(engine, frame))
+    outcome = tracer.in_a_copy(lambda: _try(tracer, frame, before, [it.zval for it in operands]))
     changes = outcome.changes
     nothing = "none" if before.is_complete else "none among those compared"
     sections = {
         "Handler": tracer.choice(opline),
-        "Operands": [_operand_line(operand, before) for operand in operands],
+        "Operands": [it.line(lambda z: zval_text(z, before)) for it in operands],
         "Calls": list(_call_lines(outcome.handler, set()))
         or ["none: the handler and its macros do it all"],
         "Zvals that change": (worded(changes.zvals, before) or [nothing]) if changes else [],
@@ -97,7 +77,7 @@ def explain(
 def _try(tracer: HandlerTracer, frame: Frame, before: State, operands: list[Zval]) -> Outcome:
     engine, code, opline = before.engine, frame.op_array, frame.opline
     names = {root.zval: root.name for root in reversed(before.roots.values())}
-    result = None if opline.name in _ENGINES_OWN else engine.operand(frame, opline, "result")
+    result = None if opline.name in ENGINES_OWN else engine.operand(frame, opline, "result")
     if result is not None and (operand := engine.operands(code, opline)[2]).kind != "CV":
         names[result] = operand_text(code, operand)
     else:
@@ -108,14 +88,14 @@ def _try(tracer: HandlerTracer, frame: Frame, before: State, operands: list[Zval
     elif trace.given_up_after:
         sequel = f"not known: the handler had not finished after {trace.given_up_after}"
     else:
-        sequel = _sequel(engine, frame, opline, trace.next_frame)
+        sequel = _sequel(engine, frame, opline, trace)
         after = State(engine, frame)
         changes = Comparison(before, after, trace.copies, tracer.is_new).changes(operands)
     return Outcome(trace.handler, changes, list(_effects(trace)), sequel, trace.cautions)
 
 
-def _sequel(engine: Engine, start: Frame, opline: Opline, frame: Frame | None) -> str:
-    if frame is None:
+def _sequel(engine: Engine, start: Frame, opline: Opline, trace: Trace) -> str:
+    if (frame := trace.next_frame) is None:
         return f"execute_ex returns, and {function_label(start.op_array)} gives up control"
     code, following = frame.op_array, frame.opline
     if following.name == "ZEND_HANDLE_EXCEPTION":
@@ -125,19 +105,14 @@ def _sequel(engine: Engine, start: Frame, opline: Opline, frame: Frame | None) -
     place = "" if frame == start else f" of {function_label(code)}"
     listed = list_opline(engine, code, following)
     text = f"opline {following.index}{place}, line {following.lineno}:  {listed}"
-    return f"a jump to {text}" if frame == start and _has_jumped(frame, opline) else text
+    has_jumped = frame == start and _has_jumped(frame, opline, trace.passed_over)
+    return f"a jump to {text}" if has_jumped else text
 
 
-def _has_jumped(frame: Frame, start: Opline) -> bool:
-    if start.name in _ENGINES_OWN:
+def _has_jumped(frame: Frame, start: Opline, passed_over: int) -> bool:
+    if start.name in ENGINES_OWN:
         return start.name == "ZEND_HANDLE_EXCEPTION"
-    return frame.opline.index != start.index + (2 if _data_opline(frame, start) else 1)
-
-
-def _data_opline(frame: Frame, opline: Opline) -> Opline | None:
-    """A third operand lies in the next opline."""
-    following = frame.op_array.opcodes[opline.index + 1 : opline.index + 2]
-    return next((it for it in following if it.name == "ZEND_OP_DATA"), None)
+    return frame.opline.index != start.index + passed_over + (2 if data_opline(frame, start) else 1)
 
 
 def _effects(trace: Trace) -> Iterator[str]:
@@ -152,33 +127,10 @@ def _effects(trace: Trace) -> Iterator[str]:
 
 def _title(engine: Engine, frame: Frame) -> str:
     opline, place = frame.opline, function_label(frame.op_array)
-    if opline.name in _ENGINES_OWN:
+    if opline.name in ENGINES_OWN:
         return f"The engine's own opline, in {place}:  {opline.name.removeprefix('ZEND_')}"
     listed = list_opline(engine, frame.op_array, opline)
     return f"Opline {opline.index} of {place}, line {opline.lineno}:  {listed}"
-
-
-def _operands(engine: Engine, frame: Frame) -> Iterator[_Operand]:
-    code, opline = frame.op_array, frame.opline
-    if opline.name in _ENGINES_OWN:
-        return
-    roles = dict(zip(("op1", "op2"), engine.operands(code, opline), strict=False))
-    if data := _data_opline(frame, opline):
-        roles["data"] = engine.operands(code, data)[0]
-    live = engine.temporaries(frame)
-    for role, operand in roles.items():
-        kind, number = operand
-        if kind in ("CONST", "CV") or (kind in _KINDS and number in live):
-            z = code.literals[number] if kind == "CONST" else live.get(number, frame.slots[number])
-            yield _Operand(role, operand_text(code, operand), kind, z)
-
-
-def _operand_line(operand: _Operand, state: State) -> str:
-    role, name, kind, z = operand
-    is_plain = z.type_name != "IS_INDIRECT" and (z.type or kind == "CV")
-    content = describe_zval(z) if is_plain else zval_text(z, state)
-    subject = _KINDS[kind] if kind == "CONST" else f"{name}, {_KINDS[kind]}"
-    return f"{role} is {subject}: {content}"
 
 
 def _call_lines(outer: Call, described: set[str]) -> Iterator[str]:

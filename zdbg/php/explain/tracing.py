@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from zdbg.cview.stop import CFrame
 from zdbg.php.code import Frame, Opline
+from zdbg.php.names import quoted
 from zdbg.php.values import Counted, Zval
 
+T = TypeVar("T")
+
 MOST_OUTPUT = 400
+MOST_CALLS, MOST_CALLS_IN_ONE, DEEPEST_CALL, ARGUMENT_WIDTH = 40, 8, 6, 32
+#: The zvals that a function only writes: what they hold before is stale.
+RESULT_NAMES = ("result", "return_value", "retval", "res", "rv", "writeobj")
 
 
 @dataclass
@@ -41,9 +48,16 @@ class Trace:
     cautions: list[str] = field(default_factory=list)
     #: The frame that runs next. None if execute_ex returns.
     next_frame: Frame | None = None
+    #: How many of the oplines after it the handler has done the work of, besides OP_DATA.
+    passed_over: int = 0
     #: If the handler did not come to its end: the script's, or what the target gave up after.
     exit_status: int | None = None
     given_up_after: str = ""
+
+
+def raises(level: str, message: bytes, is_reported: bool) -> str:
+    hidden = "" if is_reported else ", which error_reporting hides"
+    return f"raises {level}: {quoted(message, MOST_OUTPUT)}{hidden}"
 
 
 class HandlerTracer(Protocol):
@@ -53,8 +67,11 @@ class HandlerTracer(Protocol):
     def choice(self, opline: Opline) -> list[str]:
         """Lines that say which handler it has, and why."""
 
+    def in_a_copy(self, function: Callable[[], T]) -> T:
+        """What a function gives in a copy of the engine that is then thrown away."""
+
     def trace(self, frame: Frame, names: dict[Zval, str], result: Zval | None) -> Trace:
-        """Runs the frame's handler, in a copy of the engine that will be thrown away.
+        """Runs the frame's handler. It is for the function of `in_a_copy` to call.
 
         `names` are for arguments that are zvals. `result` is stale until it is written.
         """

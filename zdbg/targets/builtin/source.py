@@ -84,6 +84,9 @@ class BuiltinSource:
     def definition(self, place: Place) -> Place:
         return place._replace(line=function_of_place(place).line)
 
+    def meaning(self, place: Place) -> str:
+        return ""
+
     def explain_choice(self, opcode: str, handler: str | None, opline: Any) -> str:
         return explain_choice(opcode, handler, opline)
 

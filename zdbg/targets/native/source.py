@@ -78,6 +78,12 @@ class NativeSource:
             return place
         return place._replace(file=VM_DEFINITIONS, path=found.path, line=found.lines.start)
 
+    def meaning(self, place: Place) -> str:
+        from zdbg.php.opcodes import later_meaning
+
+        definition = self._facts.definitions.get(place.function.partition("_SPEC_")[0])
+        return " ".join(map(later_meaning, definition.opcodes)) if definition else ""
+
     def explain_choice(self, opcode: str, handler: str | None, opline: Any) -> str:
         slot = None if opline is None else self._focus.process.slot_at(opline.address)
         return explain_choice(self._facts, opcode, handler, slot)

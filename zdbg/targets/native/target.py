@@ -22,6 +22,7 @@ from zdbg.targets.native.control.code import Site
 from zdbg.targets.native.control.process import NativeProcess
 from zdbg.targets.native.control.runs import NativeRuns
 from zdbg.targets.native.evaluation.calls import Calls
+from zdbg.targets.native.explain.tracer import NativeHandlerTracer
 from zdbg.targets.native.levels import NativeLevels
 from zdbg.targets.native.process.launch import launch
 from zdbg.targets.native.process.present import Present
@@ -36,13 +37,13 @@ T = TypeVar("T")
 
 
 class NativeTarget(NativeLevels):
-    handler_tracer = None
     outside = None
 
     def __init__(self, user: User, name: str) -> None:
         super().__init__(probe(name), self._sample)
         self.watchers = NativeWatchers(self._focus)
         self.runs = NativeRuns(user, self._focus, self.watchers, self._launch_run)
+        self.handler_tracer = NativeHandlerTracer(self._focus)
         self._calls = Calls(user, self._focus, self.runs, self._launch_quietly)
         self.c.before_write, self.c.call_engine = self._calls.before_write, self._calls.call
 

@@ -9,7 +9,15 @@ from types import FrameType
 from typing import Any, ClassVar
 
 from zdbg.php.explain.state import Content, content_of
-from zdbg.php.explain.tracing import Call, Trace
+from zdbg.php.explain.tracing import (
+    ARGUMENT_WIDTH,
+    DEEPEST_CALL,
+    MOST_CALLS,
+    MOST_CALLS_IN_ONE,
+    RESULT_NAMES,
+    Call,
+    Trace,
+)
 from zdbg.php.names import class_name, function_label, function_name, quoted
 from zdbg.php.text import php_text
 from zdbg.php.values import Pointer
@@ -26,7 +34,6 @@ from zdbg.vm.structures.function import Function
 from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.zval import Zval
 
-_MOST_CALLS, _MOST_INSIDE_ONE, _DEEPEST, _WIDTH = 40, 8, 6, 32
 #: Zend's ways of naming a function. Other names are helpers of this engine's own.
 _ZEND_NAME = re.compile(
     r"(zendi?|zval|php|gc|instanceof|convert|object|compile|rebuild)_\w+|[a-z]\w+_function"
@@ -42,8 +49,6 @@ _BOOKKEEPING = re.compile(
 _CLOSED = re.compile(
     r"execute_ex|compile_\w+|zend_(error|throw|type_error)\w*|php_(output_write|error_docref)"
 ).fullmatch
-#: The zvals that a function only writes: what they hold before is stale.
-_RESULTS = ("result", "return_value", "retval", "res", "rv", "writeobj")
 _GC_WALKS = ("gc_mark_grey", "gc_scan", "gc_scan_black", "gc_collect_white")
 _COLOURS = {c.GC_BLACK: "black", c.GC_GREY: "grey", c.GC_WHITE: "white", c.GC_PURPLE: "purple"}
 #: The text of what C has no value for, such as a Python dict.
@@ -72,7 +77,7 @@ class CallTracer:
     def __init__(self, trace: Trace, names: dict[Any, str], result_cell: object) -> None:
         self._trace, self._names, self._result_cell = trace, names, result_cell
         self._open = [trace.handler]
-        self._room = _MOST_CALLS
+        self._room = MOST_CALLS
         self._closed = self._in_php = False
 
     def __call__(self, frame: FrameType, event: str, argument: Any) -> Tracer | None:
@@ -96,8 +101,8 @@ class CallTracer:
 
     @property
     def _is_full(self) -> bool:
-        crowded = len(self._open[-1].inner) >= _MOST_INSIDE_ONE
-        return crowded or len(self._open) > _DEEPEST or not self._room
+        crowded = len(self._open[-1].inner) >= MOST_CALLS_IN_ONE
+        return crowded or len(self._open) > DEEPEST_CALL or not self._room
 
     def _enter_php(self, frame: FrameType) -> Tracer:
         def trace(frame: FrameType, event: str, argument: Any) -> Tracer:
@@ -163,7 +168,7 @@ class CallTracer:
             return "<out>"
         if isinstance(thing, Zval):
             known = self._names.get(thing)
-            if name in _RESULTS or thing is self._result_cell:
+            if name in RESULT_NAMES or thing is self._result_cell:
                 return known or "<out>"
             return f"{known} {_text(thing)}" if known else _text(thing)
         if type(thing) is int and name == "type" and "error" in function:
@@ -220,7 +225,7 @@ def _stored(
         elif name in states and thing not in seen:
             seen.add(thing)
             state = content_of(thing)
-            if state != states[name] or (name in _RESULTS[:3] and state[0]):
+            if state != states[name] or (name in RESULT_NAMES[:3] and state[0]):
                 yield f"*{name} = {_text(thing)}"
 
 
@@ -248,9 +253,9 @@ def _described(thing: Any) -> str:
         return repr(int(thing) if isinstance(thing, bool) else thing)
     if isinstance(thing, str | bytes | bytearray):
         val = thing.encode("latin-1", "replace") if isinstance(thing, str) else thing
-        return quoted(val, 2 * _WIDTH)
+        return quoted(val, 2 * ARGUMENT_WIDTH)
     if isinstance(thing, Zval):
-        return php_text(thing, _WIDTH)
+        return php_text(thing, ARGUMENT_WIDTH)
     if isinstance(thing, Refcounted):
         return _counted_text(thing)
     if isinstance(thing, ClassEntry):
@@ -271,7 +276,7 @@ def _counted_text(value: Refcounted) -> str:
     """A value that is about to be freed is still whole, though its count is zero."""
     value.refcount += 1
     try:
-        return php_text(Pointer(value), _WIDTH)
+        return php_text(Pointer(value), ARGUMENT_WIDTH)
     finally:
         value.refcount -= 1
 

@@ -7,12 +7,13 @@ import sys
 from collections.abc import Callable
 from inspect import cleandoc
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
-from zdbg.php.explain.tracing import MOST_OUTPUT, Trace
-from zdbg.php.names import class_name, function_label, printable, quoted
+from zdbg.php.explain.tracing import MOST_OUTPUT, Trace, raises
+from zdbg.php.names import class_name, function_label, printable
 from zdbg.php.text import exception_summary
 from zdbg.php.values import Counted
+from zdbg.system.forks import in_throwaway_fork
 from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.targets.builtin.explain.calls import CallTracer, error_name
 from zdbg.vm.clock import clock
@@ -31,6 +32,8 @@ from zdbg.vm.structures.opline import Op
 from zdbg.vm.upcalls import Bailout
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.object import ZendObject
+
+T = TypeVar("T")
 
 #: A handler that has called back into PHP, or a built-in, is given up after so long.
 _MOST_OPLINES, _MOST_SECONDS = 100_000, 5
@@ -51,6 +54,13 @@ class BuiltinHandlerTracer:
 
     def choice(self, opline: Any) -> list[str]:
         return _choice(opline)
+
+    def in_a_copy(self, function: Callable[[], T]) -> T:
+        def untraced() -> T:
+            sys.settrace(None)
+            return sys.call_tracing(function, ())  # a stop may be inside a trace function
+
+        return in_throwaway_fork(untraced)
 
     def trace(self, frame: Any, names: dict[Any, str], result: object) -> Trace:
         self._heap_top, trace = heap.top, Trace()
@@ -134,9 +144,8 @@ class _Run:
         output += data[: MOST_OUTPUT + 1 - len(output)]
 
     def _error(self, level: int, message: str) -> None:
-        text = quoted(message.encode("latin-1", "replace"), MOST_OUTPUT)
-        hidden = "" if level & EG.error_reporting else ", which error_reporting hides"
-        self._events.append(f"raises {error_name(level)}: {text}{hidden}")
+        text, is_reported = message.encode("latin-1", "replace"), bool(level & EG.error_reporting)
+        self._events.append(raises(error_name(level), text, is_reported))
 
     def _thrown(self, exception: ZendObject) -> None:
         self._events.append(f"throws {exception_summary(BuiltinEngine(), exception)}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import product
 from math import prod
 
@@ -42,29 +43,32 @@ def choices(facts: Facts, opcode: str) -> dict[int, dict[str, str]]:
     return {slot: dict(zip(rules, row, strict=True)) for slot, row in enumerate(rows, first)}
 
 
+def _sum(table: dict[int, dict[str, str]], terms: Iterable[object]) -> str:
+    rules = list(table[min(table)])
+    weights = [prod(len(_DIGITS[later]) for later in rules[n + 1 :]) for n in range(len(rules))]
+    pairs = zip(terms, weights, strict=True)
+    return " + ".join([str(min(table)), *(f"{t} * {w}" if w > 1 else str(t) for t, w in pairs)])
+
+
+def slot_sum(facts: Facts, opcode: str, slot: int) -> str:
+    """How an opline comes by a slot. Empty for an opcode that has only one."""
+    table = choices(facts, opcode)
+    if slot not in table:
+        return f"{slot}: the optimiser chose this one, from what it knows of the opline"
+    terms = _sum(table, [_DIGITS[rule].index(word) for rule, word in table[slot].items()])
+    words = ", ".join(f"{rule.lower()} {word}" for rule, word in table[slot].items())
+    return words and f"{terms} = {slot}  ({words})"
+
+
 def explain_choice(facts: Facts, opcode: str, handler: str | None, slot: int | None) -> str:
     """The text of `info handler`. `slot` is that of the current opline, if it is about that."""
     table = choices(facts, opcode)
-    first = min(table)
-    rules = list(table[first])
-    weights = [prod(len(_DIGITS[later]) for later in rules[n + 1 :]) for n in range(len(rules))]
-
-    def sum_of(terms: list[object]) -> str:
-        pairs = zip(terms, weights, strict=True)
-        return " + ".join([str(first), *(f"{t} * {w}" if w > 1 else str(t) for t, w in pairs)])
-
     marked = [slot] if slot is not None else slots_of(facts, handler or "")
     lines = [
         f"{handler or opcode}: opcode {facts.opcodes[opcode]}",
-        f"index = {sum_of([rule.lower() for rule in rules])}",
+        f"index = {_sum(table, map(str.lower, table[min(table)]))}",
+        *filter(None, (slot_sum(facts, opcode, index) for index in marked[:_MOST_SUMS])),
     ]
-    for index in marked[:_MOST_SUMS]:
-        if index not in table:
-            lines.append(f"{index}: the optimiser chose this one, from what it knows of the opline")
-        elif found := table[index]:
-            terms = sum_of([_DIGITS[rule].index(word) for rule, word in found.items()])
-            words = ", ".join(f"{rule.lower()} {word}" for rule, word in found.items())
-            lines.append(f"{terms} = {index}  ({words})")
     lines += ["", *_grid(facts, table, marked), ""]
     names = filter(None, (parse_handler(facts.handlers[index]) for index in table))
     own = next((name.opcode for name in names), opcode)

@@ -11,17 +11,26 @@ from zdbg.targets.native.values.functions import OpArray, methods, user_function
 from zdbg.targets.native.values.memory import Memory, Record
 from zdbg.targets.native.values.zvals import String, zvals
 
-_TABLES = "function_table", "class_table", "zend_constants"
+#: Each with the struct of its entries, and that struct's member for the name.
+_TABLES = {
+    "function": ("function_table", "zend_op_array", "function_name"),
+    "class": ("class_table", "zend_class_entry", "name"),
+    "constant": ("zend_constants", "zend_constant", "name"),
+}
 
 
-def declares_something(before: Memory, after: Memory) -> bool:
-    """Closures and anonymous classes are entered too, under names with a NUL in them."""
-    for table in _TABLES:
+def declared(before: Memory, after: Memory) -> Iterator[tuple[str, bytes]]:
+    """The kind and name of each. What has no name yet, or none at all, has a NUL in its key.
+
+    A class may come by its name through a change of key, so the earlier entries count too.
+    """
+    for kind, (table, struct, member) in _TABLES.items():
         old, new = (Array(memory, memory.executor.get(table)) for memory in (before, after))
-        added = (String(after, key).val for _, key, _ in new.pointers(old.used))
-        if any(b"\0" not in name for name in added):
-            return True
-    return False
+        start = 0 if kind == "class" else old.used
+        known = {key for _, key, _ in old.pointers(start)}
+        for _, key, pointer in new.pointers(start):
+            if key not in known and b"\0" not in String(after, key).val:
+                yield kind, String(after, Record(after, pointer, struct).get(member)).val
 
 
 def changes_statics(before: Memory, after: Memory) -> bool:

@@ -30,7 +30,7 @@ _LONGEST_PATH, _NAP_SECONDS = 4096, 0.02
 
 class Reader(Sandbox):
     def __init__(
-        self, original: Process, present: Process | None, write: Callable[[bytes], None]
+        self, original: Process, present: Process | None, write: Callable[[bytes, int], None]
     ) -> None:
         """With a run, and so a `present`, it stops at the first call that it must refuse."""
         super().__init__(original)
@@ -99,7 +99,9 @@ class Reader(Sandbox):
 
     def _use_stream(self, name: str, descriptor: int, arguments: Arguments) -> int | None:
         if name == "write":
-            self._write(self.tracee.memory.read(arguments[1], arguments[2]))
+            self._write(
+                self.tracee.memory.read(arguments[1], arguments[2]), self._streams[descriptor]
+            )
             return arguments[2]
         if name == "dup":
             other = min(set(range(_FIRST_OWN // 2, _FIRST_OWN)) - self._streams.keys())

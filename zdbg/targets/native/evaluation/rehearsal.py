@@ -112,7 +112,7 @@ class Rehearsal:
             self._has_called_changer
             or not writes.heap.is_in_use
             or bool(writes.written_pages(self._shared))
-            or declarations.declares_something(before, after)
+            or any(declarations.declared(before, after))
             or self.changes.exist()
             or declarations.changes_statics(before, after)
             or changes_libraries(writes, mappings)
@@ -161,7 +161,7 @@ def rehearsal(
     uses: FirstUses | None,
 ) -> Iterator[Rehearsal]:
     shared = [range(it.start, it.end) for it in sharing.writable(process.tracee)]
-    with Reader(process, present, output.write) as reader:
+    with Reader(process, present, lambda data, _: output.write(data)) as reader:
         guest = Guest(reader, facts, place, output.write)
         try:
             with attending(reader.interrupt, output.show_if_slow), guest.visiting():

@@ -7,7 +7,7 @@ import re
 from zdbg.debugger.views.data import Source
 from zdbg.php.structs import Member
 from zdbg.ui.workbench.highlighting import value_spans
-from zdbg.ui.workbench.styled_text import Line, fit, flow, restyle
+from zdbg.ui.workbench.styled_text import Line, fit, flow, prose, restyle, visible
 from zdbg.ui.workbench.widgets.code_pane import CodePane
 
 
@@ -18,11 +18,20 @@ class HandlerPane(CodePane):
     def prepare(self) -> None:
         snapshot = self.model.snapshot
         rows = flow([_local(member) for member in snapshot.locals], self.columns - 1)
-        most = self.room // 5 if self.model.has_engine_source else max(self.room - 2, 0)
+        has_source = self.model.has_engine_source
+        self.above = self._meaning(snapshot.engine)[: self.room // 3 if has_source else self.room]
+        most = self.room // 5 if has_source else max(self.room - len(self.above) - 2, 0)
         self.below = [
             restyle(fit([(" ", ""), *row], self.columns), "related") for row in rows[:most]
         ]
         self.follow(snapshot.engine)
+
+    def _meaning(self, source: Source | None) -> list[Line]:
+        if source is None or not source.meaning:
+            return []
+        rows = prose(source.meaning, self.columns - 2, "")
+        rows += ([(visible(operand), "muted")] for operand in source.operands)
+        return [fit([(" ", ""), *row], self.columns) for row in rows]
 
     def scroll_to_place(self, source: Source) -> None:
         """Puts the function's first line at the top, if the current line is then in view."""
@@ -53,6 +62,8 @@ class HandlerPane(CodePane):
         return name if self.columns > 50 else name.removeprefix("ZEND_").removesuffix("_HANDLER")
 
     def placeholder(self) -> str:
+        if self.source and self.source.meaning:
+            return "Its C source comes with this PHP's headers, which are not installed."
         if self.source or self.model.snapshot.opline:
             return "There is no source for this part of the engine."
         return "Click an opline to read its handler. `break ZEND_ECHO` stops in those of an opcode."

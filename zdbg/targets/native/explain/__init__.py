@@ -1,0 +1,1 @@
+"""Tries one opline of a real PHP in a sandbox, for `explain`."""
