@@ -92,10 +92,13 @@ class Reader(Sandbox):
         """Only the present has the script's descriptors. In the past they may have been others."""
         if not self._present or not (self._is_present or descriptor in self._streams):
             return None
-        path = b"/proc/%d/fd/%d\0" % (self._present.pid, self._streams.get(descriptor, descriptor))
-        place = self.tracee.registers.rsp - x86.RED_ZONE - len(path)
-        self.tracee.memory.write(place, path)
-        return self.tracee.system_call("stat", place, status)
+        path = b"/proc/%d/fd/%d" % (self._present.pid, self._streams.get(descriptor, descriptor))
+        return self.tracee.system_call("stat", self._placed(path), status)
+
+    def _placed(self, text: bytes) -> int:
+        address = self.tracee.registers.rsp - x86.RED_ZONE - len(text) - 1
+        self.tracee.memory.write(address, text + b"\0")
+        return address
 
     def _use_stream(self, name: str, descriptor: int, arguments: Arguments) -> int | None:
         if name == "write":
