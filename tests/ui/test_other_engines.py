@@ -1,6 +1,7 @@
 """The panes draw what they are sent, also by an engine that lacks what the built-in one has."""
 
 import pytest
+from phps import on_one_php
 
 from zdbg.debugger.views.data import Bucket, Picture, Source, Struct, Table
 from zdbg.php.structs import Member
@@ -40,6 +41,21 @@ async def test_an_engine_without_source(debugging, engine, variables):
             await user.pilot.resize_terminal(*size)
             await user.enter(*(f"layout {name}" for name in LAYOUTS), "focus handler")
             assert "There is no source" in user.sees("handler")
+
+
+@on_one_php
+@pytest.mark.parametrize("has_headers", [True, False])
+async def test_a_real_handler_is_told_in_words(debugging, has_headers):
+    def without_source(snapshot):
+        engine = snapshot.engine and snapshot.engine._replace(version=("", 0), lines=[])
+        return snapshot._replace(engine=engine)
+
+    async with debugging(SCRIPT) as user:
+        if not has_headers:
+            alter_snapshots(user, without_source)
+        await user.enter("b ZEND_FETCH_DIM_R", "r", "focus handler")
+        assert "Reads op1[op2]" in user.sees("handler")
+        assert "op1 is $a, a variable: IS_ARRAY [1, 2]" in user.sees("handler")
 
 
 async def test_an_opline_whose_handler_has_no_name(debugging):

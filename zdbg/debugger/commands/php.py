@@ -15,7 +15,7 @@ def php_command(session: Session, argument: str) -> None:
 
     Code that changes nothing leaves the run as it is, whatever it calls or prints. Code that
     changes a value, a setting or a file is a change to the run: in the past, it starts a new
-    future. Before `run` and after the end, nothing of it remains.
+    future, or on a real PHP is refused. Before `run` and after the end, nothing of it remains.
     """
     if not argument:
         raise DebuggerError("Argument required (PHP code to evaluate).")

@@ -53,11 +53,11 @@ class Arguments:
             if source:
                 self._copies[Array(self._memory, returned.value)] = Array(self._memory, source)
             told = [
-                f"{self._names.get(z, n)} = {php_text(z, ARGUMENT_WIDTH)}"
+                f"*{n} = {php_text(z, ARGUMENT_WIDTH)}"
                 for n, z in outputs.items()
                 if n != "rv" or returned.value == z.address
             ]
-            return told + self._returned(return_value(self._c, symbol.type.target, returned))
+            return self._returned(return_value(self._c, symbol.type.target, returned)) + told
 
         told = ", ".join(f"{n}={text}" for n, text in texts.items() if text)
         return told or "..." * bool(symbol.type.parameters), results

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from zdbg.php.explain.tracing import DEEPEST_CALL, MOST_CALLS, MOST_CALLS_IN_ONE, Call, Trace
@@ -47,6 +48,15 @@ class _Open(NamedTuple):
     is_open: bool
 
 
+@cache
+def _followed(image: elf.Image) -> dict[int, str]:
+    return {
+        address: name
+        for name, (address, _, kind) in image.symbols.items()
+        if kind != elf.VARIABLE and _ZEND_NAME(name) and not _BOOKKEEPING(name)
+    }
+
+
 class CallTracer:
     def __init__(
         self, focus: Focus, trace: Trace, names: dict[Zval, str], result: Zval | None, frame: Frame
@@ -56,11 +66,7 @@ class CallTracer:
         self._stack = [_Open(trace.handler, 0, None, True)]
         self._shown = self._counted = 0
         program = self._process.symbols.program
-        self._names = {
-            program.bias + address: name
-            for name, (address, _, kind) in program.image.symbols.items()
-            if kind != elf.VARIABLE and _ZEND_NAME(name) and not _BOOKKEEPING(name)
-        }
+        self._names = {program.bias + at: name for at, name in _followed(program.image).items()}
         self._name_builtin(frame)
         #: The breakpoints that are its own, and those that it has lifted inside a closed call.
         self._own: set[int] = set()

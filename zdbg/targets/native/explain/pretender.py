@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 
 from zdbg.php.explain.tracing import MOST_OUTPUT, Trace
 from zdbg.targets.native.evaluation.reader import Reader
 from zdbg.targets.native.process import syscalls
 from zdbg.targets.native.process.process import Process
+from zdbg.targets.native.process.recording import TIMESTAMP, Entry, signature
+from zdbg.targets.native.process.replay import Replay
 from zdbg.targets.native.process.syscalls import Arguments
 
 _WRITES = syscalls.numbers("write pwrite64 sendto")
@@ -21,6 +24,7 @@ _PRETENDED = "it acts on the world outside, or waits; that was only pretended"
 _INSIDE = syscalls.SHAPE_MEMORY | syscalls.numbers(
     "prctl futex rt_sigaction rt_sigprocmask sigaltstack setitimer"
 )
+_READS = syscalls.numbers("read pread64 lseek fstat newfstatat")
 _READ = syscalls.NUMBERS["read"]
 
 
@@ -28,6 +32,12 @@ class Pretender(Reader):
     def __init__(self, original: Process, trace: Trace) -> None:
         super().__init__(original, None, self._keep)
         self._trace = trace
+        #: In the past, the outside answers what it answered then, as long as it is asked the same.
+        self._log = _entries_ahead(original) if isinstance(original, Replay) else iter(())
+        #: Who has the script's files as they are once the log has ended.
+        self._owner = (
+            original.recording.present.pid if isinstance(original, Replay) else original.pid
+        )
 
     def _keep(self, data: bytes, descriptor: int) -> None:
         output = self._trace.output.setdefault(descriptor, bytearray())
@@ -35,8 +45,14 @@ class Pretender(Reader):
 
     def _answer(self, number: int, arguments: Arguments) -> int:
         is_printing = number in _WRITES and arguments[0] in (1, 2)
-        if number in _INSIDE or is_printing:
+        if number in _INSIDE:
             return super()._answer(number, arguments)
+        if (recalled := self._recall(number, arguments)) is not None and not is_printing:
+            return recalled
+        if is_printing:
+            return super()._answer(number, arguments)
+        if number in _READS and arguments[0] > 2 and arguments[0] not in self._own:
+            self._reopen(arguments[0])
         if number == _READ and not arguments[0]:
             self._caution("it reads standard input; none was taken, so it saw the end")
             return 0
@@ -54,6 +70,34 @@ class Pretender(Reader):
             self._caution("it asks the world outside, which may answer differently next time")
         return answer
 
+    def _recall(self, number: int, arguments: Arguments) -> int | None:
+        memory, entry = self.tracee.memory, next(self._log, None)
+        asked = number, signature(number, arguments, self.tracee.registers.rsp, memory)
+        if entry is None:
+            return None
+        if (entry.number, entry.signature) != asked:
+            self._log, self._owner = iter(()), 0
+            return None
+        for address, data in entry.stores:
+            memory.write(address, data)
+        return entry.result
+
+    def _reopen(self, descriptor: int) -> None:
+        """A file of the script's can be read without moving its place in it."""
+        path = f"/proc/{self._owner}/fd/{descriptor}"
+        if self._owner and os.path.isfile(path):
+            with open(path.replace("/fd/", "/fdinfo/")) as information:
+                position = int(information.readline().split()[1])
+            if (own := self._open(self._placed(path.encode()), os.O_RDONLY) or -1) >= 0:
+                self.tracee.system_call("lseek", own, position, os.SEEK_SET)
+                self._own.add(self.tracee.system_call("dup2", own, descriptor))
+
     def _caution(self, text: str) -> None:
         if text not in self._trace.cautions:
             self._trace.cautions.append(text)
+
+
+def _entries_ahead(replay: Replay) -> Iterator[Entry]:
+    recording = replay.recording
+    entries = (recording[index] for index in range(replay.position, recording.end))
+    return (it for it in entries if it.number not in _INSIDE and it.number != TIMESTAMP)
