@@ -1,12 +1,14 @@
 """A real PHP's values, read from its memory."""
 
+import random
 import struct
 
 import pytest
 from phps import opcache_options
-from targets.native.inspecting import at_echo
+from targets.native.inspecting import at_echo, script
 
-from zdbg.errors import DebuggerError
+from zdbg.errors import DebuggerError, MemoryFault
+from zdbg.php.disassembly import list_oplines
 from zdbg.php.engine import php_frames
 from zdbg.php.expressions.lookups import property_of
 from zdbg.php.heap import Heap
@@ -209,3 +211,34 @@ def test_notes_on_c_values(runs, php):
     assert note("zend_execute_data", it.frame) == "the frame of main.php"
     assert note("zend_op", it.frame.opline) == "ZEND_ECHO, line 1"
     assert note("zend_string", it.zval("a").value) is None
+
+
+class Damaged:
+    """A process with some of the words of its heap swapped, or its pages missing."""
+
+    def __init__(self, process, seed):
+        self.symbols, self.handlers, self.opline = process.symbols, process.handlers, process.opline
+        self._read, self._seed = process.read, seed
+
+    def read(self, address, size):
+        chance = random.Random(self._seed << 32 | address >> 12 & 0xFFFFF)
+        words = memoryview(bytearray(self._read(address, size))).cast("Q")
+        if chance.random() < 0.01:
+            raise MemoryFault(address)
+        for _ in range(4):
+            wrong = chance.choice([chance.choice(words), chance.getrandbits(64), 0, address])
+            words[chance.randrange(len(words))] = wrong
+        return words.tobytes()
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_damaged_heap_can_be_looked_at(runs, php, seed):
+    it = script(runs, php, "php7", opcache=False)
+    for count in range(100 + 37 * seed, 1000, 230):
+        assert it.go(count)
+        it.engine.look_at(Damaged(it.process, seed * 1000 + count))
+        assert Heap(it.engine, False).text(everything=True).startswith("Alive")
+        for frame in php_frames(it.engine):
+            for link in variables(it.engine, frame):
+                assert php_text(link.zval)
+            list_oplines(it.engine, frame.op_array)

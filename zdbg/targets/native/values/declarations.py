@@ -92,7 +92,8 @@ def _attributes(owner: View, title: str) -> Iterator[Link]:
     size = memory.layout["zend_attribute_arg"].size
     for _, _, pointer in table.pointers():
         attribute = Record(memory, pointer, "zend_attribute")
-        for address in span(memory, attribute.place("args"), attribute.get("argc"), size):
+        count = attribute.get("argc") if attribute.follow("name", String) else 0
+        for address in span(memory, attribute.place("args"), count, size):
             z = Record(memory, address, "zend_attribute_arg").inner("value", Zval)
             if z.type > IS_DOUBLE:
                 link = link_to("literal", f"argument of an attribute of {title}", z)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from zdbg.targets.native.values.arrays import Array
@@ -89,9 +90,9 @@ class OpArray(Function):
 
     @property
     @per_stop
-    def vars(self) -> list[String]:
+    def vars(self) -> Row[String]:
         names = self.memory.words(self.get("vars"), self._own("last_var"))
-        return [String(self.memory, name) for name in names]
+        return Row(names, lambda name: String(self.memory, name))
 
     @property
     def T(self) -> int:
@@ -145,7 +146,9 @@ class OpArray(Function):
         """Its closures and conditional functions. Before 8.1 they lie in the function table."""
         count = self._own("num_dynamic_func_defs")
         addresses = self.memory.words(self.get("dynamic_func_defs"), count) if count else []
-        return [OpArray(self.memory, address) for address in addresses]
+        file = self.get("filename")
+        own = takewhile(lambda at: Function(self.memory, at).get("filename") == file, addresses)
+        return [OpArray(self.memory, address) for address in own]
 
 
 @per_stop

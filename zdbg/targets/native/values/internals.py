@@ -25,8 +25,9 @@ def internals(value: Counted) -> Iterator[Link]:
                 yield link_to("literal", "operand", leaf)
     elif isinstance(value, Object):
         if value.ce.flagged("ce_flags", "ZEND_ACC_USE_GUARDS"):
-            size, table = value.memory.layout.zval_size, value.properties_table.addresses
-            yield from each("state", "guard", [Zval(value.memory, table.start + len(table) * size)])
+            offset = len(value.properties_table) * value.memory.layout.zval_size
+            guard = Zval(value.memory, value.place("properties_table") + offset)
+            yield from each("state", "guard", [guard])
         if value.laziness:
             yield from _lazy(value)
         if not _is_plain(Record(value.memory, value.get("handlers"), "zend_object_handlers")):

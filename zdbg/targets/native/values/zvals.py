@@ -81,7 +81,7 @@ def decode(memory: Memory, type: int, data: bytes, offset: int) -> Any:
 class Row(Sequence[T], Generic[T]):
     """The views of a C array, each made when it is asked for."""
 
-    def __init__(self, addresses: range, view: Callable[[int], T]) -> None:
+    def __init__(self, addresses: Sequence[int], view: Callable[[int], T]) -> None:
         self.addresses = addresses
         self._view = view
 
@@ -91,6 +91,9 @@ class Row(Sequence[T], Generic[T]):
     def __iter__(self) -> Iterator[T]:
         return map(self._view, self.addresses)
 
+    def index(self, value: Any, start: int = 0, stop: int | None = None) -> int:
+        return list(self).index(value, start, len(self) if stop is None else stop)
+
     @overload
     def __getitem__(self, index: int) -> T: ...
     @overload
@@ -98,8 +101,8 @@ class Row(Sequence[T], Generic[T]):
     def __getitem__(self, index: int | slice) -> T | Row[T]:
         if isinstance(index, slice):
             return Row(self.addresses[index], self._view)
-        # Past the end only in a struct that is gone, which is then all unreadable.
-        return self._view(self.addresses[index] if index < len(self.addresses) else 0)
+        # Only a damaged struct leads outside, and what it finds there is unreadable.
+        return self._view(self.addresses[index] if -len(self) <= index < len(self) else 0)
 
 
 def zvals(memory: Memory, start: int, count: int) -> Row[Zval]:
