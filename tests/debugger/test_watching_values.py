@@ -160,3 +160,9 @@ def test_a_misspelled_member_is_not_watched(tmp_path):
     typos = "watch $cart->linse", "watch Cart::$al", "watch Crat::$all"
     for said in debug(tmp_path, SHOP, "tb 9", "run", *typos)[2:]:
         assert said.startswith("There is no ")
+
+
+def test_a_watch_on_this_lets_a_search_backwards_end(tmp_path):
+    code = "<?php\nclass N { public $v; function f() {\n$this->v = 1;\n$this->v = 2;\necho 1; } }\n"
+    commands = ["break 5", "run", "watch $this", "reverse-continue"]
+    assert "Old value = N#1 {v: 2}" in debug(tmp_path, code + "(new N)->f();", *commands)[-1]

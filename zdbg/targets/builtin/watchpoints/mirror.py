@@ -53,7 +53,9 @@ class Mirror:
     def update(self, cell: Zval) -> bool:
         """Catches up with the value, which is now in `cell`. True if it differs."""
         if cell is not self._root.value:
-            self._root.value = cell
+            # Past the barrier: a look that counted as a write would ask for another, for ever.
+            object.__setattr__(self._root, "value", cell)
+            self._inbox.setdefault(self._root, set()).add("value")
         written = {
             node: self._first_written(node, fields)
             for node, fields in self._inbox.items()
