@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from benchmarks import debugging, xdebug
+from benchmarks import attaching, debugging, xdebug
 from benchmarks.measure import ZDBG, batch, best, heading, row, script
 
 _PARSER = "/usr/share/php/PhpParser"
@@ -66,6 +66,7 @@ def report(php: str, debug_build: str | None) -> None:
         row(name, f"{debugged:.2f} s", f"{alone:.2f} s", f"{debugged / alone:.2f}x", *peer)
     _conditions(ours, with_xdebug if loading else None, debug_build)
     _history(ours, call)
+    attaching.report(ours.plain)
 
 
 def _rate(seconds: Callable[[int], float], turns: int) -> float:

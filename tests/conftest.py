@@ -1,4 +1,5 @@
 import pytest
+from outside import standalone  # noqa: F401
 from phps import engine, one_php, php  # noqa: F401
 
 

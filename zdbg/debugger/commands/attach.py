@@ -25,6 +25,9 @@ def attach_command(session: Session, argument: str) -> None:
         raise DebuggerError("Argument required (process-id to attach).")
     if not (argument.isascii() and argument.isdigit() and len(argument) < 10):
         raise DebuggerError(f"Illegal process-id: {printable_text(argument)}.")
+    outside = session.target.outside
+    if outside and outside.is_live and session.state.pid == int(argument):
+        raise DebuggerError(f"Already attached to {outside.title}.")
     _look_at(session, Subject(int(argument)), f"attach {argument}")
 
 

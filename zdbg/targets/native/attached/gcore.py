@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import re
 import tempfile
@@ -68,10 +69,11 @@ def _write(process: Dumped, file: IO[bytes]) -> None:
         segment.pack(form.NOTES, 0, at, 0, len(notes), 0, 4),
     ]
     at = (at + len(notes) + PAGE - 1) & -PAGE
-    for (start, end, permissions, *_), size in kept.items():
+    for mapping, size in kept.items():
+        start, end, permissions, *_ = mapping
         flags = sum(4 >> bit for bit, letter in enumerate(permissions[:3]) if letter != "-")
         head.append(segment.pack(form.LOAD, flags, at, start, size, end - start, PAGE))
-        for offset in range(0, size, _CHUNK):
+        for offset in _used_chunks(process.pid, mapping, size):
             data = _read(process, start + offset, min(_CHUNK, size - offset))
             if not _ZEROS.startswith(data):  # those are left as holes
                 file.seek(at + offset)
@@ -90,13 +92,31 @@ def _kept_sizes(pid: int) -> Iterator[tuple[Mapping, int]]:
         line, _, details = entry.partition(b"\n")
         mapping = parse_mapping(line + b"\n")
         is_changed = re.search(rb"(?m)^(Anonymous|Swap|Private_Hugetlb): +[1-9]", details)
-        is_file = mapping.path.startswith("/") and not mapping.path.endswith(DELETED)
         if re.search(rb"(?m)^VmFlags:.* (dd|io|pf)\b", details) or mapping.path == "[vsyscall]":
             yield mapping, 0
-        elif is_changed or (not is_file and mapping.permissions.startswith("r")):
+        elif is_changed or mapping.path == "[vdso]" or mapping.path.endswith(DELETED):
             yield mapping, mapping.end - mapping.start
         else:
-            yield mapping, PAGE if is_file and not mapping.offset else 0
+            yield mapping, PAGE if mapping.path.startswith("/") and not mapping.offset else 0
+
+
+def _used_chunks(pid: int, mapping: Mapping, size: int) -> Iterator[int]:
+    """Reading shared memory allocates it, and most of opcache's is unused. Root can tell which."""
+    offsets = range(0, size, _CHUNK)
+    path = f"/proc/{pid}/map_files/{mapping.start:x}-{mapping.end:x}"
+    if not (size and mapping.permissions.endswith("s") and os.path.isfile(path)):
+        yield from offsets
+        return
+    with open(path, "rb", buffering=0) as shared:
+        for offset in offsets:
+            try:
+                used = shared.seek(mapping.offset + offset, os.SEEK_DATA) - mapping.offset
+            except OSError as error:
+                if error.errno == errno.ENXIO:
+                    return
+                raise
+            if used < offset + _CHUNK:
+                yield offset
 
 
 def _read(process: Dumped, start: int, size: int) -> bytes:

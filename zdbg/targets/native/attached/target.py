@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from contextlib import nullcontext
+import time
+from contextlib import nullcontext, suppress
 from os import WNOHANG
 from typing import Any, NoReturn, Self
 
+from zdbg.errors import DebuggerError
 from zdbg.targets.native.attached.control import AttachedProcess, AttachedRuns, NoWatchers
 from zdbg.targets.native.attached.inferior import Stopped
 from zdbg.targets.native.attached.live import Live
@@ -19,6 +21,7 @@ from zdbg.targets.outside import Subject
 from zdbg.targets.target import CompileError, User
 
 _HYBRID_VM, _FUNCTION_BYTES = 4, 64
+_RETRIES, _RETRY_SECONDS = 5, 0.05
 #: Opcache's memory is a shared mapping of no file. Only the JIT makes part of it executable.
 _SHARED = "/dev/zero", "/anon_hugepage"
 
@@ -45,11 +48,21 @@ class AttachedTarget(NativeLevels):
         self.runs = AttachedRuns(user, self._focus, inferior)
         try:
             self._focus.turn_to(inferior)
-            self._check()
+            self._check_patiently()
             self._prepare()
         except BaseException:
             inferior.close()
             raise
+
+    def _check_patiently(self) -> None:
+        """A running process may be starting, or moving a table just as that is read."""
+        for _ in range(_RETRIES * self.is_live):
+            with suppress(DebuggerError):
+                self._check()
+                return
+            time.sleep(_RETRY_SECONDS)
+            self._focus.moved()
+        self._check()
 
     def _check(self) -> None:
         """The handler table has no name, but a short function looks a slot up in it."""
@@ -72,7 +85,10 @@ class AttachedTarget(NativeLevels):
         """Where PHP code runs, or none, the C stack is wanted at once."""
         frame = self.engine.current_frame()
         if self.is_live and (frame is None or frame.runs_php):
-            function_start(self._inferior.symbols.program, 0)
+            symbols, mappings = self._inferior.symbols, self._inferior.files.mappings()
+            libc = (symbols.module_at(it.start) for it in mappings if "/libc." in it.path)
+            for module in filter(None, (symbols.program, next(libc, None))):
+                function_start(module, 0)
             self.c.symbols.learn()
 
     @property

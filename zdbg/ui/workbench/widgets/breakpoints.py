@@ -36,4 +36,6 @@ class BreakpointsPane(Pane):
         self.model.command(f"{'disable' if stop.enabled else 'enable'} {stop.number}")
 
     def placeholder(self) -> str:
+        if self.model.snapshot.outside:
+            return "None: zdbg only looks at this PHP."
         return "None. Click a line number, or type `break 5` or `watch $a`."
