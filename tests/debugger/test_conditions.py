@@ -25,6 +25,7 @@ FORMS = [
 ]
 
 
+@on_both_engines
 def test_an_expression_that_writes_is_refused_when_it_is_set(tmp_path):
     attempts = [form.format(text) for form in FORMS for text in WRITES]
     *refusals, listed, shown, end = debug(
@@ -44,12 +45,14 @@ def test_an_expression_that_writes_is_refused_when_it_is_set(tmp_path):
     assert end.startswith("012345\n")
 
 
+@on_both_engines
 def test_an_assignment_for_a_comparison_gets_a_hint_and_hides_nothing(tmp_path):
     refusal, _, _, value = debug(tmp_path, LOOP, "b 3 if $i = 3", "b 3 if $i == 4", "run", "php $i")
     assert "did you mean `==`?" in refusal
     assert value.strip() == "4"
 
 
+@on_both_engines
 def test_a_condition_may_count_and_call_what_only_reads(tmp_path):
     condition = "b 3 if zend_is_true(&$i) && ++$n == 3"
     assert debug(tmp_path, LOOP, "set $n = 0", condition, "run", "php $i")[-1].strip() == "3"

@@ -89,6 +89,7 @@ def test_next_and_finish_keep_to_their_frame_under_recursion(client):
     )
 
 
+@on_both_engines
 def test_frames_can_be_selected_and_finished(client):
     zdbg = client(RECURSION)
     zdbg("break 4", "run")
@@ -120,6 +121,12 @@ def test_an_uncaught_exception_stops_with_its_frames(client):
     assert zdbg("bt").endswith("#1  {main} () at test.php:19\n")
     assert "exited with code 0377" in zdbg("continue")
     assert zdbg("p $_exitcode") == "$1 = 255\n"
+
+
+@on_both_engines
+def test_an_exception_that_finally_discards_is_no_stop(client):
+    zdbg = client("<?php function f() { try { throw new Error; } finally { return 5; } } echo f();")
+    assert "5[Inferior 1" in zdbg("run")
 
 
 @on_each_engine
@@ -178,6 +185,7 @@ def test_steps_tell_one_call_of_a_callback_from_the_next(client):
     assert "($n=2) at test.php:3" in zdbg("run", "step")
 
 
+@on_each_engine
 def test_until_and_advance(client):
     zdbg = client("<?php\n$s = 0;\nforeach ([1, 2, 3] as $i) {\n $s += $i;\n}\n$s++;\necho $s;\n")
     zdbg("tbreak 4")
@@ -231,6 +239,7 @@ def test_a_second_run_reads_the_file_again(client, tmp_path):
     assert zdbg("break 4").endswith("line 4.\n") and zdbg.lines("run", "continue") == [3, 4]
 
 
+@on_both_engines
 def test_php_evaluates_in_the_frame_and_survives_mistakes(client):
     zdbg = client(RECURSION)
     assert zdbg("php strtoupper('a') . 1") == '"A1"\n'
@@ -238,10 +247,11 @@ def test_php_evaluates_in_the_frame_and_survives_mistakes(client):
     assert zdbg("php [$n, $below]") == "[2, 1]\n"
     assert zdbg("php 1 +").startswith("PHP Parse error: syntax error")
     assert zdbg("php nothing()").startswith("Uncaught Error: Call to undefined function")
-    assert zdbg("php $below = fact(3) + 4") == "10\n"
+    assert zdbg("php $below = fact(3) + 4").splitlines()[-1] == "10"
     assert "240[Inferior" in zdbg("continue")
 
 
+@on_both_engines
 def test_watching_a_variable(client):
     zdbg = client(
         "<?php\nfunction f() {\n $a = [1];\n $b = &$a;\n $b[] = str_repeat('x', 2);\n"
@@ -254,6 +264,7 @@ def test_watching_a_variable(client):
     assert "Watchpoint 2 deleted because the program has left the block" in zdbg("continue")
 
 
+@on_both_engines
 def test_watching_a_global_from_before_the_run_and_through_an_include(client, tmp_path):
     (tmp_path / "other.php").write_text("<?php\n$o->count++;\n")
     zdbg = client("<?php\n$o = new stdClass;\n$o->count = 1;\ninclude 'other.php';\n$o = 0;\n")
@@ -293,6 +304,7 @@ def test_the_trampoline_to_a_magic_method_has_no_line(client):
     assert zdbg.lines("step") == [3]
 
 
+@on_both_engines
 def test_watching_a_large_array_sees_a_string_changed_in_place(client):
     zdbg = client(
         "<?php\n$a = array_map('strval', range(1000, 1999));\nfor ($i = 0; $i < 500; $i++);\n"

@@ -33,6 +33,7 @@ def test_ctrl_c_stops_a_script_whatever_it_waits_for(client, wait):
         ["start", "php echo 'going'; while (true);"],
     ],
 )
+@on_both_engines
 def test_ctrl_c_ends_an_endless_command(client, lines):
     zdbg = client(ENDLESS)
     for line in ("define spin", *lines):
@@ -125,6 +126,7 @@ def test_the_death_of_the_keeper_ends_zdbg_with_a_message(client):
     assert zdbg.has_gone()
 
 
+@on_both_engines
 def test_ctrl_c_abandons_a_search_backwards(client):
     zdbg = running(client, "<?php\nfor ($i = 0; $i < 900000; $i++);\necho 'going';\nfor (;;);")
     zdbg.interrupt()

@@ -9,6 +9,8 @@ import termios
 from pathlib import Path
 
 import pytest
+import support
+from phps import on_both_engines
 from support import SAMPLES, ZDBG, write_script
 
 #: Makes the terminal the controlling one, as a shell's is, and then becomes zdbg.
@@ -25,7 +27,7 @@ class Terminal:
         self.modes = termios.tcgetattr(self.slave)
         python = Path(ZDBG[0]).with_name("python")
         self.process = subprocess.Popen(
-            [python, "-c", LOGIN, *ZDBG, "-nw", script],
+            [python, "-c", LOGIN, *ZDBG, *support.ENGINE, "-nw", script],
             stdin=self.slave,
             env={**os.environ, "TERM": "xterm", **variables},
         )
@@ -59,6 +61,7 @@ def terminal():
         os.close(one.slave)
 
 
+@on_both_engines
 def test_the_first_session_with_completion_and_history(terminal):
     zdbg = terminal(SAMPLES / "val.php")
     zdbg.type("b ZEND_ECHO_SPEC_CV\t", until=b"_HANDLER")
@@ -76,6 +79,7 @@ def test_the_first_session_with_completion_and_history(terminal):
     assert "$1 = 42" in again.type("\r")
 
 
+@on_both_engines
 def test_input_and_ctrl_c(terminal, tmp_path):
     zdbg = terminal(
         write_script(tmp_path, "<?php echo 'name?'; echo 'hi ' . fgets(STDIN); for (;;);")

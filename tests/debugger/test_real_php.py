@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from phps import on_each_php, on_one_php, opcache_options
+from phps import on_each_php, on_one_php, opcache_options, require_extensions, run_plain
 from support import debug, text, write_script, zdbg
 
 MODERN = """<?php
@@ -259,3 +259,35 @@ def test_code_from_the_command_line_and_from_eval(client):
     assert "twice ($n=4) at Command line code(1) : eval()'d code:2" in zdbg(f"run -r '{code}'")
     assert "Value returned is $1 = 8" in zdbg("finish")
     assert "Breakpoint 1, twice" in zdbg("continue", "rc")
+
+
+@on_one_php
+def test_a_file_in_a_phar_has_its_source(client, engine, tmp_path):
+    require_extensions(engine.php, "phar")
+    (tmp_path / "lib.php").write_text("<?php\nfunction f($x) {\n $y = $x;\n echo $y;\n}\n")
+    packing = "(new Phar('lib.phar'))->addFile('lib.php', 'src/inner.php');"
+    run_plain(engine.php, "-d", "phar.readonly=0", "-r", packing, cwd=tmp_path)
+    zdbg = client("<?php\nrequire 'phar://' . __DIR__ . '/lib.phar/src/inner.php';\nf(3);")
+    assert zdbg("break f", "run").endswith("lib.phar/src/inner.php:3\n3\t $y = $x;\n")
+    assert zdbg("break inner.php:4", "continue").endswith("4\t echo $y;\n")
+
+
+@on_each_php
+def test_breakpoints_among_many_files(client, tmp_path):
+    """A trait's method may be renamed elsewhere, and a closure outlives its file."""
+    files = {
+        "counts": "trait Counts { function count() {\n return 1; } }",
+        "base": "class Base { function size() {\n return 2; } }",
+        "cart": "class Cart extends Base { use Counts { count as tally; } }",
+        "closure": "return function () {\n return 3;\n};",
+    }
+    files |= {f"other{n}": f"class Other{n} {{ function size() {{}} }}" for n in range(30)}
+    for name, code in files.items():
+        (tmp_path / f"{name}.php").write_text(f"<?php {code}")
+    loading = "".join(f"${name} = require '{name}.php';" for name in files)
+    zdbg = client(f"<?php {loading}\n$cart = new Cart;\n$cart->tally(); $cart->size(); $closure();")
+    zdbg("break 2", "run", "break Cart::tally", "break Cart::size", "break closure.php:2")
+    places = ["counts.php:2", "base.php:2", "closure.php:2"]
+    assert all(f"at {place}\n" in zdbg("continue") for place in places)
+    assert "exited normally" in zdbg("continue")
+    assert all(f"at {place}\n" in zdbg("rc") for place in reversed(places))

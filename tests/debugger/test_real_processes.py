@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import support
-from phps import on_each_php, on_one_php, require_extensions, run_plain
+from phps import on_each_php, on_one_php, opcache_options, require_extensions, run_plain
 from support import ZDBG, debug, write_script
 
 SCRIPTS = {
@@ -175,3 +175,13 @@ def test_the_script_is_unharmed_by_the_death_of_a_replay(client):
     stop = zdbg("continue")
     assert "going on from the present" in stop and "Breakpoint 2, " in stop
     assert zdbg.lines("reverse-next") == [5] and "4[Inferior 1" in zdbg("delete", "continue")
+
+
+@on_one_php
+def test_a_file_that_opcache_has_not_read_again_is_listed_as_it_runs(client, engine, tmp_path):
+    (tmp_path / "lib.php").write_text("<?php\necho 'old';\n")
+    code = """<?php require 'lib.php';
+    file_put_contents('lib.php', "<?php\\necho 'new';\\n"); require 'lib.php';"""
+    zdbg = client(code, *opcache_options(engine.php), "-d", "opcache.validate_timestamps=0")
+    assert zdbg("break lib.php:2", "run", "continue").endswith("2\techo 'old';\n")
+    assert "old[Inferior 1" in zdbg("continue")

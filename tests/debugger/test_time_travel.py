@@ -58,6 +58,7 @@ def test_reverse_next_and_finish_at_the_engine_level(client):
     assert "\nZEND_ADD_SPEC_CV_CONST_HANDLER (" in zdbg("reverse-finish")
 
 
+@on_both_engines
 def test_reverse_continue_honours_breakpoints_and_their_conditions(client):
     zdbg = client("<?php\nfor ($i = 0; $i < 9000; $i++) {\n $s = 'a' . $i;\n}\n")
     zdbg("run", "break 3 if $i % 4000 == 1", "break concat_function if op2->value.lval == 77")
@@ -66,6 +67,7 @@ def test_reverse_continue_honours_breakpoints_and_their_conditions(client):
 
 
 @pytest.mark.parametrize("watched", ["$a", "$a.value.lval", "-l $a.value.lval"])
+@on_both_engines
 def test_a_watchpoint_finds_the_opline_that_last_changed_a_value(client, watched):
     zdbg = client(CALLS)
     zdbg("tbreak 9", "run", f"watch {watched}")
@@ -74,6 +76,7 @@ def test_a_watchpoint_finds_the_opline_that_last_changed_a_value(client, watched
     assert zdbg.lines("rc", "continue", "continue") == [6, 6, 8]
 
 
+@on_both_engines
 def test_watching_memory_that_is_made_during_the_search(client):
     zdbg = client(
         "<?php\nfor ($i = 0; $i < 500; $i++);\n$s = str_repeat('a', 3);\n$t = $s;\n"
@@ -83,6 +86,7 @@ def test_watching_memory_that_is_made_during_the_search(client):
     assert "Old value = 2\nNew value = 1\n{main} () at test.php:4" in zdbg("rc")
 
 
+@on_each_engine
 def test_a_replay_sees_the_same_outside_and_does_not_touch_it(client, tmp_path):
     (tmp_path / "data").write_text("first")
     zdbg = client(OUTSIDE)
@@ -173,6 +177,7 @@ def test_forward_back_and_forward_again_over_the_samples(traveller):
         check_round_trip(zdbg, script, max(STRETCH, 150), script.name)
 
 
+@on_both_engines
 def test_forward_back_and_forward_again_over_the_language_tests(traveller, tmp_path):
     cases = [case for case in phpt.collect("language") if len(case.options) == 2]
     zdbg = traveller(*cases[0].options)

@@ -12,6 +12,8 @@ import termios
 import time
 
 import pytest
+import support
+from phps import on_both_engines
 from support import SAMPLES, ZDBG, write_script
 
 
@@ -21,7 +23,7 @@ class Terminal:
         fcntl.ioctl(self.ours, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
         self.modes, self.written = termios.tcgetattr(self.theirs), b""
         self.process = subprocess.Popen(
-            [*ZDBG, "-nx", *(arguments or [SAMPLES / "val.php"])],
+            [*ZDBG, "-nx", *support.ENGINE, *(arguments or [SAMPLES / "val.php"])],
             stdin=self.theirs,
             stdout=self.theirs,
             stderr=stderr or self.theirs,
@@ -61,6 +63,7 @@ def test_the_screen_is_painted_again_after_a_suspension():
 
 
 @pytest.mark.parametrize("front_end", [[], ["-nw"], ["-batch"]])
+@on_both_engines
 def test_ctrl_z_suspends_the_script_too(tmp_path, front_end):
     ticks = tmp_path / "ticks"
     ticks.touch()

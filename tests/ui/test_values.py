@@ -3,6 +3,7 @@
 import random
 import re
 
+from phps import on_both_engines, on_each_engine
 from support import SAMPLES
 
 from zdbg.debugger.views.data import Box, Field
@@ -30,14 +31,16 @@ def line_with(text, word):
     return next(line for line in text.split("\n") if word in line)
 
 
-async def test_sharing_and_separation(debugging):
+@on_each_engine
+async def test_sharing_and_separation(debugging, engine):
     async with debugging(SHARING) as user:
         await user.enter("b 4", "r", "n")
         assert (row(user, "$a").changed, row(user, "$b").changed) == (False, True)
         assert re.search(r"≡ \$b +1→2 →0x", line_with(user.sees("variables"), "▸ $a"))
         picture = user.sees("value")
-        assert "shared by $a, $b" in picture and "[-8]→3→1→0" in picture
-        assert "2 ░░░ hole" in picture and "│ 07 │ 1c 00 00 │" in picture
+        assert "shared by $a, $b" in picture and "2 ░░░ hole" in picture
+        assert ("[-16]→3→1 " if engine.php else "[-8]→3→1→0") in picture
+        assert f"│ 07 │ {'03' if engine.php else '1c'} 00 00 │" in picture
         await user.enter("p/x $b.value.lval")
         assert f"= {row(user, '$b').pointer:#x}" in user.sees("cmd")
         await user.enter("n")
@@ -59,6 +62,7 @@ async def test_an_element_of_a_copy_lies_in_its_bucket(debugging):
         assert f"{row(user, '[7]').address:#x}" in user.sees("cmd")
 
 
+@on_both_engines
 async def test_statics_are_roots(debugging):
     code = """<?php
 class Registry { public static $items = []; }
@@ -73,6 +77,7 @@ echo 1;"""
         assert "statics" in heap and "stdClass#1" in heap and "GC buffer" not in heap
 
 
+@on_both_engines
 async def test_the_stack_names_a_required_file(debugging, tmp_path):
     (tmp_path / "lib.php").write_text("<?php\necho 1;")
     async with debugging('<?php\nrequire "lib.php";') as user:
@@ -80,6 +85,7 @@ async def test_the_stack_names_a_required_file(debugging, tmp_path):
         assert 'require("lib.php")' in user.sees("stack")
 
 
+@on_both_engines
 async def test_large_values_open_a_page_at_a_time(debugging):
     code = '<?php\n$a = range(1, 5000);\n$s = str_repeat("x", 1 << 20);\necho 1;'
     async with debugging(code) as user:
@@ -94,6 +100,7 @@ async def test_large_values_open_a_page_at_a_time(debugging):
         assert [row.label for row in user.model.snapshot.rows] == ["$a", "$s"]
 
 
+@on_each_engine
 async def test_the_panes_follow_the_frame(debugging, tmp_path):
     (tmp_path / "lib.php").write_text("<?php\nfunction f($x) {\n    return $x + 1;\n}")
     async with debugging('<?php\nrequire "lib.php";\n$y = 2;\necho $y * 3 + f($y);') as user:
@@ -105,6 +112,7 @@ async def test_the_panes_follow_the_frame(debugging, tmp_path):
         assert [(r.label[0], r.text) for r in user.model.snapshot.rows] == [("$", "2"), ("T", "6")]
 
 
+@on_both_engines
 async def test_a_display_is_shown_without_running_it_again(debugging):
     async with debugging("<?php\n$a = 1;\n$a = 2;\n$a = 3;") as user:
         await user.enter("start", "set $n = 0", "display $n++", "display $a", "focus displays", "n")

@@ -1,6 +1,8 @@
 """The workbench as a user drives it: the console, the keys, the mouse and the window."""
 
 import pytest
+import support
+from phps import on_both_engines
 from rich.cells import cell_len
 from support import SAMPLES
 
@@ -36,6 +38,7 @@ async def test_the_first_session(size):
         assert "▶ ECHO $a" in user.sees("asm")
 
 
+@on_both_engines
 async def test_every_layout_fills_every_window_exactly(debugging):
     async with debugging('<?php\n$a = ["k" => new stdClass];\n$b = &$a;\necho 1;') as user:
         await user.enter("b 4", "display $a", "r")
@@ -92,8 +95,9 @@ async def test_keys_and_clicks():
         assert "src" in user.model.panes and user.screen.palette.style("").bgcolor.triplet.red > 200
 
 
-async def test_going_back_shows_the_past_in_every_pane():
-    async with workbench(VAL) as user:
+@on_both_engines
+async def test_going_back_shows_the_past_in_every_pane(engine):
+    async with workbench(*support.ENGINE, VAL) as user:
         await user.press("f5")
         assert "10Hello World" in user.sees("output") and "ENDED" in user.screen.status.text
         await click(user, user.screen.timeline, user.screen.timeline.track[0], 0)
@@ -105,9 +109,10 @@ async def test_going_back_shows_the_past_in_every_pane():
         await user.press("f4", "f8")
         assert "opline 2 of 5" in user.screen.timeline.text
         await user.enter("set var $a.value.lval = 77", "c")
-        assert user.sees("output").split("\n")[1] == " 77Hello World"
+        assert user.sees("output").split("\n")[1] == f" {10 if engine.php else 77}Hello World"
 
 
+@on_both_engines
 async def test_a_flood_can_be_interrupted_and_typing_waits(debugging):
     async with debugging('<?php\nfor ($i = 0;; $i++) echo "line $i\\n";', (80, 24)) as user:
         user.screen.paste("r\np 40 + 2\n")
@@ -118,6 +123,7 @@ async def test_a_flood_can_be_interrupted_and_typing_waits(debugging):
         assert "$1 = 42" in user.sees("cmd") and "line " in user.sees("output")
 
 
+@on_both_engines
 async def test_the_script_reads_what_is_typed(debugging):
     async with debugging("<?php\nwhile ($l = fgets(STDIN)) echo strtoupper($l);") as user:
         await user.enter("r", "abc")
@@ -126,6 +132,7 @@ async def test_the_script_reads_what_is_typed(debugging):
         assert user.model.snapshot.status == "exited" and "NEXT" not in user.sees("output")
 
 
+@on_both_engines
 async def test_awkward_text_is_shown_as_text(debugging):
     code = b'<?php\n$a = "[/b]\x1b[31m\xff' + '中文\u202e";\t// 注释\necho $a;\n$b = 1;'.encode()
     async with debugging(code, name="[b]中\x1b.php") as user:
@@ -149,6 +156,7 @@ async def test_without_a_script_the_samples_are_offered():
         assert user.model.snapshot.php.name == "val.php" and user.screen.layout_name == "cmd"
 
 
+@on_both_engines
 async def test_a_script_that_does_not_compile(debugging):
     async with debugging("<?php\n$a = ;") as user:
         assert "syntax error" in user.sees("asm") and "$a = ;" in user.sees("src")

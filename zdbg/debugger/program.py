@@ -20,6 +20,8 @@ from zdbg.targets.target import CompileError, Target
 
 T = TypeVar("T")
 
+_ARCHIVE = "phar://"
+
 
 class Program:
     def __init__(self, state: State, target: Target) -> None:
@@ -70,18 +72,22 @@ class Program:
         is_read = path in self._read and self._target.process is not None
         version = self._read[path] if is_read else self._version(path)
         if path not in self._lines or self._lines[path][0] != version:
-            source = version if isinstance(version, bytes) else content_of(path)
+            read = self._target.source.archived if path.startswith(_ARCHIVE) else content_of
+            source = version if isinstance(version, bytes) else read(path)
             self._lines[path] = version, split_lines(source)
         return self._lines[path][1]
 
     def _version(self, path: str) -> object:
         """Changes when the source does. For code that is in no file, it is the source."""
         code = self._state.php.code
+        if path.startswith(_ARCHIVE):
+            return self._state.pid
         return os.fsencode(code) if path == COMMAND_LINE_CODE and code else _stamp(path)
 
     def find_file(self, name: str) -> str | None:
         """The real path of a file that has been loaded, or that lies near the script."""
-        known = [*filter(None, [self.path]), *self._read]
+        archived = (unit.path for unit in self.units() if unit.path.startswith(_ARCHIVE))
+        known = [*filter(None, [self.path]), *self._read, *archived]
         if loaded := next((path for path in known if names_file(name, path)), None):
             return loaded
         folders = (self.folder, "")

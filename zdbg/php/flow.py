@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import lru_cache, partial
 from itertools import dropwhile, groupby, takewhile
 
-from zdbg.php.code import Frame, OpArray, Opline
+from zdbg.php.code import Frame, OpArray, Opline, TryCatch
 from zdbg.php.engine import Engine, php_frames
 from zdbg.php.values import Object, Zval, is_a
 
@@ -128,13 +128,26 @@ def returned_value(engine: Engine, frame: Frame) -> Zval | None:
 
 
 def will_be_caught(engine: Engine, exception: Object) -> bool:
-    """Whether the script has a catch block or a handler waiting for what is being thrown."""
+    """Whether a catch block, a handler or a finally block that returns waits for it."""
     return engine.has_exception_handler() or any(
-        is_a(exception.ce, ce.name.val if (ce := engine.find_class(name)) else name)
+        _catches(engine, frame, block, exception) or _discards(engine, frame, block)
         for frame in php_frames(engine)
         for block in frame.op_array.try_catch_array
-        if block.try_op <= engine.current_opline(frame).index < block.catch_op
+    )
+
+
+def _catches(engine: Engine, frame: Frame, block: TryCatch, exception: Object) -> bool:
+    """A name may be an alias."""
+    return block.try_op <= engine.current_opline(frame).index < block.catch_op and any(
+        is_a(exception.ce, ce.name.val if (ce := engine.find_class(name)) else name)
         for name in engine.caught_classes(frame.op_array, block.catch_op)
+    )
+
+
+def _discards(engine: Engine, frame: Frame, block: TryCatch) -> bool:
+    return block.try_op <= engine.current_opline(frame).index < block.finally_op and any(
+        opline.name == "ZEND_DISCARD_EXCEPTION"
+        for opline in frame.op_array.opcodes[block.finally_op : block.finally_end]
     )
 
 

@@ -61,6 +61,9 @@ class EngineSource(Protocol):
 
     def lines(self, path: str) -> list[str]: ...
 
+    def archived(self, path: str) -> bytes:
+        """A script inside a phar, which only the engine can open. Empty if it cannot."""
+
     @property
     def language(self) -> str: ...
 
@@ -71,7 +74,7 @@ class EngineSource(Protocol):
 
 def names_file(name: str, path: str) -> bool:
     """Whether a name that the user gave is the end of a path."""
-    return f"/{path}".endswith(f"/{os.path.normpath(name)}")
+    return name == path or f"/{path}".endswith(f"/{os.path.normpath(name)}")
 
 
 def builtin_symbol(name: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import partial
 
 from zdbg.cview.examine import examine
@@ -37,10 +38,21 @@ def _shown(session: Session, display: Display) -> Shown:
     evaluate = partial(_evaluate, session, display)
     try:
         may_write = _MAY_WRITE.search(display.format.expression)
-        text, note = session.target.look_ahead(evaluate) if may_write else evaluate()
+        text, note = _without_effect(session, evaluate) if may_write else evaluate()
     except DebuggerError as error:
         return entry(error.message, "error")
     return entry(text[:_LONG_TEXT], "value", note[:_LONG_TEXT])
+
+
+def _without_effect(session: Session, evaluate: Callable[[], tuple[str, str]]) -> tuple[str, str]:
+    """A display may count with a convenience variable, which only a stop should change."""
+    history = session.value_history
+    kept = history.variables
+    history.variables = {name: value.copy() for name, value in kept.items()}
+    try:
+        return session.target.look_ahead(evaluate)
+    finally:
+        history.variables = kept
 
 
 def _evaluate(session: Session, display: Display) -> tuple[str, str]:

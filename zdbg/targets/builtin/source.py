@@ -93,6 +93,9 @@ class BuiltinSource:
     def files(self) -> Iterable[str]:
         return source_files()
 
+    def archived(self, path: str) -> bytes:
+        return b""
+
     def lines(self, path: str) -> list[str]:
         return source_lines(path)
 

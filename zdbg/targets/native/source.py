@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
@@ -90,6 +91,15 @@ class NativeSource:
 
     def files(self) -> Iterable[str]:
         return []
+
+    def archived(self, path: str) -> bytes:
+        import subprocess
+
+        php = self._php
+        quiet = "-d", "display_errors=0", "-d", "xdebug.mode=off"
+        command = [php.path, *php.options, *quiet, "-r", "readfile($argv[1]);", path]
+        environment = {**os.environ, **php.environment}
+        return subprocess.run(command, env=environment, input=b"", capture_output=True).stdout
 
     def lines(self, path: str) -> list[str]:
         return _lines(path) if path else []
