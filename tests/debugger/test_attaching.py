@@ -81,7 +81,7 @@ def test_it_shows_frames_values_code_and_the_c_view(php, standalone, tmp_path):
     assert "13\tfunction unused()" in shown[9]
     assert re.search(r"\n=> 0x\w+ +\d+ +8  DO_[IF]CALL", shown[11])
     assert "CALL_SPEC_RETVAL_USED_HANDLER: opcode" in shown[12]
-    assert " in zif_fgets (" in shown[14] and " in php_execute_script (" in shown[14]
+    assert " in zif_fgets (" in shown[14] and " in zend_execute (" in shown[14]
     assert shown[15] == f"[Inferior 1 (process {worker.pid}) detached]\n"
     assert "built-in engine" in shown[16]
     assert finishes(worker)

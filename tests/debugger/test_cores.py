@@ -74,7 +74,7 @@ def gdb(*words):
 @needs_gdb
 def test_gdb_opens_it(one_php, core):
     done = gdb("-ex", "bt", one_php.path, core)
-    assert " in php_execute_script " in done.stdout and "may not match" not in done.stderr
+    assert " in zend_execute " in done.stdout and "may not match" not in done.stderr
 
 
 @needs_gdb
