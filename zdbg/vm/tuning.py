@@ -65,6 +65,7 @@ from zdbg.vm.values.buckets import zend_hash_real_init, zend_hash_real_init_ex, 
 from zdbg.vm.values.hash import (
     zend_hash_add,
     zend_hash_add_new,
+    zend_hash_append,
     zend_hash_del,
     zend_hash_index_add_new,
     zend_hash_index_del,
@@ -137,6 +138,7 @@ CALLED: list[Callable[..., Any]] = [
     assign,
     to_zval,
     zend_array_dup,
+    zend_hash_append,
     zend_hash_add,
     zend_hash_add_new,
     zend_hash_index_add_new,
@@ -165,7 +167,7 @@ CALLED: list[Callable[..., Any]] = [
 
 #: Fast code has shortcuts past these, so a breakpoint on one keeps the engine exact.
 BYPASSED = """
-    compare_function zend_verify_arg_type instanceof_function call_method zend_hash_func
+    compare_function zend_verify_arg_type instanceof_function call_method zend_string_hash
     zend_std_read_property zend_std_write_property zend_assign_to_variable zend_get_property_offset
     zend_hash_rehash zend_parse_parameters lex_scan zendlex zend_ast_destroy zend_eval_const_expr
 """

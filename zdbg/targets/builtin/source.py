@@ -122,10 +122,10 @@ def _functions_named(name: str, note: Callable[[str], object]) -> list[EngineFun
     if handlers := _handlers_of(name):
         return handlers
     if found := behind_macro(name):
-        note(f"in C that is a macro, which calls {found.name}")
+        note(f"in C its symbol is {found.name}")
     elif parse_handler(name) and (found := find_function(re.sub(_LATER_SUFFIXES, "", name))):
         note(f"that name is from PHP 7.1 or later; in 7.0 the handler is {found.name}")
-    elif found := find_function(builtin_symbol(name)):
+    elif found := find_function(builtin_symbol(name)) or behind_macro(builtin_symbol(name)):
         note(f"{name} is built in; in the engine it is {found.name}")
     elif name in c_names() or f"_{name}" in c_names():
         note("PHP 7.0.12 has it, but zdbg's engine does without; `--php` debugs a real PHP")

@@ -60,7 +60,10 @@ from zdbg.vm.runtime.operations.bitwise import (
     shift_right_function,
 )
 from zdbg.vm.runtime.operations.concat import concat_function
-from zdbg.vm.runtime.operations.dimensions import fetch_for_write, zend_fetch_dimension_address
+from zdbg.vm.runtime.operations.dimensions import (
+    fetch_for_write,
+    zend_fetch_dimension_address_RW,
+)
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.separation import SEPARATE_ZVAL_NOREF
@@ -131,7 +134,7 @@ def _assign_op_element(binary_op: BinaryOp) -> int:
 
 def _fetch_for_update(container: Zval, dim: Zval | None, dim_type: int) -> Zval | None:
     found = new_zval()
-    zend_fetch_dimension_address(found, container, dim, dim_type, BP_VAR_RW)
+    zend_fetch_dimension_address_RW(found, container, dim, dim_type)
     return found.value
 
 

@@ -54,13 +54,15 @@ from zdbg.vm.runtime.operations.assignment import zend_assign_to_variable
 from zdbg.vm.runtime.operations.conversions import zval_get_long
 from zdbg.vm.runtime.operations.dimensions import (
     become_array,
+    fetch_dimension,
     fetch_for_write,
     is_string_key,
     offset_key,
     string_offset,
     zend_assign_to_string_offset,
-    zend_fetch_dimension_address,
     zend_fetch_dimension_address_read,
+    zend_fetch_dimension_address_read_IS,
+    zend_fetch_dimension_address_read_R,
 )
 from zdbg.vm.runtime.operations.numeric import parse_number
 from zdbg.vm.specialiser.definitions import handler
@@ -86,7 +88,7 @@ def ZEND_FETCH_DIM_R_HANDLER(execute_data: ExecuteData) -> int:
     """Reads `op1[op2]`. The result shares the element's value."""
     container = GET(OP1)
     dim = GET(OP2)
-    zend_fetch_dimension_address_read(RESULT(), container, dim, OP2.kind, BP_VAR_R)
+    zend_fetch_dimension_address_read_R(RESULT(), container, dim, OP2.kind)
     FREE(OP2)
     FREE(OP1)
     return NEXT_OPCODE()
@@ -97,7 +99,7 @@ def ZEND_FETCH_DIM_IS_HANDLER(execute_data: ExecuteData) -> int:
     """Reads `op1[op2]` without a notice, for `isset` or `??`."""
     container = GET_UNDEF(OP1)
     dim = GET(OP2)
-    zend_fetch_dimension_address_read(RESULT(), container, dim, OP2.kind, BP_VAR_IS)
+    zend_fetch_dimension_address_read_IS(RESULT(), container, dim, OP2.kind)
     FREE(OP2)
     FREE(OP1)
     return NEXT_OPCODE()
@@ -120,7 +122,7 @@ def fetch_element(type: int) -> int:
     if container is None:
         return THROW(_NOT_AN_ARRAY)
     dim = GET_DIM(OP2)
-    zend_fetch_dimension_address(RESULT(), container, dim, OP2.kind, type)
+    fetch_dimension(RESULT(), container, dim, OP2.kind, type)
     FREE(OP2)
     free_container()
     return NEXT_OPCODE()
@@ -162,8 +164,13 @@ def ZEND_FETCH_LIST_HANDLER(execute_data: ExecuteData) -> int:
     container = GET_DEREF(OP1)
     if container.type == IS_STRING:
         ZVAL_NULL(RESULT())
-    else:
-        zend_fetch_dimension_address_read(RESULT(), container, OP2.literal, IS_CONST, BP_VAR_R)
+        return NEXT_OPCODE()
+    if container.type == IS_ARRAY:
+        value = zend_hash_index_find(container.value, OP2.literal.value)
+        if value is not None:
+            ZVAL_COPY(RESULT(), value)
+            return NEXT_OPCODE()
+    zend_fetch_dimension_address_read(RESULT(), container, OP2.literal, IS_CONST, BP_VAR_R)
     return NEXT_OPCODE()
 
 

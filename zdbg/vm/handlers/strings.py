@@ -38,9 +38,9 @@ from zdbg.vm.values.native import store, to_zval
 from zdbg.vm.values.string import (
     ZSTR_VIEW,
     ZendString,
+    new_string,
     zend_string_copy,
     zend_string_extend,
-    zend_string_init,
     zend_string_release,
 )
 from zdbg.vm.values.zval import (
@@ -93,7 +93,7 @@ def joined(left: ZendString, right: ZendString) -> ZendString:
         return zend_string_copy(right)
     if OP2.kind != IS_CONST and not right.val:
         return zend_string_copy(left)
-    return zend_string_init(left.val + right.val)
+    return new_string(left.val + right.val)
 
 
 @macro
@@ -103,7 +103,7 @@ def take_string(op: Operand) -> ZendString:
     if var.type == IS_STRING:
         return var.value if op.kind & IS_TMP_VAR else zend_string_copy(var.value)
     if var.type == IS_LONG:
-        return zend_string_init(b"%d" % var.value)
+        return new_string(b"%d" % var.value)
     string = zval_get_string(DEFINED(op, var))
     FREE(op)
     return string

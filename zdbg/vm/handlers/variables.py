@@ -72,12 +72,12 @@ from zdbg.vm.values.hash import (
 from zdbg.vm.values.separation import zend_array_dup
 from zdbg.vm.values.string import ZendString, zend_string_release
 from zdbg.vm.values.zval import (
+    Z_UNSET,
     ZVAL_COPY,
     ZVAL_DEREF,
     ZVAL_NULL,
     ZVAL_UNREF,
     Zval,
-    i_zval_ptr_dtor,
     new_zval,
 )
 
@@ -221,7 +221,7 @@ def ZEND_UNSET_VAR_HANDLER(execute_data: ExecuteData) -> int:
         var = EX_VAR(OP1)
         garbage = new_zval(var.type, var.value)
         var.type = IS_UNDEF
-        i_zval_ptr_dtor(garbage)
+        Z_UNSET(garbage)
         return NEXT_OPCODE()
     name = zval_get_string(GET(OP1))
     if OP2.kind == IS_UNUSED:

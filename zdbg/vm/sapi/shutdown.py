@@ -15,9 +15,10 @@ from zdbg.vm.runtime.objects.creation import (
 from zdbg.vm.runtime.objects.late_destructors import release_remaining_values
 from zdbg.vm.runtime.reporting.output_buffers import php_output_end_all
 from zdbg.vm.upcalls import Bailout
-from zdbg.vm.values.hash import zend_hash_del, zend_hash_key_del, zend_hash_key_find
+from zdbg.vm.values.hash import (
+    zend_hash_reverse_apply,
+)
 from zdbg.vm.values.resource import regular_list
-from zdbg.vm.values.string import ZendString
 
 
 class zend_try:
@@ -87,10 +88,5 @@ def shutdown_destructors() -> None:
 def _unset_sole_holders() -> bool:
     table = EG.symbol_table
     count = table.count
-    for key in reversed([key for key, _ in table.items()]):
-        cell = zend_hash_key_find(table, key)
-        if cell is not None and cell.type == IS_OBJECT and cell.value.refcount == 1:
-            zend_hash_key_del(table, key)
-            if isinstance(key, ZendString):
-                zend_hash_del(table, key)  # after `exit`, the bucket that led to the variable
+    zend_hash_reverse_apply(table, lambda cell: cell.type == IS_OBJECT and cell.value.refcount == 1)
     return table.count != count

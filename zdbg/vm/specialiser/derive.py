@@ -70,6 +70,9 @@ def _insert_probes(block: list[ast.stmt], lines: set[int]) -> None:
         ):
             lines.remove(line)
             probe = place(ast.parse(f"_probe({line})").body[0], line)
-            block.insert(block.index(statement), probe)
+            if isinstance(statement, ast.While) and isinstance(statement.test, ast.Constant):
+                statement.body.insert(0, probe)  # as a label in C, it is passed on every turn
+            else:
+                block.insert(block.index(statement), probe)
         for part in nested:
             _insert_probes(part, lines)

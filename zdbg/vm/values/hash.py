@@ -7,6 +7,7 @@ A function that stores `pData` moves its value in, and counts nothing but the ke
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from zdbg.vm.annotations import zend_ulong
@@ -189,13 +190,25 @@ def zend_hash_add_or_update_i(ht: HashTable, key: ZendString, pData: Zval, flag:
                 return None
             _overwrite(target, pData)
             return target
+    return _add_string_key(ht, key, pData)
+
+
+def zend_hash_append(ht: HashTable, key: ZendString, zv: Zval) -> Zval:
+    """Adds to a table that the engine builds, and whose keys are known to differ."""
+    return _add_string_key(ht, key, zv)
+
+
+@macro
+def _add_string_key(ht: ZendArray, key: ZendString, pData: Zval) -> Zval:
     if ht.keys is None:
         if ht.data_address:
             zend_hash_packed_to_hash(ht)
         else:
             zend_hash_real_init_ex(ht, False)
     key.refcount += 1
-    zend_string_hash_val(key)
+    if build.exact and not key.hashed:
+        zend_string_hash_val(key)
+    key.hashed = True
     cell = new_zval(pData.type, pData.value)
     _append_bucket(ht, key, key.val, cell)
     return cell
@@ -298,13 +311,39 @@ def zend_hash_del(ht: HashTable, key: ZendString) -> bool:
     cell = find_bytes(ht, key.val)
     if cell is None:
         return False
+    _delete_string_key(ht, key, cell)
+    return True
+
+
+def _zend_hash_del_el(ht: ZendArray, key: Key, cell: Zval) -> None:
+    """Deletes an element that has been found already."""
+    if isinstance(key, ZendString):
+        _delete_string_key(ht, key, cell)
+    else:
+        if ht.index is not None:
+            del ht.index[key]
+        _zend_hash_del_el_ex(ht, cell)
+
+
+@macro
+def _delete_string_key(ht: ZendArray, key: ZendString, cell: Zval) -> None:
     assert ht.index is not None and ht.keys is not None
     del ht.index[key.val]
     stored_key = ht.keys[cell.u2]
     assert isinstance(stored_key, ZendString)
     zend_string_release(stored_key)
     _zend_hash_del_el_ex(ht, cell)
-    return True
+
+
+def zend_hash_reverse_apply(ht: HashTable, is_doomed: Callable[[Zval], bool]) -> None:
+    """Deletes some of the elements, the last first. A variable behind IS_INDIRECT is unset."""
+    for key in reversed([key for key, _ in ht.items()]):
+        cell = ht.find(key if isinstance(key, int) else key.val)
+        if cell is not None and is_doomed(cell.indirect or cell):
+            if cell.indirect:
+                zend_hash_key_del(ht, key)
+            if ht.find(key if isinstance(key, int) else key.val) is cell:
+                _zend_hash_del_el(ht, key, cell)
 
 
 def zend_hash_del_ind(ht: HashTable, key: ZendString) -> bool:

@@ -223,11 +223,15 @@ interned_strings: dict[bytes, ZendString] = {}
 
 def intern(val: bytes) -> ZendString:
     """The one interned string with these bytes. Nobody needs to release it."""
-    return interned_strings.get(val) or zend_new_interned_string(new_string(val))
+    return interned_strings.get(val) or _intern_in_place(new_string(val))
 
 
 def zend_new_interned_string(string: ZendString) -> ZendString:
     """Takes over `string`, and interns it in place unless its like is interned already."""
+    return _intern_in_place(string)
+
+
+def _intern_in_place(string: ZendString) -> ZendString:
     known = interned_strings.setdefault(string.val, string)
     if known is string:
         zend_string_hash_val(string)

@@ -251,6 +251,24 @@ def Z_RELEASE(z: Zval) -> None:
 
 @inline
 def gc_check_possible_root(z: Zval) -> None:
+    """An array or an object that lives on may be held by nothing but a cycle."""
+    _note_root(z)
+
+
+@macro
+def Z_UNSET(z: Zval) -> None:
+    """As i_zval_ptr_dtor, where C has it written out."""
+    if z.type > IS_DOUBLE:
+        counted = z.value
+        counted.refcount -= 1
+        if not counted.refcount:
+            rc_dtor(counted)
+        elif z.type != IS_STRING:
+            _note_root(z)
+
+
+@macro
+def _note_root(z: Zval) -> None:
     held = ZVAL_DEREF(z)
     if IS_ARRAY <= held.type <= IS_OBJECT and not held.value.gc_info:
         gc_possible_root(held.value)

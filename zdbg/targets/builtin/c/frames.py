@@ -15,6 +15,7 @@ from zdbg.targets.builtin.c.values import from_python, to_python
 from zdbg.targets.builtin.symbols.functions import (
     VM_FOLDER,
     EngineFunction,
+    behind_macro,
     defined_at,
     find_function,
 )
@@ -150,7 +151,7 @@ def each_c_frame(frame: FrameType | None, show_macro: bool = False) -> Iterator[
         code, caller = frame.f_code, frame.f_back
         found = None
         if code.co_filename == _WRAPPER:
-            symbol = find_function(code.co_name)
+            symbol = find_function(code.co_name) or behind_macro(code.co_name)
             found = symbol and EngineFrame(frame, symbol, frame)
         elif code.co_filename == _FUSED:
             found = None if parse_handler(callee) else _fused_frame(frame)

@@ -126,7 +126,7 @@ class EngineFunction:
         if self.name.startswith("zim_"):
             from zdbg.vm.stdlib.builtin import builtin_body
 
-            return builtin_body(self.name)
+            return builtin_body(self.python_name)
         module = "zdbg." + self.file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
         __import__(module)
         function = vars(sys.modules[module])[self.python_name]

@@ -79,7 +79,8 @@ def _renamed() -> dict[str, str]:
 def symbol_for(python_name: str) -> str | None:
     """A function may be written under the name of the macro by which C calls it."""
     if python_name.startswith(("zif_", "zim_")) or re.search("_HANDLER$|_SPEC", python_name):
-        return python_name
+        name = python_name.replace("zim_ErrorException_", "zim_error_exception_")
+        return name.replace("zim_Exception_", "zim_exception_")
     names = _renamed().get(python_name), python_name, f"_{python_name}"
     return next((name for name in names if name in c_names()), None)
 

@@ -21,7 +21,7 @@ from zdbg.vm.syntax.kinds import (
 from zdbg.vm.syntax.nodes import Ast, AstDecl, AstZval
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.string import ZendString
-from zdbg.vm.values.zval import Zval, zval_ptr_dtor_nogc
+from zdbg.vm.values.zval import Z_RELEASE, Zval
 
 CALL_KINDS = {ZEND_AST_CALL, ZEND_AST_METHOD_CALL, ZEND_AST_STATIC_CALL}
 WRITABLE_KINDS = {ZEND_AST_VAR, ZEND_AST_DIM, ZEND_AST_PROP, ZEND_AST_STATIC_PROP}
@@ -64,7 +64,7 @@ def zend_ast_destroy(ast: Ast) -> None:
     """Drops a tree. The values of a part that is folded away go with those of the whole."""
     if ast is CG.ast:
         for value in compiling.file.ast_arena:
-            zval_ptr_dtor_nogc(value)
+            Z_RELEASE(value)
 
 
 def descendants(root: Ast) -> list[Ast]:

@@ -10,7 +10,7 @@ from zdbg.vm.syntax.nodes import Ast
 from zdbg.vm.values.hash import numeric_key
 from zdbg.vm.values.native import Native, assign, to_zval
 from zdbg.vm.values.string import intern, zend_string_release
-from zdbg.vm.values.zval import Zval, new_zval, zval_ptr_dtor_nogc
+from zdbg.vm.values.zval import Z_RELEASE, Zval, new_zval
 
 
 class Znode:
@@ -70,7 +70,7 @@ def zend_handle_numeric_op(node: Znode) -> Znode:
 
 def release_constant(node: Znode) -> None:
     if node.op_type == IS_CONST:
-        zval_ptr_dtor_nogc(node.constant)
+        Z_RELEASE(node.constant)
 
 
 def take_string(node: Znode) -> bytes:

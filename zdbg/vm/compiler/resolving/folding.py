@@ -45,10 +45,16 @@ from zdbg.vm.syntax.kinds import (
 from zdbg.vm.syntax.nodes import Ast, AstZval, zend_ast_create_ex
 from zdbg.vm.syntax.tokens import T_CLASS_C, T_CONST
 from zdbg.vm.values.array import Key, array_init
-from zdbg.vm.values.hash import symtable_key, zend_hash_key_find, zend_symtable_update
-from zdbg.vm.values.native import array_append, array_set, to_zval
+from zdbg.vm.values.hash import (
+    symtable_key,
+    zend_hash_index_update,
+    zend_hash_key_find,
+    zend_hash_next_index_insert,
+    zend_symtable_update,
+)
+from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.string import EMPTY_STRING
-from zdbg.vm.values.zval import Zval
+from zdbg.vm.values.zval import Z_RELEASE, Zval
 
 #: The opcode that gives `a > b` and `a >= b` once the operands are swapped.
 SWAPPED_COMPARISONS = {
@@ -168,9 +174,10 @@ def zend_try_ct_eval_array(ast: Ast) -> Zval | None:
     for element in ast.child:
         value_ast, key_ast = element.child
         if key_ast is None:
-            array_append(array, value_ast.val)
+            if zend_hash_next_index_insert(array, value := to_zval(value_ast.val)) is None:
+                Z_RELEASE(value)
         elif isinstance(key := _array_key(key_ast.val), int):
-            array_set(array, key, value_ast.val)
+            zend_hash_index_update(array, key, to_zval(value_ast.val))
         else:
             zend_symtable_update(array, key, to_zval(value_ast.val))
     if compiling.file.shared_names:

@@ -74,6 +74,11 @@ def zend_throw_exception(class_name: str, message: str, code: int = 0) -> None:
     upcalls.throw(class_name, message, code)
 
 
+def zend_throw_exception_ex(class_name: str, message: str) -> None:
+    """As zend_throw_exception, where C formats the message first."""
+    zend_throw_exception(class_name, message)
+
+
 def zend_throw_error(message: str, class_name: str = "Error") -> None:
     """Throws an Error. Where nothing could catch it, as in the compiler, it is a fatal error."""
     if EG.current_execute_data is None or CG.in_compilation:

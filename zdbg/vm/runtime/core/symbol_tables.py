@@ -5,7 +5,13 @@ from __future__ import annotations
 from zdbg.vm.constants import IS_INDIRECT, IS_UNDEF
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import ZendArray, zend_new_array
-from zdbg.vm.values.hash import zend_hash_add_new, zend_hash_del, zend_hash_find
+from zdbg.vm.values.hash import (
+    zend_hash_add_new,
+    zend_hash_append,
+    zend_hash_del,
+    zend_hash_find,
+    zend_hash_find_bucket,
+)
 from zdbg.vm.values.zval import ZVAL_COPY_VALUE, new_zval
 
 
@@ -30,7 +36,7 @@ def zend_detach_symbol_table(execute_data: ExecuteData) -> None:
     for name, slot in zip(execute_data.op_array.vars, execute_data.slots, strict=False):
         if slot.type == IS_UNDEF:
             zend_hash_del(table, name)
-        elif (cell := zend_hash_find(table, name)) is None:
+        elif (cell := zend_hash_find_bucket(table, name)) is None:
             zend_hash_add_new(table, name, slot)
         else:
             ZVAL_COPY_VALUE(cell, slot)
@@ -43,5 +49,5 @@ def zend_rebuild_symbol_table(execute_data: ExecuteData) -> ZendArray:
         names = execute_data.op_array.vars
         table = execute_data.symbol_table = zend_new_array(len(names))
         for name, slot in zip(names, execute_data.slots, strict=False):
-            zend_hash_add_new(table, name, new_zval(IS_INDIRECT, slot))
+            zend_hash_append(table, name, new_zval(IS_INDIRECT, slot))
     return execute_data.symbol_table

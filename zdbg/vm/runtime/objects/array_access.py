@@ -6,7 +6,6 @@ from zdbg.vm.constants import BP_VAR_IS
 from zdbg.vm.globals import EG
 from zdbg.vm.macro import macro
 from zdbg.vm.runtime.core.errors import zend_throw_error
-from zdbg.vm.runtime.core.instanceof import instance_of
 from zdbg.vm.runtime.execution.calls import call_method
 from zdbg.vm.runtime.objects.accessors import discard, take_truth
 from zdbg.vm.specialiser.hot import hot
@@ -17,7 +16,7 @@ from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_COPY_VALUE, ZVAL_DEREF, Zval, zv
 @macro
 def _hold_offset(zobj: ZendObject, offset: Zval | None) -> Zval | None:
     """The offset as an argument that the caller owns. None if the object is no ArrayAccess."""
-    if not instance_of(zobj.ce, "ArrayAccess"):
+    if EG.class_table.get(b"arrayaccess") not in zobj.ce.interfaces:
         zend_throw_error(f"Cannot use object of type {zobj.ce.name} as array")
         return None
     argument = Zval()

@@ -67,7 +67,9 @@ def gc_mark_roots() -> None:
 @hot
 def gc_mark_grey(ref: Refcounted) -> None:
     """Greys a value and all that it leads to, and takes away the counts that they hold."""
-    while colour_of(ref) != GC_GREY:
+    while True:
+        if colour_of(ref) == GC_GREY:
+            break
         paint(ref, GC_GREY)
         children = children_of(ref)
         if not children:
@@ -88,7 +90,9 @@ def gc_scan_roots() -> None:
 @hot
 def gc_scan(ref: Refcounted) -> None:
     """Whitens the grey values that have no count left, and saves those that have."""
-    while colour_of(ref) == GC_GREY:
+    while True:
+        if colour_of(ref) != GC_GREY:
+            break
         if ref.refcount > 0:
             gc_scan_black(ref)
             break

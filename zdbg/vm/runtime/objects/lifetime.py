@@ -6,6 +6,7 @@ from zdbg.vm.constants import (
     E_CORE_ERROR,
     E_WARNING,
     IS_INDIRECT,
+    IS_OBJECT,
     IS_UNDEF,
     ZEND_ACC_PRIVATE,
     ZEND_ACC_PUBLIC,
@@ -25,12 +26,15 @@ from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.structures.function import Function
 from zdbg.vm.values.array import ZendArray, zend_hash_destroy, zend_new_array
 from zdbg.vm.values.buckets import zend_hash_extend, zend_hash_real_init
-from zdbg.vm.values.hash import zend_hash_add_new, zend_hash_find, zend_hash_key_update
+from zdbg.vm.values.hash import (
+    find_bytes,
+    zend_hash_append,
+    zend_hash_key_update,
+)
 from zdbg.vm.values.native import to_element
 from zdbg.vm.values.object import ZendObject
 from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import (
-    OBJ_RELEASE,
     ZVAL_COPY_VALUE,
     i_zval_ptr_dtor,
     new_zval,
@@ -53,7 +57,7 @@ def zend_objects_destroy_object(object: ZendObject) -> None:
     discard(call_method(object, destructor))
     if old_exception is not None:
         _chain_or_restore(old_exception)
-    OBJ_RELEASE(object)
+    zval_ptr_dtor(new_zval(IS_OBJECT, object))
 
 
 def _chain_or_restore(old_exception: ZendObject) -> None:
@@ -100,7 +104,7 @@ def zend_objects_clone_members(new_object: ZendObject, old_object: ZendObject) -
     if not new_object.properties_table:
         new_object.properties_table = [new_zval() for _ in old_object.properties_table]
     for new, old in zip(new_object.properties_table, old_object.properties_table, strict=True):
-        zval_ptr_dtor(new)
+        i_zval_ptr_dtor(new)
         ZVAL_COPY_VALUE(new, old)
         zval_add_ref(new)
     clone, properties = old_object.ce.clone, old_object.properties
@@ -113,7 +117,7 @@ def zend_objects_clone_members(new_object: ZendObject, old_object: ZendObject) -
     if clone is not None:
         new_object.refcount += 1
         discard(call_method(new_object, clone))
-        OBJ_RELEASE(new_object)
+        zval_ptr_dtor(new_zval(IS_OBJECT, new_object))
 
 
 def _clone_properties(new_object: ZendObject, old_object: ZendObject, source: ZendArray) -> None:
@@ -129,7 +133,7 @@ def _clone_properties(new_object: ZendObject, old_object: ZendObject, source: Ze
         key = source.key_at(position)
         if cell.type == IS_INDIRECT:
             assert isinstance(key, ZendString)
-            if zend_hash_find(target, key) is None:
-                zend_hash_add_new(target, key, new_zval(IS_INDIRECT, new_slots[cell.value]))
+            if find_bytes(target, key.val) is None:
+                zend_hash_append(target, key, new_zval(IS_INDIRECT, new_slots[cell.value]))
         elif cell.type != IS_UNDEF:
             zend_hash_key_update(target, key, to_element(cell))

@@ -56,6 +56,7 @@ from zdbg.vm.values.array import ZendArray, zend_new_array
 from zdbg.vm.values.hash import (
     find_bytes,
     zend_hash_add_new,
+    zend_hash_append,
     zend_hash_del_ind,
     zend_hash_key_find,
     zend_hash_update,
@@ -96,7 +97,7 @@ def rebuild_object_properties(zobj: ZendObject) -> ZendArray:
         if not info.flags & ZEND_ACC_STATIC and find_bytes(table, info.name.val) is None:
             slot = zobj.properties_table[info.slot]
             table.has_empty_indirect |= slot.type == IS_UNDEF
-            zend_hash_add_new(table, info.name, new_zval(IS_INDIRECT, slot))
+            zend_hash_append(table, info.name, new_zval(IS_INDIRECT, slot))
     return table
 
 
@@ -140,7 +141,10 @@ def _find_property_to_write(zobj: ZendObject, name: ZendString, slot: int) -> Zv
 def _create_property(zobj: ZendObject, name: ZendString, slot: int, value: Zval) -> Zval:
     Z_TRY_ADDREF(value)
     if slot == DYNAMIC_PROPERTY:
-        return zend_hash_update(properties_of(zobj), name, value)
+        table = properties_of(zobj)
+        if find_bytes(table, name.val) is None:
+            return zend_hash_add_new(table, name, value)
+        return zend_hash_update(table, name, value)
     ZVAL_COPY_VALUE(zobj.properties_table[slot], value)
     return zobj.properties_table[slot]
 

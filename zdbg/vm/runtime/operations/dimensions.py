@@ -27,7 +27,7 @@ from zdbg.vm.constants import (
     IS_UNUSED,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import inline, macro
 from zdbg.vm.runtime.core.errors import zend_error, zend_throw_error
 from zdbg.vm.runtime.operations.assignment import ZVAL_INDIRECT, is_empty_container
 from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_long
@@ -152,6 +152,39 @@ def zend_fetch_dimension_address(
         _fetch_from_non_array(result, container, dim, type)
 
 
+@inline
+def zend_fetch_dimension_address_W(
+    result: Zval, container: Zval, dim: Zval | None, dim_type: int
+) -> None:
+    zend_fetch_dimension_address(result, container, dim, dim_type, BP_VAR_W)
+
+
+@inline
+def zend_fetch_dimension_address_RW(
+    result: Zval, container: Zval, dim: Zval | None, dim_type: int
+) -> None:
+    zend_fetch_dimension_address(result, container, dim, dim_type, BP_VAR_RW)
+
+
+@inline
+def zend_fetch_dimension_address_UNSET(
+    result: Zval, container: Zval, dim: Zval | None, dim_type: int
+) -> None:
+    zend_fetch_dimension_address(result, container, dim, dim_type, BP_VAR_UNSET)
+
+
+@macro
+def fetch_dimension(
+    result: Zval, container: Zval, dim: Zval | None, dim_type: int, type: int
+) -> None:
+    if type == BP_VAR_W:
+        zend_fetch_dimension_address_W(result, container, dim, dim_type)
+    elif type == BP_VAR_RW:
+        zend_fetch_dimension_address_RW(result, container, dim, dim_type)
+    else:
+        zend_fetch_dimension_address_UNSET(result, container, dim, dim_type)
+
+
 def _fetch_from_non_array(result: Zval, container: Zval, dim: Zval | None, type: int) -> None:
     if container.type == IS_OBJECT:
         _fetch_overloaded(result, container, dim, type)
@@ -212,6 +245,20 @@ def zend_fetch_dimension_address_read(
             ZVAL_COPY(result, cell)
     else:
         ZVAL_NULL(result)
+
+
+@inline
+def zend_fetch_dimension_address_read_R(
+    result: Zval, container: Zval, dim: Zval, dim_type: int
+) -> None:
+    zend_fetch_dimension_address_read(result, container, dim, dim_type, BP_VAR_R)
+
+
+@inline
+def zend_fetch_dimension_address_read_IS(
+    result: Zval, container: Zval, dim: Zval, dim_type: int
+) -> None:
+    zend_fetch_dimension_address_read(result, container, dim, dim_type, BP_VAR_IS)
 
 
 # Strings

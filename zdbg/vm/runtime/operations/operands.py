@@ -5,7 +5,11 @@ from __future__ import annotations
 from zdbg.vm.constants import E_ERROR, FAILURE, IS_DOUBLE, IS_LONG, IS_REFERENCE, IS_UNDEF
 from zdbg.vm.globals import CG, EG
 from zdbg.vm.macro import macro
-from zdbg.vm.runtime.core.errors import zend_error_noreturn, zend_throw_error
+from zdbg.vm.runtime.core.errors import (
+    zend_error_noreturn,
+    zend_throw_error,
+    zend_throw_exception_ex,
+)
 from zdbg.vm.runtime.operations.conversions import (
     convert_scalar_to_number,
     convert_to_null,
@@ -48,6 +52,6 @@ def arithmetic_error(result: Zval, class_name: str, message: str) -> int:
     """Throws, unless the compiler is folding constants: nothing could catch it then."""
     if EG.current_execute_data is None or CG.in_compilation:
         zend_error_noreturn(E_ERROR, message)
-    zend_throw_error(message, class_name)
+    zend_throw_exception_ex(class_name, message)
     result.type = IS_UNDEF
     return FAILURE

@@ -120,7 +120,7 @@ def new_handler(c_name: str, signature: Signature) -> FunctionType:
         return handler
 
     def code() -> CodeType:
-        has_parameters = signature.parameters or signature.variadic
+        has_parameters = signature.parameters or (signature.variadic and signature.variadic.name)
         exact = bool(build.exact and has_parameters and c_name[4:] not in _FAST_ZPP.split())
         source = wrapper_source(signature, exact)
         return _compile(source, "<builtin>").replace(co_name=c_name, co_qualname=c_name)

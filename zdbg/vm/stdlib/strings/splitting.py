@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from zdbg.vm.constants import IS_ARRAY, IS_STRING, ZEND_LONG_MAX
+from zdbg.vm.macro import build
 from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_string
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.stdlib.builtin import (
@@ -11,9 +12,10 @@ from zdbg.vm.stdlib.builtin import (
     builtin,
 )
 from zdbg.vm.stdlib.strings.common import byte_class, empty_string, php_charmask, require_string
-from zdbg.vm.values.array import ZendArray, array_init
+from zdbg.vm.values.array import ZendArray, array_init, make_empty
 from zdbg.vm.values.buckets import zend_hash_refill
-from zdbg.vm.values.heap import heap
+from zdbg.vm.values.hash import zend_hash_next_index_insert_new
+from zdbg.vm.values.heap import Scratch, heap
 from zdbg.vm.values.native import array_set, new_list
 from zdbg.vm.values.string import ZendString, zend_string_copy, zend_string_init
 from zdbg.vm.values.zval import Zval, new_zval
@@ -47,7 +49,19 @@ def zif_explode(separator: bytes, str: ZendString, limit: int = ZEND_LONG_MAX) -
     parts = val.split(separator, max(limit - 1, 0))
     if len(parts) == 1:
         return new_list([zend_string_copy(str) if val else empty_string()])
-    return string_list(parts)
+    return php_explode(parts) if build.exact else string_list(parts)
+
+
+def php_explode(parts: list[bytes]) -> ZendArray:
+    """As `string_list`, but the array goes through each size as the parts arrive."""
+    array = string_list(parts)
+    cells, address = array.data, array.data_address
+    make_empty(array, 0)
+    with Scratch():
+        for cell in cells:
+            zend_hash_next_index_insert_new(array, cell)
+    array.data, array.data_address = cells, address
+    return array
 
 
 @builtin
