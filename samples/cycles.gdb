@@ -17,11 +17,23 @@ advance 23
 info heap
 
 # So an array or object that loses a holder and lives on is noted in the root buffer. When the
-# buffer's 10,000 places are full, or on request, the collector takes away the counts that come
-# from inside. What is left with none is garbage.
+# buffer's 10,000 places are full, or on request, the collector tries a deletion in three phases.
 stepi
 explain
 
-next
+# gc_mark_grey has painted grey all that the roots lead to, and has taken away the counts that
+# come from inside. This object is left with none.
+tbreak gc_scan
+continue
+print ref->gc
+
+# gc_scan has painted it white. Had it kept a count, gc_scan_black would have given back the counts
+# of all that it holds. Now the white values are gathered, and then freed.
+tbreak gc_collect_white
+continue
+print ref->gc
+
+tbreak cycles.php:24
+continue
 info heap
 continue

@@ -29,7 +29,15 @@ CLAIMS = {
     ],
     "closures": ["$total: 0 -> &0", "refcount 2\n", "$step = 1\n", "refcount 3\n"],
     "generators": ["the frame of countdown()", "zend_generator_resume", "= 1\n", "*) 0x0"],
-    "cycles": ["runs Node::__destruct()", "[cycle]", "free: 2 objects", "0, freed", "No garbage"],
+    "cycles": [
+        "runs Node::__destruct()",
+        "[cycle]",
+        "free: 2 objects",
+        "gc_scan (",
+        "refcount = 0",
+        "0, freed",
+        "No garbage",
+    ],
 }
 
 

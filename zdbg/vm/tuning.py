@@ -11,7 +11,6 @@ from typing import Any
 from zdbg.vm.handlers.foreach import next_element
 from zdbg.vm.handlers.returning import zend_leave_helper_SPEC
 from zdbg.vm.handlers.variables import bind_global, zend_get_target_symbol_table
-from zdbg.vm.macro import INLINE
 from zdbg.vm.runtime.core.frames import free_variable, zend_vm_stack_free_extra_args
 from zdbg.vm.runtime.core.op_arrays import destroy_op_array
 from zdbg.vm.runtime.core.symbol_tables import zend_rebuild_symbol_table
@@ -20,7 +19,7 @@ from zdbg.vm.runtime.execution.calls import zend_call_function
 from zdbg.vm.runtime.execution.class_lookup import fetch_relative_class, zend_fetch_class
 from zdbg.vm.runtime.execution.closures import zend_create_closure
 from zdbg.vm.runtime.execution.generators import zend_generator_close, zend_generator_create_zval
-from zdbg.vm.runtime.objects.creation import create_std_object
+from zdbg.vm.runtime.objects.creation import create_std_object, object_init_ex
 from zdbg.vm.runtime.objects.lifetime import zend_object_std_dtor
 from zdbg.vm.runtime.operations.arithmetic import (
     add_function,
@@ -60,15 +59,17 @@ from zdbg.vm.runtime.operations.operands import long_operands
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.specialiser.routing import router
 from zdbg.vm.structures.frame import VmStack
-from zdbg.vm.values.array import release_elements, zend_array_destroy
+from zdbg.vm.values.array import array_init, release_elements, zend_array_destroy, zend_hash_init
 from zdbg.vm.values.buckets import zend_hash_real_init, zend_hash_real_init_ex, zend_hash_refill
 from zdbg.vm.values.hash import (
     zend_hash_add,
     zend_hash_add_new,
     zend_hash_append,
     zend_hash_del,
+    zend_hash_find,
     zend_hash_index_add_new,
     zend_hash_index_del,
+    zend_hash_index_find,
     zend_hash_index_update,
     zend_hash_key_find,
     zend_hash_next_index_insert_new,
@@ -79,8 +80,14 @@ from zdbg.vm.values.native import array_append, assign, new_list, store, to_elem
 from zdbg.vm.values.object import zend_object_std_init, zend_objects_store_del
 from zdbg.vm.values.roots import gc_remove_from_buffer
 from zdbg.vm.values.separation import zend_array_dup
-from zdbg.vm.values.string import ZendString, zend_string_extend
-from zdbg.vm.values.zval import Reference
+from zdbg.vm.values.string import (
+    ZendString,
+    zend_string_alloc,
+    zend_string_extend,
+    zend_string_init,
+    zend_string_release,
+)
+from zdbg.vm.values.zval import Reference, zval_ptr_dtor, zval_ptr_dtor_nogc
 
 #: Fused code has these inlined, and keeps only the paths that it takes.
 INLINED: list[Callable[..., Any]] = [
@@ -162,6 +169,17 @@ CALLED: list[Callable[..., Any]] = [
     next_element,
     bind_global,
     zend_rebuild_symbol_table,
+    # Inline functions, for those of their callers that are not hot themselves.
+    zval_ptr_dtor,
+    zval_ptr_dtor_nogc,
+    zend_string_alloc,
+    zend_string_init,
+    zend_string_release,
+    zend_hash_find,
+    zend_hash_index_find,
+    zend_hash_init,
+    array_init,
+    object_init_ex,
 ]
 
 
@@ -172,7 +190,7 @@ BYPASSED = """
     zend_hash_rehash zend_parse_parameters lex_scan zendlex zend_ast_destroy zend_eval_const_expr
 """
 
-for _function in dict.fromkeys(INLINED + CALLED + INLINE):
+for _function in INLINED + CALLED:
     hot(_function)
 router.inlined = INLINED
 router.bypassed.update(BYPASSED.split())

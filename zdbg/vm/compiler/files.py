@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 # The modules that are imported and not used fill the tables in `dispatch`.
 from zdbg.vm.compiler.calls import call_sites  # noqa: F401
 from zdbg.vm.compiler.core.context import FileContext, OpArrayContext, compiling
@@ -23,7 +25,6 @@ from zdbg.vm.compiler.expressions import (  # noqa: F401
     operations,
     variables,
 )
-from zdbg.vm.compiler.scanning import scan_exactly
 from zdbg.vm.compiler.second_pass import pass_two
 from zdbg.vm.compiler.statements import (  # noqa: F401
     bindings,
@@ -47,6 +48,7 @@ from zdbg.vm.syntax.errors import PhpSyntaxError
 from zdbg.vm.syntax.lexer import Lexer
 from zdbg.vm.syntax.nodes import Ast
 from zdbg.vm.syntax.parser import parse
+from zdbg.vm.syntax.spelling import Token
 from zdbg.vm.values.string import ZendString, zend_string_copy, zend_string_init
 from zdbg.vm.values.zval import new_zval
 
@@ -139,7 +141,7 @@ def zendparse(file: FileContext, type: int) -> tuple[Ast, int] | None:
             short_tags=CG.short_tags,
             warn=_warn,
             after_error=CG.parse_error,
-            read=scan_exactly if build.exact else Lexer.tokens,
+            read=_scan_exactly if build.exact else Lexer.tokens,
         )
     except PhpSyntaxError as error:
         CG.zend_lineno = error.lineno
@@ -150,6 +152,12 @@ def zendparse(file: FileContext, type: int) -> tuple[Ast, int] | None:
             compile_error(error.message)
         zend_throw_exception("ParseError", error.message)
         return None
+
+
+def _scan_exactly(lexer: Lexer) -> Iterator[Token]:
+    from zdbg.vm.compiler.scanning import scan_exactly  # only a debugger needs it
+
+    return scan_exactly(lexer)
 
 
 def _warn(level: int, message: str, lineno: int) -> None:

@@ -14,7 +14,6 @@ from zdbg.vm.runtime.execution.callables import resolve_callable
 from zdbg.vm.runtime.execution.executor import execute_ex
 from zdbg.vm.runtime.execution.generators import zend_generator_create_zval
 from zdbg.vm.runtime.objects.creation import object_init_ex
-from zdbg.vm.runtime.objects.gc import zend_gc_collect_cycles
 from zdbg.vm.runtime.objects.handlers import zend_objects_new
 from zdbg.vm.runtime.reporting.error_handling import zend_error_impl
 from zdbg.vm.runtime.reporting.output_buffers import STDFLAGS, OutputHandler
@@ -73,6 +72,12 @@ def _read_url(url: bytes) -> bytes | None:
     return read_for_include(url)
 
 
+def _collect_cycles() -> int:
+    from zdbg.vm.runtime.objects.gc import zend_gc_collect_cycles
+
+    return zend_gc_collect_cycles()
+
+
 def _log_time() -> bytes:
     from zdbg.vm.stdlib.dates.formatting import log_time
 
@@ -121,7 +126,7 @@ def _fill_upcalls() -> None:
     upcalls.throw = throw_builtin
     upcalls.exception_error = zend_exception_error
     upcalls.create_generator = zend_generator_create_zval
-    upcalls.gc_collect_cycles = zend_gc_collect_cycles
+    upcalls.gc_collect_cycles = _collect_cycles
     upcalls.builtin_names = builtin_names
     upcalls.load_builtin = load_builtin
     upcalls.read_url = _read_url

@@ -1,4 +1,4 @@
-"""Copy-on-write: a shared array or string is duplicated just before it is written."""
+"""Copying values. Copy-on-write: a shared array or string is duplicated just before it is written."""
 
 from __future__ import annotations
 
@@ -15,8 +15,14 @@ from zdbg.vm.values.array import (
     make_empty,
 )
 from zdbg.vm.values.buckets import allocate_buckets
+from zdbg.vm.values.hash import (
+    HASH_ADD,
+    zend_hash_add_or_update_i,
+    zend_hash_index_add,
+    zend_hash_key_update,
+)
 from zdbg.vm.values.string import ZSTR_IS_INTERNED, zend_string_init
-from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_COPY_VALUE, Zval
+from zdbg.vm.values.zval import ZVAL_COPY, ZVAL_COPY_VALUE, Zval, zval_add_ref
 
 
 def zend_array_dup(source: HashTable) -> HashTable:
@@ -133,3 +139,21 @@ def zval_copy_ctor_func(z: Zval) -> None:
 def ZVAL_DUP(z: Zval, source: Zval) -> None:
     ZVAL_COPY_VALUE(z, source)
     zval_copy_ctor(z)
+
+
+def zend_hash_copy(target: HashTable, source: HashTable) -> None:
+    """Shares each element of `source` with `target`, in the place of any with the same key."""
+    for key, value in source.items():
+        zval_add_ref(zend_hash_key_update(target, key, value))
+
+
+def zend_hash_merge(target: HashTable, source: HashTable) -> None:
+    """Shares those elements of `source` whose keys `target` lacks."""
+    for key, value in source.items():
+        if isinstance(key, int):
+            added = zend_hash_index_add(target, key, value)
+        else:
+            added = zend_hash_add_or_update_i(target, key, value, HASH_ADD)
+        if added is not None:
+            zval_add_ref(added)
+    target.position = 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from zdbg.targets.builtin.memory.blocks import UNKNOWN, row_of
+from zdbg.targets.builtin.models.parameters import FcallInfo
 from zdbg.targets.builtin.symbols.prototypes import Declared
 from zdbg.vm.constants import FAILURE, SUCCESS
 from zdbg.vm.globals import CG, EG
@@ -21,6 +22,7 @@ def _as_zval(value: Any) -> Any:
 
 #: What the expressions of the table may use, besides the function's own variables.
 _NAMES = {
+    "FcallInfo": FcallInfo,
     "EG": EG,
     "CG": CG,
     "zval": _as_zval,

@@ -43,7 +43,7 @@ _ZEND_NAME = re.compile(
 _BOOKKEEPING = re.compile(
     r"zend_get_executed_\w+|zend_get_(this_object|called_scope)|is_numeric_string"
     r"|zend_(compare|error_impl|parse_arg|verify_property_access|string_write|hash_(key_\w+|refill|iterator))|zval_get_bytes"
-    r"|gc_remove_from_buffer|zend_(hash_func|string_hash|function_dtor|handle_numeric_str_ex)"
+    r"|gc_remove_from_buffer|zend_std_get_gc|zend_(hash_func|string_hash|function_dtor|handle_numeric_str_ex)"
 ).fullmatch
 #: They are shown, but not what they call.
 _CLOSED = re.compile(

@@ -272,3 +272,65 @@ typedef struct _znode {
         zval constant;
     } u;
 } znode;
+
+typedef struct _zend_fcall_info {
+    size_t size;
+    HashTable *function_table;
+    zval function_name;
+    zend_array *symbol_table;
+    zval *retval;
+    zval *params;
+    zend_object *object;
+    zend_bool no_separation;
+    uint32_t param_count;
+} zend_fcall_info;
+
+typedef struct _zend_fcall_info_cache {
+    zend_bool initialized;
+    zend_function *function_handler;
+    zend_class_entry *calling_scope;
+    zend_class_entry *called_scope;
+    zend_object *object;
+} zend_fcall_info_cache;
+
+typedef enum {
+    ZEND_HANDLE_FILENAME = 0,
+    ZEND_HANDLE_FD = 1,
+    ZEND_HANDLE_FP = 2,
+    ZEND_HANDLE_STREAM = 3,
+    ZEND_HANDLE_MAPPED = 4,
+} zend_stream_type;
+
+typedef void (*zend_stream_closer_t)(void *);
+typedef size_t (*zend_stream_fsizer_t)(void *);
+typedef size_t (*zend_stream_reader_t)(void *, char *, size_t);
+
+typedef struct _zend_mmap {
+    size_t len;
+    size_t pos;
+    void *map;
+    char *buf;
+    void *old_handle;
+    zend_stream_closer_t old_closer;
+} zend_mmap;
+
+typedef struct _zend_stream {
+    void *handle;
+    int isatty;
+    zend_mmap mmap;
+    zend_stream_reader_t reader;
+    zend_stream_fsizer_t fsizer;
+    zend_stream_closer_t closer;
+} zend_stream;
+
+typedef struct _zend_file_handle {
+    union {
+        int fd;
+        void *fp;
+        zend_stream stream;
+    } handle;
+    const char *filename;
+    zend_string *opened_path;
+    zend_stream_type type;
+    zend_bool free_filename;
+} zend_file_handle;

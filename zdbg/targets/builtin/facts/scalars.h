@@ -49,9 +49,6 @@ typedef enum { EH_NORMAL = 0, EH_SUPPRESS = 1, EH_THROW = 2, } zend_error_handli
 /* What lies behind these is not modelled. */
 typedef struct __jmp_buf_tag jmp_buf[1];
 typedef struct _zend_encoding zend_encoding;
-typedef struct _zend_fcall_info zend_fcall_info;
-typedef struct _zend_fcall_info_cache zend_fcall_info_cache;
-typedef struct _zend_file_handle zend_file_handle;
 typedef struct _zend_ini_entry zend_ini_entry;
 typedef struct _zend_llist_element zend_llist_element;
 typedef struct _zend_module_entry zend_module_entry;

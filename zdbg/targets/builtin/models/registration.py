@@ -11,6 +11,7 @@ from zdbg.targets.builtin.models import (
     objects,
     oplines,
     owners,
+    parameters,
     registries,
     stack,
     strings,
@@ -24,8 +25,9 @@ from zdbg.targets.builtin.models.discovery import discover
 def register_models(space: Space) -> None:
     values = zvals.VIEWS | counted.VIEWS | strings.VIEWS | arrays.VIEWS | objects.VIEWS
     code = oplines.VIEWS | functions.VIEWS | classes.VIEWS | trees.VIEWS
-    space.views.update(values | code | stack.VIEWS | registries.VIEWS)
+    space.views.update(values | code | stack.VIEWS | registries.VIEWS | parameters.VIEWS)
     space.locators.update(
         functions.LOCATORS | stack.LOCATORS | owners.LOCATORS | variables.LOCATORS
     )
+    space.locators.update(parameters.LOCATORS)
     space.discover = discover

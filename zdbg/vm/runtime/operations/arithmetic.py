@@ -14,9 +14,8 @@ from zdbg.vm.runtime.operations.operands import (
     zendi_convert_scalar_to_number,
 )
 from zdbg.vm.specialiser.hot import hot
-from zdbg.vm.values.merging import zend_hash_merge
 from zdbg.vm.values.native import store
-from zdbg.vm.values.separation import zval_copy_ctor_func
+from zdbg.vm.values.separation import zend_hash_merge, zval_copy_ctor_func
 from zdbg.vm.values.zval import ZVAL_ARR, ZVAL_DEREF, ZVAL_DOUBLE, ZVAL_LONG, Zval
 
 INF = float("inf")

@@ -33,9 +33,9 @@ from zdbg.vm.structures.function import Function
 from zdbg.vm.structures.object_handlers import ObjectHandlers
 from zdbg.vm.values.array import ZendArray, release_elements, zend_new_array
 from zdbg.vm.values.hash import numeric_key
-from zdbg.vm.values.merging import zend_hash_copy
 from zdbg.vm.values.native import Native, array_set, to_zval
 from zdbg.vm.values.object import ZendObject, zend_object_std_init
+from zdbg.vm.values.separation import zend_hash_copy
 from zdbg.vm.values.zval import (
     ZVAL_COPY,
     ZVAL_COPY_VALUE,

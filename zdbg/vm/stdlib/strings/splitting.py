@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from zdbg.vm.constants import IS_ARRAY, IS_STRING, ZEND_LONG_MAX
+from zdbg.vm.constants import IS_ARRAY, IS_LONG, IS_STRING, ZEND_LONG_MAX
 from zdbg.vm.macro import build
 from zdbg.vm.runtime.operations.conversions import zval_get_bytes, zval_get_string
 from zdbg.vm.specialiser.hot import hot
@@ -80,7 +80,14 @@ def php_implode(glue: bytes, pieces: ZendArray) -> bytes | ZendString:
     values = pieces.values()
     if len(values) <= 1:
         return zval_get_string(values[0]) if values else empty_string()
-    parts = [z.value.val if z.type == IS_STRING else zval_get_bytes(z) for z in values]
+    parts = [
+        z.value.val
+        if z.type == IS_STRING
+        else b"%d" % z.value
+        if z.type == IS_LONG
+        else zval_get_bytes(z)
+        for z in values
+    ]
     require_string(len(parts) - 1, len(glue), sum(map(len, parts)))
     return glue.join(parts)
 
