@@ -25,13 +25,15 @@ explain
 # come from inside. This object is left with none.
 tbreak gc_scan
 continue
-print ref->gc
+print ref->gc.refcount
+print ref->gc.u.v.gc_info
 
 # gc_scan has painted it white. Had it kept a count, gc_scan_black would have given back the counts
 # of all that it holds. Now the white values are gathered, and then freed.
 tbreak gc_collect_white
 continue
-print ref->gc
+print ref->gc.refcount
+print ref->gc.u.v.gc_info
 
 tbreak cycles.php:24
 continue

@@ -33,9 +33,10 @@ CLAIMS = {
         "runs Node::__destruct()",
         "[cycle]",
         "free: 2 objects",
-        "gc_scan (",
-        "refcount = 0",
         "0, freed",
+        "= 0\n",
+        "GC_GREY",
+        "WHITE",
         "No garbage",
     ],
 }

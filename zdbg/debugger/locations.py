@@ -184,16 +184,13 @@ class Locator:
             near = [opcode, *(it.function for it in self._source.find_function(opcode, "", len))][
                 :6
             ]
+        hint = f"did you mean {' or '.join(near)}?" if near else None
         php_like = re.fullmatch(r"[\w\\]+(::\w+)?", name) and not re.match(_ENGINE_NAME, name)
         raise Unknown(
             f'Function "{name}" not defined' + (f' in "{file}".' if file else "."),
             Location(name, [], PhpSpec(file, function=name or "?")),
             bool(php_like) and not name.endswith("_function") and self._program.may_grow(),
-            self.notes.pop()
-            if self.notes
-            else f"did you mean {' or '.join(near)}?"
-            if near
-            else None,
+            self.notes.pop() if self.notes else hint,
         )
 
 

@@ -20,7 +20,7 @@ from zdbg.vm.handlers.operands import (
     RESULT,
     Operand,
 )
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import build, macro
 from zdbg.vm.runtime.core.errors import zend_internal_type_error
 from zdbg.vm.runtime.core.unwinding import release_rope
 from zdbg.vm.runtime.execution.type_checks import uses_strict_types
@@ -102,7 +102,7 @@ def take_string(op: Operand) -> ZendString:
     var = GET_UNDEF(op)
     if var.type == IS_STRING:
         return var.value if op.kind & IS_TMP_VAR else zend_string_copy(var.value)
-    if var.type == IS_LONG:
+    if var.type == IS_LONG and not build.exact:
         return new_string(b"%d" % var.value)
     string = zval_get_string(DEFINED(op, var))
     FREE(op)

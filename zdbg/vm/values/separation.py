@@ -1,4 +1,4 @@
-"""Copying values. Copy-on-write: a shared array or string is duplicated just before it is written."""
+"""Copying arrays and strings: a shared one is duplicated just before it is written."""
 
 from __future__ import annotations
 
