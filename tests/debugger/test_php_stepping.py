@@ -227,6 +227,14 @@ def test_breakpoints_in_a_file_that_is_not_yet_included(client, tmp_path):
 
 
 @on_both_engines
+def test_a_line_without_code_in_a_file_that_has_run(client, tmp_path):
+    (tmp_path / "lib.php").write_text("<?php\nfunction f() {\n // one\n return 1;\n}\n")
+    zdbg = client("<?php\nrequire 'lib.php';\nf();\nf();\n")
+    assert "the next that has is 4" in zdbg("break 3", "run", "break lib.php:3")
+    assert "Breakpoint 2, f () at lib.php:4" in zdbg("continue")
+
+
+@on_both_engines
 def test_a_second_run_reads_the_file_again(client, tmp_path):
     zdbg = client("<?php\necho 'old';\n")
     zdbg("break 2", "run")

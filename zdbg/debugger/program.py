@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from zdbg.debugger.routines import PhpSpec, Routine, outline
+from zdbg.debugger.routines import PhpSpec, Routine, aliases_of, outline
 from zdbg.debugger.sources import printable_text, split_lines
 from zdbg.debugger.state import State
 from zdbg.errors import DebuggerError
@@ -129,26 +129,25 @@ class Program:
         unit, engine = self._unit(path), self._target.engine
         version = unit or self._version(path)
         if path not in self._outlines or self._outlines[path][0] != version:
-            found = outline(engine, unit.op_arrays, None) if unit else self._outline_apart(path)
+            found = outline(engine, unit.op_arrays, {}) if unit else self._outline_apart(path)
             self._outlines[path] = version, found
         return self._outlines[path][1]
 
     def _outline_apart(self, path: str) -> list[Routine]:
+        def whole(unit: Sequence[OpArray]) -> list[Routine]:
+            engine = self._target.engine
+            has_methods = any(code.scope for code in unit)
+            return outline(engine, unit, aliases_of(engine) if has_methods else {})
+
         try:
-            return self.with_unit(path, lambda unit: outline(self._target.engine, unit, ""))
+            return self.with_unit(path, whole)
         except DebuggerError:
             return []
 
     def may_hold(self, spec: PhpSpec, path: str) -> bool:
-        """A quick test. A file has the names of its functions, unless a class renames a trait's."""
-        if not spec.may_lie_in(path):
-            return False
-        if not (spec.last_name.isidentifier() and self._target.process and path in self._read):
-            return True
-        source = self._read[path].lower()
-        return (
-            not spec.function.isascii() or spec.last_name.encode() in source or b"trait" in source
-        )
+        """A quick test, which reads no code."""
+        source = self._read.get(path) if self._target.process and spec.function else None
+        return spec.may_lie_in(path) and (source is None or spec.may_be_declared_in(source))
 
     def find(self, spec: PhpSpec, path: str) -> list[Place]:
         if not self.may_hold(spec, path):
@@ -165,8 +164,13 @@ class Program:
         self, spec: PhpSpec, op_arrays: Sequence[OpArray], is_whole: bool
     ) -> list[tuple[Place, OpArray, int]]:
         """Each place, with its op array and the number of its opline."""
-        meant = list(filter(spec.may_name, op_arrays))
-        routines = outline(self._target.engine, meant, spec.last_name if spec.function else None)
+        engine = self._target.engine
+        has_aliases = spec.function and any(code.scope for code in op_arrays)
+        aliases = aliases_of(engine, spec.last_name) if has_aliases else {}
+        meant = [it for it in op_arrays if it.opcodes_address in aliases or spec.may_be_in(it)]
+        if spec.line and not is_whole:
+            meant = [code for code in meant if code.line_start <= spec.line]
+        routines = outline(engine, meant, aliases, with_handlers=False)
         found = spec.find(routines, is_whole)
         return [(self.place(routines[number], n), meant[number], n) for number, n in found]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from zdbg.php.engine import Engine
 from zdbg.php.flow import breakable_lines, loads_files
 from zdbg.php.names import MAIN, class_name, function_name, printable
 from zdbg.targets.source import names_file
+
+#: The names that methods have in classes, by the address of their oplines.
+Aliases = dict[int, list[str]]
 
 
 class Routine(NamedTuple):
@@ -49,14 +53,19 @@ class PhpSpec(NamedTuple):
         """A function's name in lower case, without its class or namespace."""
         return (self.function or MAIN).lower().replace("::", "\\").rpartition("\\")[2]
 
-    def may_name(self, op_array: OpArray) -> bool:
+    def may_be_in(self, op_array: OpArray) -> bool:
         """A quick test, which spares the outlines of a large program's other functions."""
-        if self.line or self.address:
+        if self.line:
+            return op_array.function_name is None or self.line <= op_array.line_end
+        return bool(self.address) or function_name(op_array).lower().endswith(self.last_name)
+
+    def may_be_declared_in(self, source: bytes) -> bool:
+        """A quicker one. A trait's method may have another name in a class."""
+        name, source = os.fsencode(self.last_name), source.lower()
+        if not re.fullmatch(rb"\w+", name) or "$" in self.function:
             return True
-        name = op_array.function_name
-        return function_name(op_array).lower().endswith(self.last_name) or bool(
-            name and op_array.scope and op_array.scope.kind == "trait"
-        )
+        is_named = name in source and re.search(rb"function[^(]*\b%b\b" % name, source)
+        return bool(is_named or (b"trait" in source and re.search(rb"trait\s+\w+\s*[{/#]", source)))
 
     def find(self, routines: list[Routine], is_whole: bool = True) -> list[tuple[int, int]]:
         """In one file's routines, each one that is meant and the opline, by their numbers."""
@@ -83,18 +92,22 @@ class PhpSpec(NamedTuple):
         )
 
 
-def outline(engine: Engine, op_arrays: Sequence[OpArray], method: str | None) -> list[Routine]:
-    """With the aliases that end in a method's name. With "" it has all, and with None none."""
-    aliases: dict[int, list[str]] = {}
-    wanted = os.fsencode(method or "")
-    has_aliases = method is not None and any(code.scope for code in op_arrays)
-    for ce in engine.classes() if has_aliases else ():
-        for key, code in (
-            [(wanted, engine.find_method(ce, wanted))] if method else engine.methods(ce)
-        ):
+def aliases_of(engine: Engine, method: str = "") -> Aliases:
+    """Those of all methods, or only those that end in one name."""
+    aliases: Aliases = {}
+    wanted = os.fsencode(method)
+    for ce in engine.classes():
+        found = [(wanted, engine.find_method(ce, wanted))] if method else engine.methods(ce)
+        for key, code in found:
             if code:
                 name = f"{class_name(ce)}::{printable(key)}"
                 aliases.setdefault(code.opcodes_address, []).append(name)
+    return aliases
+
+
+def outline(
+    engine: Engine, op_arrays: Sequence[OpArray], aliases: Aliases, with_handlers: bool = True
+) -> list[Routine]:
     return [
         Routine(
             function_name(code),
@@ -104,7 +117,7 @@ def outline(engine: Engine, op_arrays: Sequence[OpArray], method: str | None) ->
             code.opcodes_address,
             engine.opline_address(code, 1) - code.opcodes_address,
             breakable_lines(engine, code),
-            frozenset(map(engine.handler_name, code.opcodes)),
+            frozenset(map(engine.handler_name, code.opcodes if with_handlers else ())),
             loads_files(code),
             aliases.get(code.opcodes_address, []),
         )

@@ -61,7 +61,11 @@ class Insertion:
             assert breakpoint.php
             if not program.may_hold(breakpoint.php, unit.path):
                 continue
-            found = program.find_in(breakpoint.php, unit.op_arrays, unit.is_whole)
+            spec = breakpoint.php
+            if spec.line and not unit.is_whole:  # what is left cannot tell where its code resumes
+                known = (place.line for place in breakpoint.places if place.path == unit.path)
+                spec = spec._replace(line=next(known, spec.line))
+            found = program.find_in(spec, unit.op_arrays, unit.is_whole)
             if found or unit.is_whole:
                 others = [place for place in breakpoint.places if place.path != unit.path]
                 places = [place for place, *_ in found]
