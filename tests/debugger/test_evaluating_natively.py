@@ -143,6 +143,13 @@ def test_breakpoints_reach_a_file_that_the_code_has_loaded(shown):
     )
 
 
+def test_an_open_file_is_where_it_was_after_a_fatal_error(shown):
+    script = "<?php\n$f = fopen(__FILE__, 'r');\necho fgets($f);"
+    codes = "stream_get_meta_data($f)['mode']", "fgets($f); class Exception {}"
+    mode, _, end = shown("b 3", "run", *looks(codes), "continue", script=script)[2:]
+    assert mode == '"r"\n' and end.startswith("<?php\n[")
+
+
 def memory_of(pid):
     with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
         for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
@@ -154,7 +161,7 @@ def memory_of(pid):
 
 def test_looking_leaves_every_byte_as_it_was(client, tmp_path):
     (tmp_path / "Money.php").write_text(MONEY)
-    chance, zdbg = random.Random(1), client(SCRIPT + "echo 'pid ', getmypid(), \"\\n\";")
+    chance, zdbg = random.Random(1), client(SCRIPT)
     zdbg("tbreak 26", "run")
     pid = int(zdbg("php getmypid()"))
     codes = [*LOOKS, "$n++; exit;", "$big = 1; throw new Exception;", "$n++; class Box {}"]

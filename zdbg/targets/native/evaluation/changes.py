@@ -24,11 +24,12 @@ from zdbg.targets.native.values.arrays import Array
 from zdbg.targets.native.values.classes import Object, find_object
 from zdbg.targets.native.values.frames import Frame
 from zdbg.targets.native.values.functions import OpArray
-from zdbg.targets.native.values.memory import PAGE, Record
+from zdbg.targets.native.values.memory import PAGE
 from zdbg.targets.native.values.zvals import Counted, Reference, String, Zval, counted_at
 
 #: A built-in class's own struct comes before the object, and is never longer than this.
 _LONGEST_PREFIX = 1024
+_TYPE_FLAGS = 0x300
 _STRUCTS = {IS_ARRAY: "zend_array", IS_REFERENCE: "zend_reference"}
 
 
@@ -129,13 +130,22 @@ class Changes:
         if not (words := [word for word in words if not self._is_same_zval(word)]):
             return True
         if owner := self._owners.get(block):
-            later = Array(self._after, owner.address)
-            return self._books.is_cache(owner) or (
-                counted_at(self._after, owner.address) == later and same_array(owner, later)
-            )
+            return self._books.is_cache(owner) or self._has_same_elements(owner, words)
         if block in self._books.caches:
             return True
         return self._books.is_global(block.start) and not any(map(self._is_in_zval, words))
+
+    def _has_same_elements(self, old: Array, words: list[int]) -> bool:
+        """The buckets that were written to come first, since the array may be a long one."""
+        new, data, stride = Array(self._after, old.address), _data(old), old.stride
+        if counted_at(self._after, old.address) != new:
+            return False
+        if data == _data(new) and old.count == old.used == new.count == new.used:
+            indexes = {(word - data) // stride for word in words}
+            written = (index for index in indexes if 0 <= index < old.used)
+            if not all(same(old.bucket(index), new.bucket(index)) for index in written):
+                return False
+        return same_array(old, new)
 
     def _is_same_zval(self, word: int) -> bool:
         """Nothing says where zvals start, so only a pointer that leads to a value is trusted."""
@@ -147,8 +157,10 @@ class Changes:
         return False
 
     def _is_in_zval(self, word: int) -> bool:
+        """It seems so by a type, with or without the flags for counting and collecting."""
         return any(
-            0 < Zval(self._before, at).get("u1.type_info") & ~0x300 <= IS_REFERENCE
+            0 < Zval(memory, at).get("u1.type_info") & ~_TYPE_FLAGS <= IS_REFERENCE
+            for memory in (self._before, self._after)
             for at in (word, word - 8)
         )
 
@@ -166,5 +178,5 @@ class Changes:
         return owners
 
 
-def _data(array: Array | Record) -> int:
+def _data(array: Array) -> int:
     return array.get("arData")

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from zdbg.targets.native.evaluation.descriptors import descriptor_state
 from zdbg.targets.native.process import events, syscalls, x86
 from zdbg.targets.native.process.process import Process
 from zdbg.targets.native.process.sandbox import Sandbox
@@ -63,6 +64,8 @@ class Reader(Sandbox):
             answer = self._describe(first, arguments[1 + (name == "newfstatat")])
         elif first in self._streams:
             answer = self._use_stream(name, first, arguments)
+        elif name == "fcntl" and arguments[1] == fcntl.F_GETFL and self._is_present:
+            answer = self._flags(first)
         elif name == "fcntl" and self._is_opcaches_lock(first):
             answer = 0  # its memory is private here
         if answer is None and name == "close":
@@ -94,6 +97,11 @@ class Reader(Sandbox):
             return None
         path = b"/proc/%d/fd/%d" % (self._present.pid, self._streams.get(descriptor, descriptor))
         return self.tracee.system_call("stat", self._placed(path), status)
+
+    def _flags(self, descriptor: int) -> int | None:
+        assert self._present
+        found = descriptor_state(self._present.pid, descriptor)
+        return found and found.flags
 
     def _placed(self, text: bytes) -> int:
         address = self.tracee.registers.rsp - x86.RED_ZONE - len(text) - 1

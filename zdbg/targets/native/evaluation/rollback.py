@@ -5,8 +5,8 @@ from __future__ import annotations
 import mmap
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 
+from zdbg.targets.native.evaluation.descriptors import descriptor_state
 from zdbg.targets.native.process.memory import Mapping
 from zdbg.targets.native.process.process import Process
 from zdbg.targets.native.process.sharing import PRIVATE_IN_PLACE
@@ -37,11 +37,10 @@ class Rollback:
 
     def _descriptors(self) -> Iterator[tuple[int, int | None]]:
         """Each with its position, if it is only read. What has been written stays."""
-        folder = f"/proc/{self._tracee.pid}/fdinfo"
-        for name in os.listdir(folder):
-            with suppress(OSError), open(f"{folder}/{name}") as file:
-                position, flags = (file.readline().split()[1] for _ in range(2))
-                yield int(name), None if int(flags, 8) & os.O_ACCMODE else int(position)
+        pid = self._tracee.pid
+        for descriptor in map(int, os.listdir(f"/proc/{pid}/fd")):
+            if state := descriptor_state(pid, descriptor):
+                yield descriptor, None if state.flags & os.O_ACCMODE else state.position
 
     def _restore_mappings(self) -> None:
         tracee = self._tracee

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 
 from zdbg.php.explain.tracing import MOST_OUTPUT, Trace
+from zdbg.targets.native.evaluation.descriptors import descriptor_state
 from zdbg.targets.native.evaluation.reader import Reader
 from zdbg.targets.native.process import syscalls
 from zdbg.targets.native.process.process import Process
@@ -85,11 +86,9 @@ class Pretender(Reader):
     def _reopen(self, descriptor: int) -> None:
         """A file of the script's can be read without moving its place in it."""
         path = f"/proc/{self._owner}/fd/{descriptor}"
-        if self._owner and os.path.isfile(path):
-            with open(path.replace("/fd/", "/fdinfo/")) as information:
-                position = int(information.readline().split()[1])
+        if os.path.isfile(path) and (state := descriptor_state(self._owner, descriptor)):
             if (own := self._open(self._placed(path.encode()), os.O_RDONLY) or -1) >= 0:
-                self.tracee.system_call("lseek", own, position, os.SEEK_SET)
+                self.tracee.system_call("lseek", own, state.position, os.SEEK_SET)
                 self._own.add(self.tracee.system_call("dup2", own, descriptor))
 
     def _caution(self, text: str) -> None:
