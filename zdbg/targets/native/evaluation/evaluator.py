@@ -27,7 +27,6 @@ from zdbg.targets.target import User
 
 #: A class that is loaded may have constants to work out, and those may load another.
 _MOST_REHEARSALS = 4
-_FOR_SERVER = "-S", "-t"
 
 
 class Verdict(NamedTuple):
@@ -58,10 +57,7 @@ class Evaluator:
         self, launch: Callable[[CommandLine], Process], php: CommandLine, code: bytes
     ) -> str | None:
         """With no script running, in a PHP that has the same settings and is then ended."""
-        options = (
-            *(it for it in php.options if it[0] not in _FOR_SERVER),
-            ("-d", "opcache.preload="),
-        )
+        options = *php.for_script(None).options, ("-d", "opcache.preload=")
         with launch(CommandLine(code=";", options=options)) as blank:
             blank.stop_at = 0
             while isinstance(event := blank.resume(), events.Signal):
