@@ -150,6 +150,12 @@ def test_catchpoints(client, engine):
     assert "Uncaught" in zdbg("continue")
 
 
+@on_both_engines
+def test_going_back_to_an_opline_that_raised_two_errors(client):
+    zdbg = client("<?php\n$sum = $a + $b;")
+    assert zdbg("run", "catch error", "rc").count("Catchpoint 1") == 1
+
+
 @on_each_engine
 def test_next_stays_in_a_generator_and_step_follows_the_values(client):
     zdbg = client(GENERATORS)

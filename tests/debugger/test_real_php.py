@@ -291,3 +291,14 @@ def test_breakpoints_among_many_files(client, tmp_path):
     assert all(f"at {place}\n" in zdbg("continue") for place in places)
     assert "exited normally" in zdbg("continue")
     assert all(f"at {place}\n" in zdbg("rc") for place in reversed(places))
+
+
+@on_each_php
+def test_a_breakpoint_does_not_pass_to_the_code_that_takes_its_memory(client, tmp_path):
+    for name in "abcd":
+        (tmp_path / f"{name}.php").write_text("<?php\nf();\n$x = 1;\n$x = 2;\n")
+    zdbg = client("<?php function f() {}\nforeach (['a', 'b', 'c', 'd'] as $n) require \"$n.php\";")
+    zdbg("break a.php:3", *(f"break {name}.php:2" for name in "bcd"), "run")
+    for name in "bcd":
+        assert f"at {name}.php:2" in zdbg("continue")
+        assert zdbg("next") == "3\t$x = 1;\n"

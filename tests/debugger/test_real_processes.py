@@ -145,7 +145,7 @@ def test_breakpoints_and_the_history_hold_across_requests(client, tmp_path):
     library = '<?php\nfunction greet($name) {\n $text = "Hello $name";\n return $text;\n}\n'
     (site / "lib.php").write_text(library)
     zdbg = client(None)
-    zdbg("break greet")
+    zdbg("break greet", "set environment PHP_CLI_SERVER_WORKERS=4")
     zdbg.send("run -d opcache.enable=0 -S 127.0.0.1:0 -t site")
     port = int(re.findall(r"127.0.0.1:(\d+)\)", zdbg.read(until=b"started\n"))[0])
     with ThreadPoolExecutor(1) as browser:

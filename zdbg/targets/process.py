@@ -80,6 +80,9 @@ class Oplines(Protocol):
         It may leave out the times at which it has guards and none of them holds.
         """
 
+    def has_trap(self, opline: Opline) -> bool:
+        """False if the trap that was set at its address was for other code."""
+
     def units(self) -> Sequence[Unit]:
         """What has been loaded, oldest first."""
 

@@ -131,6 +131,8 @@ class Search(Replay):
     def _record(self, moment: Moment, heading: str, hits: list[Breakpoint]) -> None:
         numbers = [hit.number for hit in hits]
         if self._hit and self._hit.moment[:2] == moment[:2] == (moment.tick, BEFORE):
+            if {*numbers} <= {*self._hit.numbers}:  # one opline may raise several errors
+                return
             heading, numbers = self._hit.heading + heading, self._hit.numbers + numbers
         elif self._hit and self._hit.moment[:2] > moment[:2]:
             return

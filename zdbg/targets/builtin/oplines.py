@@ -35,6 +35,10 @@ class BuiltinOplines:
     def set_trap(self, opline: Any, trap: Trap | None, guards: object = ()) -> None:
         set_trap(opline, partial(gate.deliver, trap) if trap else None)
 
+    def has_trap(self, opline: Any) -> bool:
+        """No opline takes the place of another."""
+        return True
+
     def compiled(self, op_array: OpArray) -> Unit | None:
         """Gives the unit, if this op array completes one."""
         path = path_of(op_array)

@@ -54,6 +54,9 @@ class NativeOplines:
                 traps.add(address, opline.op_array_address, conditions)
                 self._traps[address] = trap
 
+    def has_trap(self, opline: Any) -> bool:
+        return self._focus.process.traps.is_on(opline.address, opline.op_array_address)
+
     def trap_at(self, opline: int) -> Trap | None:
         """The process forgets a trap whose memory has come to hold other code."""
         return self._traps.get(opline) if opline in self._focus.process.traps else None

@@ -22,6 +22,8 @@ from zdbg.targets.native.process.replay import Replay
 from zdbg.targets.native.watchpoints.watchers import NativeWatchers
 from zdbg.targets.target import Client, Launch, RunLost, User
 
+_WORKERS = "PHP_CLI_SERVER_WORKERS"
+
 
 class NativeRuns:
     def __init__(
@@ -42,6 +44,10 @@ class NativeRuns:
         return self._run.present
 
     def start(self, launch: Launch, client: Client) -> int:
+        if launch.php.option("-S") and _WORKERS in launch.environment:
+            self._user.note(f"{_WORKERS} is left out: breakpoints hold in one process only")
+            kept = {name: it for name, it in launch.environment.items() if name != _WORKERS}
+            launch = launch._replace(environment=kept)
         streams = Streams(self._user, launch.redirections)
         try:
             present = self._launch(launch, streams.ends)

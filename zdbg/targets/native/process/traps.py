@@ -138,6 +138,13 @@ class Traps:
         self._oplines[trap.opline] = self._by_slot.setdefault(trap.slot, {})[trap.opline] = trap
         self._stale_slots.add(trap.slot)
 
+    def is_on(self, opline: int, op_array: int) -> bool:
+        """Whether there is a trap that was set for this very code."""
+        trap = self._oplines.get(opline)
+        if trap is None or trap.identity is None:
+            return trap is not None
+        return op_array != 0 and trap.identity == self._identity(opline, op_array)
+
     def fires(self, opline: int, frame: int, compilations: int) -> bool:
         """Whether a trap stops here. One whose memory now holds other code is forgotten."""
         trap = self._oplines.get(opline)
