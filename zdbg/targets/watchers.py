@@ -79,6 +79,12 @@ class Watchers(Protocol):
     def follow(self, watchers: Sequence[Watcher], written: Written) -> None:
         """From now on `written` is called when one of these may have changed."""
 
+    def hurry(self, is_wanted: bool) -> bool:
+        """Before `follow`. True if it now runs faster, but may end some more oplines after a write.
+
+        A change may then be undone before anyone can look.
+        """
+
     def guard(self) -> bool:
         """To be called after looking. False if a change can go unreported: then look each time."""
 

@@ -57,15 +57,23 @@ class Watchpoints:
         #: The frame that has written since the last look, and its opline then.
         self._writer: tuple[Frame, Opline] | None = None
         self._waiting_since = self._last_try = 0
-        #: Oplines in which something came to exist that nobody was watching yet.
-        self.unseen: tuple[int, int] | None = None
+        #: The last opline by which something has come to exist, or changed, without being seen.
+        self.unseen = 0
+        #: Whether that includes a write that the target has told of late, as it may in a hurry.
+        self.is_blurred = False
+        self._hurries = False
 
     def add(self, breakpoint: Breakpoint, watch: Watch) -> None:
         self._watches[breakpoint] = watch
 
     def forget(self) -> None:
         self.insert([])
-        self._watches, self._writer, self.unseen = {}, None, None
+        self.hurry(False)
+        self._watches, self._writer, self.unseen, self.is_blurred = {}, None, 0, False
+
+    def hurry(self, is_wanted: bool) -> None:
+        """For a search that need only learn roughly where values are written."""
+        self._hurries = self._context.target.watchers.hurry(is_wanted)
 
     def insert(self, watchpoints: list[Breakpoint]) -> None:
         if watchpoints == self._inserted:
@@ -108,7 +116,7 @@ class Watchpoints:
             if watch := self._find(breakpoint.watch):
                 self._watches[breakpoint] = watch
                 if now > self._last_try + 1:
-                    self.unseen = self._last_try, now
+                    self.unseen = now
             else:
                 waiting.append(breakpoint.watch)
         self._last_try = now
@@ -186,6 +194,10 @@ class Watchpoints:
             elif not (has_frame and watch.watcher.in_scope()):
                 gone.append(breakpoint)
         self._guard(running)
+        if self._hurries and writer:
+            self.unseen, self.is_blurred = self._process.now, True
+            self._stop([], gone, None)
+            return
         for breakpoint, watch in changed:
             hits += self._conditions.test((breakpoint,), watch.site, watch.home)
         if hits or gone:

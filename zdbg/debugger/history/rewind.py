@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 from zdbg.debugger.control.cause import Cause
 from zdbg.debugger.handoff import Order, hand_off
 from zdbg.debugger.history.replays import Goto, LookBefore, Replay
-from zdbg.debugger.history.search import EngineLines, Finding, Hit, PhpLines, Search
+from zdbg.debugger.history.search import NEAR, EngineLines, Finding, Hit, PhpLines, Search
+from zdbg.debugger.history.stretches import Stretches
 from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
 from zdbg.php.code import Frame
@@ -17,8 +18,6 @@ from zdbg.targets.timeline import AFTER, BEFORE, INSIDE, Checkpoint, Moment, Tim
 
 T = TypeVar("T")
 
-#: The past is searched in stretches, each so many times longer than the one after it.
-_FIRST_STRETCH, _GROWTH = 64, 32
 _NO_MORE_HISTORY = "\nNo more reverse-execution history.\n"
 
 
@@ -92,21 +91,23 @@ def _search(
     ):
         return None, None
     by_line = isinstance(wanted, EngineLines)
-    stretch = 2 if by_line else _FIRST_STRETCH
+    stretches = Stretches(2 if by_line else NEAR)
     while True:
         last = until.tick - (until.phase <= BEFORE and not (by_line and until.mark))
         checkpoint = timeline.checkpoint_before(last)
         if checkpoint is None or last < floor:
             return None, None
-        after = max(checkpoint.now, last - stretch, floor - 1)
+        after = max(checkpoint.now, last - stretches.length, floor - 1)
         if after == -1 and last:
             after = 0  # PHP's start is a stretch of its own
-        finding: Finding = _replay(session, checkpoint, Search(after, until, wanted), until.tick)
+        search = Search(after, until, wanted, hurries=last - after > stretches.careful_length)
+        finding: Finding = _replay(session, checkpoint, search, until.tick)
         signals.check()
         if finding.hit or finding.place:
             return finding.hit, finding.place
-        stretch = stretch * _GROWTH if finding.after == after else (finding.after - after) // 8 + 2
-        until = Moment(finding.after, AFTER)
+        stretches.go_on(after, last, finding)
+        if not finding.busy_at:
+            until = Moment(finding.after, AFTER)
 
 
 def _replay(session: Session, checkpoint: Checkpoint, replay: Replay, until: int) -> Any:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 #: In so few oplines, looking at each is quicker than trapping every line of the program.
 _SHORT_STRETCH = 300
+#: Only the last hit counts, so a search gives up after so many, unless it is this near its end.
+_MOST_HITS, NEAR = 12, 64
 
 
 class PhpLines(NamedTuple):
@@ -47,6 +49,10 @@ class Finding(NamedTuple):
     after: int
     hit: Hit | None
     place: Moment | None
+    #: Whether a watched value was written shortly before `after`, in code that was hurried through.
+    is_blurred: bool = False
+    #: The opline at which the search gave up, if it did. It has then found nothing.
+    busy_at: int = 0
 
 
 class Search(Replay):
@@ -54,8 +60,11 @@ class Search(Replay):
 
     searching = True
 
-    def __init__(self, after: int, until: Moment, wanted: PhpLines | EngineLines | None) -> None:
-        self.after, self.until, self.wanted = after, until, wanted
+    def __init__(
+        self, after: int, until: Moment, wanted: PhpLines | EngineLines | None, hurries: bool
+    ) -> None:
+        self.after, self.until, self.wanted, self.hurries = after, until, wanted, hurries
+        self._hits = 0
         self._hit: Hit | None = None
         self._place: Moment | None = None
         self._line: tuple[Frame, int] | None = None
@@ -72,6 +81,7 @@ class Search(Replay):
     def _begin(self) -> None:
         inferior, until = self.inferior, self.until
         self.heeds_breakpoints = True
+        inferior.watchpoints.hurry(self.hurries)
         inferior.insert_breakpoints()
         if self._looks_at_each:
             inferior.process.oplines.set_alarm(max(self.after, 0), self._look)
@@ -107,11 +117,11 @@ class Search(Replay):
         self.inferior.process.history.report(KeyboardInterrupt())
 
     def end(self) -> None:
-        finding = Finding(self.after, self._hit, self._place)
-        if unseen := self.inferior.watchpoints.unseen:  # those oplines must be searched again
-            hit = self._hit if self._hit and self._hit.moment.tick > unseen[1] else None
-            place = self._place if self._place and self._place.tick > unseen[1] else None
-            finding = Finding(unseen[1], hit, place)
+        finding, watchpoints = Finding(self.after, self._hit, self._place), self.inferior.watchpoints
+        if unseen := watchpoints.unseen:  # the oplines up to there must be searched again
+            hit = self._hit if self._hit and self._hit.moment.tick > unseen else None
+            place = self._place if self._place and self._place.tick > unseen else None
+            finding = Finding(unseen, hit, place, watchpoints.is_blurred)
         self.inferior.process.history.report(finding)
 
     # Breakpoints
@@ -127,8 +137,17 @@ class Search(Replay):
         now = self.inferior.process.now
         if cause.hits and now and (cause.phase == AFTER or now < self.until.tick):
             self._record(Moment(now), cause.heading, cause.hits)
+        elif self.inferior.watchpoints.is_blurred:
+            self._count_hit()
+
+    def _count_hit(self) -> None:
+        process, self._hits = self.inferior.process, self._hits + 1
+        if self._hits > _MOST_HITS and self.until.tick - process.now > NEAR:
+            is_blurred = self.inferior.watchpoints.is_blurred
+            process.history.report(Finding(self.after, None, None, is_blurred, process.now))
 
     def _record(self, moment: Moment, heading: str, hits: list[Breakpoint]) -> None:
+        self._count_hit()
         numbers = [hit.number for hit in hits]
         if self._hit and self._hit.moment[:2] == moment[:2] == (moment.tick, BEFORE):
             if {*numbers} <= {*self._hit.numbers}:  # one opline may raise several errors

@@ -15,6 +15,9 @@ _GUARDABLE = (Zval, ZendArray, GlobalSymbolTable, Reference)
 #: The engine tests the exact class of these. So while any is guarded, all writes to them are seen.
 _SHARED = (ZendString, ZendObject)
 
+#: Fields that are written when a value is only read.
+BOOKKEEPING = frozenset({"refcount", "gc_info", "u2", "position", "iterators", "apply_count"})
+
 #: The objects that have been written, each with the names of the fields.
 Inbox = dict[Any, set[str]]
 
@@ -23,6 +26,8 @@ class Barrier:
     def __init__(self) -> None:
         #: Called after each write.
         self.written: Callable[[], None] = lambda: None
+        #: The names of the fields whose writes are not reported.
+        self.ignored: frozenset[str] = frozenset()
         #: Each write is entered in all of these.
         self.inboxes: dict[object, Inbox] = {}
         self._guards: Counter[Any] = Counter()
@@ -81,7 +86,7 @@ class Barrier:
 
         def __setattr__(owner: object, name: str, value: object) -> None:
             store(owner, name, value)
-            if owner in guards:
+            if owner in guards and name not in self.ignored:
                 if inboxes:
                     for inbox in inboxes.values():
                         inbox.setdefault(owner, set()).add(name)

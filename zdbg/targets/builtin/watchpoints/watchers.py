@@ -16,7 +16,7 @@ from zdbg.php.text import php_text
 from zdbg.php.values import Pointer
 from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.targets.builtin.stepping.fusion import forbid_fusion
-from zdbg.targets.builtin.watchpoints.barrier import Barrier
+from zdbg.targets.builtin.watchpoints.barrier import BOOKKEEPING, Barrier
 from zdbg.targets.builtin.watchpoints.holes import Holes
 from zdbg.targets.builtin.watchpoints.mirror import Mirror
 from zdbg.targets.watchers import TEXT_WIDTH, Change
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 class Watcher:
     #: Whether it can change with no write to one of its owners.
     polled = False
+    #: Whether it watches a PHP value, of which counts and the like are no part.
+    is_php = False
     snapshot: object
     owners: list[Any]
 
@@ -54,6 +56,8 @@ class Watcher:
 
 class PathWatcher(Watcher):
     """The value at a PHP path: through a reference, and into arrays and objects."""
+
+    is_php = True
 
     def __init__(self, path: Path, frame: ExecuteData | None) -> None:
         self._path, self._frame, self._engine = path, frame, BuiltinEngine()
@@ -162,6 +166,7 @@ class BuiltinWatchers:
     def __init__(self) -> None:
         self._barrier = Barrier()
         self._followed: list[Watcher] = []
+        self._hurries = False
 
     def path(self, path: Path, frame: Any) -> PathWatcher:
         return PathWatcher(path, frame)
@@ -173,10 +178,15 @@ class BuiltinWatchers:
 
     def follow(self, watchers: Sequence[Any], written: Callable[[], None]) -> None:
         """Each opline must end by itself, for a change to be laid at its door."""
-        forbid_fusion("watching", bool(watchers))
+        forbid_fusion("watching", bool(watchers) and not self._hurries)
+        self._barrier.ignored = BOOKKEEPING if all(it.is_php for it in watchers) else frozenset()
         for watcher in {*self._followed} ^ {*watchers}:
             watcher.attach(self._barrier if watcher in watchers else None)
         self._followed, self._barrier.written = list(watchers), written
+
+    def hurry(self, is_wanted: bool) -> bool:
+        self._hurries = is_wanted
+        return is_wanted
 
     def guard(self) -> bool:
         owners: list[Any] = []

@@ -58,6 +58,9 @@ class NativeWatchers:
         self._followed, self._written = watchers, written
         self._focus.process.barrier.follow([part for it in watchers for part in it.footprints])
 
+    def hurry(self, is_wanted: bool) -> bool:
+        return False
+
     def guard(self) -> bool:
         return not any(watcher.is_polled for watcher in self._followed)
 
