@@ -166,3 +166,25 @@ def test_a_watch_on_this_lets_a_search_backwards_end(tmp_path):
     code = "<?php\nclass N { public $v; function f() {\n$this->v = 1;\n$this->v = 2;\necho 1; } }\n"
     commands = ["break 5", "run", "watch $this", "reverse-continue"]
     assert "Old value = N#1 {v: 2}" in debug(tmp_path, code + "(new N)->f();", *commands)[-1]
+
+
+def test_going_back_finds_the_last_of_very_many_changes(tmp_path, engine):
+    turns = 3_000_000 if engine.php else 40_000
+    code = f"""<?php $a = [0];
+        for ($i = 0; $i < {turns}; $i++) $a[0] = $i;
+        for ($k = 0; $k < {turns}; $k++) $same = $k;
+        echo "end";"""
+    last, before = debug(tmp_path, code, "b 4", "run", "watch $a", "rc", "rc")[3:]
+    assert f"Old value = [{turns - 1}]\nNew value = [{turns - 2}]\n" in last
+    assert f"Old value = [{turns - 2}]\nNew value = [{turns - 3}]\n" in before
+
+
+@pytest.mark.parametrize("rewrites", ["", "$x = 0;"])
+def test_going_back_finds_a_change_that_a_hot_loop_has_undone(tmp_path, rewrites):
+    code = f"""<?php $x = 0;
+        for ($i = 0; $i < 30000; $i++) {{ {rewrites}
+            $n = $i % 9000 == 8999 ? $i : 0; if ($n) {{ $x = $n; $x = 0; }} }}
+        echo "end";"""
+    shown = debug(tmp_path, code, "b 4", "run", "watch $x", *["rc"] * 7)
+    found = re.findall(r"New value = (.*)", "".join(shown))
+    assert found == ["26999", "0", "17999", "0", "8999", "0", "undefined"]

@@ -6,10 +6,10 @@ import resource
 import sys
 import time
 
-#: Going back replays up to this much, unless checkpoints are dear.
-_SECONDS_APART, _LONGEST_APART = 0.6, 20
-#: The share of the running time that checkpoints may take.
-_SHARE = 0.05
+#: Going back replays all since the last checkpoint. So after so many seconds, the next is worth
+#: such a share of the running time.
+_SECONDS_APART = 0.6
+_SHARES = {_SECONDS_APART: 0.05, 1.0: 0.3, 20.0: 1.0}
 _PAGE = resource.getpagesize() // (1 if sys.platform == "darwin" else 1024)
 
 
@@ -42,4 +42,5 @@ class Schedule:
         faults = now.ru_minflt - before.ru_minflt
         copied = faults - (now.ru_maxrss - before.ru_maxrss) // _PAGE
         cost = (now.ru_stime - before.ru_stime) * copied / max(faults, 1)
-        return cost < _SHARE * self.seconds or self.seconds > _LONGEST_APART
+        seconds = self.seconds
+        return any(seconds > after and cost < share * seconds for after, share in _SHARES.items())

@@ -22,6 +22,7 @@ from zdbg.targets.builtin.watchpoints.records import (
     child_of,
     keys_of,
 )
+from zdbg.targets.reachable import Reachable
 from zdbg.targets.watchers import MOST_CHANGES, Change
 from zdbg.vm import constants as c
 from zdbg.vm.values.array import ZendArray
@@ -33,17 +34,16 @@ from zdbg.vm.values.zval import Zval, new_zval
 _CONTENTS = {"type", "value", "count", "data", "keys", "properties", "val", "hashed"}
 
 
-class Mirror:
+class Mirror(Reachable[Any]):
     def __init__(self, barrier: Barrier, cell: Zval) -> None:
         self._barrier = barrier
         self._inbox: Inbox = {}
         barrier.inboxes[self] = self._inbox
-        self._root = new_zval(c.IS_INDIRECT, cell)
+        super().__init__(new_zval(c.IS_INDIRECT, cell))
         self._records: dict[Any, Any] = {}
-        self._holders: dict[Any, set[Any]] = {}
         #: The nodes that made the last change, and how.
         self._changed: dict[Any, list[Difference]] = {}
-        self._link([(None, self._root)])
+        self.link([(self.root, child) for child in self.came(self.root)])
 
     def close(self) -> None:
         del self._barrier.inboxes[self]
@@ -52,10 +52,10 @@ class Mirror:
 
     def update(self, cell: Zval) -> bool:
         """Catches up with the value, which is now in `cell`. True if it differs."""
-        if cell is not self._root.value:
+        if cell is not self.root.value:
             # Past the barrier: a look that counted as a write would ask for another, for ever.
-            object.__setattr__(self._root, "value", cell)
-            self._inbox.setdefault(self._root, set()).add("value")
+            object.__setattr__(self.root, "value", cell)
+            self._inbox.setdefault(self.root, set()).add("value")
         written = {
             node: self._first_written(node, fields)
             for node, fields in self._inbox.items()
@@ -72,8 +72,8 @@ class Mirror:
             new = set(self._children(node, start))
             gained += [(node, child) for child in new - old]
             lost += [(node, child) for child in old - new]
-        self._link(gained)
-        self._unlink(lost)
+        self.link(gained)
+        self.unlink(lost)
         self._changed = {node: it for node, it in found.items() if it and node in self._records}
         return bool(self._changed)
 
@@ -112,42 +112,16 @@ class Mirror:
 
     # What can be reached
 
-    def _link(self, edges: list[tuple[Any, Any]]) -> None:
-        while edges:
-            holder, node = edges.pop()
-            self._holders.setdefault(node, set()).add(holder)
-            if node not in self._records:
-                self._barrier.add(node)
-                self._record(node)
-                edges += [(node, child) for child in self._children(node)]
+    def came(self, node: Any) -> Iterable[Any]:
+        self._barrier.add(node)
+        self._record(node)
+        return self._children(node)
 
-    def _unlink(self, edges: list[tuple[Any, Any]]) -> None:
-        survivors: list[Any] = []
-        while edges or survivors:
-            if edges:
-                holder, node = edges.pop()
-                self._holders.get(node, set()).discard(holder)
-                if self._holders.get(node):
-                    survivors.append(node)
-                    continue
-            elif (node := survivors.pop()) not in self._records or self._way_to(node):
-                continue
-            if node in self._records:  # nothing holds it, or only a cycle that has been cut off
-                edges += [(node, child) for child in self._children(node)]
-                del self._records[node], self._holders[node]
-                self._barrier.remove(node)
-
-    def _way_to(self, node: Any) -> list[Any]:
-        """The nodes from the root to it. Empty if there is no way."""
-        way, seen = [(node, iter(self._holders[node]))], {node}
-        while way and way[-1][0] is not self._root:
-            holder = next((found for found in way[-1][1] if found not in seen), None)
-            if holder is None:
-                way.pop()
-            else:
-                seen.add(holder)
-                way.append((holder, iter(self._holders.get(holder, ()))))
-        return [found for found, _ in reversed(way)]
+    def went(self, node: Any) -> Iterable[Any]:
+        children = self._children(node)
+        del self._records[node]
+        self._barrier.remove(node)
+        return children
 
     # Saying where
 
@@ -155,7 +129,7 @@ class Mirror:
         """Their paths start inside the value, as `[3]->name` does."""
         found = []
         for node, differences in islice(self._changed.items(), MOST_CHANGES + 1):
-            way = self._way_to(node)
+            way = self.way_to(node)
             is_of_object = any(isinstance(it, ZendObject) for it in way[-2:])
             is_of_object &= not isinstance(node, Zval | ZendString)
             start = "".join(_steps(way))
