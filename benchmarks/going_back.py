@@ -40,7 +40,10 @@ def _watching(title: str, engine: list[str], turns: int) -> None:
     for last in 100, 10_100, 20_100:
         took = _seconds(engine, path, ["tb 3", "r", f"watch $a if $i == {last}", "c"], "New value")
         if before:
-            row(f"a conditional watch on an array of {last - 100:,}", f"{1e4 / (took - before):,.0f}/s")
+            row(
+                f"a conditional watch on an array of {last - 100:,}",
+                f"{1e4 / (took - before):,.0f}/s",
+            )
         before = took
 
 

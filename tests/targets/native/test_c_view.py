@@ -166,13 +166,13 @@ def test_frames_in_the_middle_of_a_handler(runs, php):
         "execute_data == EG(current_execute_data)"
     )
     view.run_to("ZEND_ECHO")
-    view.process.watchpoints.add(view.number("&$i"), 8)
-    assert isinstance(view.resume(), events.Watchpoint)
+    view.process.breakpoints.add(view.number("(long) (opline + 2)->handler"))
+    assert isinstance(view.resume(), events.Breakpoint)
     frames = [name for name in names(view) if re.match("ZEND_|execute_ex|zif_", name)]
     assert re.fullmatch(
         r"ZEND_\w+_INC_SPEC_CV\w+ execute_ex zif_array_map ZEND_DO_\w+ execute_ex", " ".join(frames)
     )
-    assert view.number("opline->lineno") == 3 and view.number("Z_LVAL($i)") == 2
+    assert view.number("opline->lineno") == 3 and view.number("Z_LVAL($i)") == 1
 
 
 def test_frames_in_a_cold_handler(runs, php):

@@ -22,8 +22,10 @@ from targets.native.tracing import (
 
 from zdbg.targets.native.process import events
 from zdbg.targets.native.process.errors import ProcessError
+from zdbg.targets.native.process.footprint import Footprint
 from zdbg.targets.native.process.replay import Replay
 from zdbg.targets.native.process.sandbox import Sandbox
+from zdbg.targets.native.watchpoints.image import Image
 
 
 def heap(process):
@@ -135,11 +137,14 @@ def test_a_watchpoint_in_the_past_of_a_crash(php, runs):
     for _ in range(3):  # at the signal, about to exit, and gone
         with Replay(present.recording.checkpoints[0]) as replay:
             a = step_to_line(replay, 2).execute_data + variable(0)
-            replay.watchpoints.add(a, 8)
-            assert replay.resume() == events.Watchpoint((a,))
+            footprint = Footprint()
+            footprint.set_spans([(a, 8)], Image(replay).page)
+            replay.barrier.follow([footprint])
+            while not footprint.differences(Image(replay).page):
+                assert replay.resume().watching
             assert str(word(replay, a)) == runs.out
+            replay.barrier.follow([])
             assert replay.resume() == events.CaughtUp()
-            assert replay.count == present.count
         present.resume()
 
 

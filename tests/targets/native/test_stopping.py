@@ -1,4 +1,4 @@
-"""Counting, traps, breakpoints, watchpoints and interrupts in a real php."""
+"""Counting, traps, breakpoints and interrupts in a real php."""
 
 import itertools
 import operator
@@ -30,7 +30,7 @@ from targets.native.tracing import (
 )
 
 from zdbg.targets.native.process import events
-from zdbg.targets.native.process.errors import ProcessError, Unreadable
+from zdbg.targets.native.process.errors import Unreadable
 from zdbg.targets.native.process.traps import Comparison
 
 MIXED = """
@@ -258,26 +258,6 @@ def test_a_backtrace_leaves_out_zdbgs_code(one_php, runs):
     frames = list(process.backtrace())
     assert all(frame.path for frame in frames)
     assert "php_execute_script" in str(frames)
-
-
-def test_watchpoints(php, runs):
-    process = runs.code(php, "$a = 1; $b = 1;\n $a = 2;\n $b = 3;\n $a = 4;\n echo $b;")
-    frame = step_to_line(process, 2).execute_data
-    a, b, count = frame + variable(0), frame + variable(1), process.count
-    process.watchpoints.add(a, 9)
-    process.watchpoints.add(b + 1, 1)
-    with pytest.raises(ProcessError, match="no more than four"):
-        process.watchpoints.add(frame, 1 << 40)
-    with pytest.raises(ProcessError, match="Could not insert"):
-        process.watchpoints.add((1 << 64) - 8, 8)
-    assert process.resume() == events.Watchpoint((a,))
-    assert (word(process, a), process.count) == (2, count + 1)
-    process.watchpoints.remove(a)
-    assert process.resume() == events.Watchpoint((b + 1,))
-    process.watchpoints.remove(b + 1)
-    process.watchpoints.add(b, 8, reads=True)
-    assert process.resume() == events.Watchpoint((b,))
-    assert process.count == count + 4
 
 
 def test_interrupts_keep_the_count_exact(php, runs):

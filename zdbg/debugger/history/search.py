@@ -117,7 +117,10 @@ class Search(Replay):
         self.inferior.process.history.report(KeyboardInterrupt())
 
     def end(self) -> None:
-        finding, watchpoints = Finding(self.after, self._hit, self._place), self.inferior.watchpoints
+        finding, watchpoints = (
+            Finding(self.after, self._hit, self._place),
+            self.inferior.watchpoints,
+        )
         if unseen := watchpoints.unseen:  # the oplines up to there must be searched again
             hit = self._hit if self._hit and self._hit.moment.tick > unseen else None
             place = self._place if self._place and self._place.tick > unseen else None

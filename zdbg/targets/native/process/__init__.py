@@ -3,5 +3,5 @@
 `probe` finds a PHP and `launch` starts it. That gives the `Present`, one of three kinds of
 `Process`: a `Replay` runs the past again from a `Checkpoint`, and a `Sandbox` is a fork to try
 things in. Each has `resume`, which gives one of `events`, and `traps`, `breakpoints` and
-`watchpoints` to say where it should stop.
+`barrier` to say where it should stop.
 """

@@ -20,7 +20,6 @@ from zdbg.targets.native.process.program import Program
 from zdbg.targets.native.process.stubs import DATA, NEVER
 from zdbg.targets.native.process.tracee import Tracee, signed
 from zdbg.targets.native.process.traps import Traps
-from zdbg.targets.native.process.watchpoints import Watchpoints
 
 # How long an interrupted opline may take to finish, so that the stop finds the heap whole.
 _PATIENCE = 0.05
@@ -34,7 +33,6 @@ class Control:
         self.program = program
         self.traps = Traps(tracee.memory, program.stubs, program.layout)
         self.breakpoints = Breakpoints(tracee.memory)
-        self.watchpoints = Watchpoints(tracee.pid)
         self.barrier = Barrier(tracee, program.stubs, self.traps)
         # A loop that resumes over and over, as for a condition, is faster inside `with affinity`.
         self.affinity = affinity.Affinity(tracee.pid)
@@ -115,7 +113,7 @@ class Control:
             return None
         self._in_flight = False
         if self._stepping is not None and self._end_step(status):
-            event = self._on_watchpoint()
+            event = None
         elif status == ptrace.AT_SYSTEM_CALL:
             event = self._on_guarded_call() if self.barrier.is_on else self._on_system_call()
         elif status == ptrace.TRAPPED:
@@ -215,8 +213,6 @@ class Control:
     def _on_trap(self) -> Event | None:
         registers, stubs = self.tracee.fetch_registers(), self._stubs
         address = registers.rip - 1
-        if self.watchpoints.watched and (hits := self.watchpoints.hits()):
-            return self._report_watchpoint(hits)
         if address in self.breakpoints.covered:
             registers.rip = self._hit = address
             self.tracee.store_registers()
@@ -270,16 +266,6 @@ class Control:
         self._pause()
         double = memoryview(self.tracee.vector_registers())[x86.XSAVE_XMM0 :][:8].cast("d")[0]
         return events.Returned(self.tracee.registers.rax, double)
-
-    def _on_watchpoint(self) -> Event | None:
-        hits = self.watchpoints.hits() if self.watchpoints.watched else ()
-        return self._report_watchpoint(hits) if hits else None
-
-    def _report_watchpoint(self, hits: tuple[int, ...]) -> Event | None:
-        if self._calling or self.tracee.fetch_registers().rip in self._stubs.detours:
-            return None
-        self._pause()
-        return events.Watchpoint(hits)
 
     def _on_interrupt(self) -> Event | None:
         if not self.interrupt_wanted:

@@ -38,12 +38,6 @@ class Returned(NamedTuple):
     double: float
 
 
-class Watchpoint(NamedTuple):
-    """The last instruction has touched the watched memory that starts at these addresses."""
-
-    addresses: tuple[int, ...]
-
-
 class Signal(NamedTuple):
     """A signal is about to be delivered."""
 
@@ -72,7 +66,7 @@ class Exited(NamedTuple):
 class CaughtUp(NamedTuple):
     """A replay has reached the present."""
 
-    stop: Event | None = None  # what the replay's own traps and watchpoints would report there
+    stop: Event | None = None  # what the replay's own traps and barrier would report there
 
 
 class Diverged(NamedTuple):
@@ -86,7 +80,6 @@ Event = (
     | Compiled
     | Breakpoint
     | Returned
-    | Watchpoint
     | Signal
     | Interrupted
     | Exiting

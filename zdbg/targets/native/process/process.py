@@ -93,11 +93,10 @@ class Process(Control):
         self.breakpoints.add_return(self.tracee.memory.word(stack), stack + 8)
 
     def copy_stops_from(self, other: Process) -> None:
-        """Takes over the traps, breakpoints and watchpoints of another process of the same run."""
+        """Takes over the traps, breakpoints and footprints of another process of the same run."""
         self.traps.copy_from(other.traps)
         if self.ending is None:
             self.breakpoints.copy_from(other.breakpoints)
-            self.watchpoints.copy_from(other.watchpoints)
             self.barrier.follow(other.barrier.footprints)
 
     def function(self, name: str) -> int:

@@ -59,7 +59,7 @@ class Replay(Process):
             self.kill()
             self.recording.discard(reason)
             return events.Diverged(reason)
-        inside = events.Breakpoint, events.Returned, events.Watchpoint, events.Compiled
+        inside = events.Breakpoint, events.Returned, events.Compiled
         return events.CaughtUp(event) if isinstance(event, inside) and self._is_there() else event
 
     def _before_change(self, reason: str) -> None:
@@ -84,7 +84,7 @@ class Replay(Process):
             return events.CaughtUp()
         if count == present.count and not present.opline:
             could_stop = any(self.breakpoints) or self.breakpoints.has_returns
-            could_stop |= bool(self.watchpoints.watched) or self.traps.report_compiles
+            could_stop |= self.traps.report_compiles
             if self.recording.broken or not could_stop or self._is_there():
                 return events.CaughtUp()
             if not present.ending and not present.tracee.in_system_call():

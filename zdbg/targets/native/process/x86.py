@@ -32,7 +32,6 @@ RED_ZONE = 128
 
 # Offsets in the kernel's `struct user`, and in the XSAVE area.
 USER_RAX = 8 * REGISTER_NAMES.index("rax")
-USER_DEBUG_REGISTERS = 848
 FXSAVE_SIZE = 512
 XSAVE_NOTE, XSAVE_XMM0, XSAVE_IN_USE, XSAVE_SSE = 0x202, 160, 512, 2
 
@@ -244,10 +243,3 @@ def constant_returned_by(code: bytes) -> int | None:
     """The small number that a function returns, if that is all it does."""
     found = re.search(rb"(?s)\xb8(.)\0\0\0", code)  # mov eax, number
     return found[1][0] if found else None
-
-
-def debug_control(index: int, size: int, reads: bool) -> int:
-    """The bits of DR7 that turn one of the four debug registers on."""
-    kind = 0b11 if reads else 0b01
-    length = {1: 0b00, 2: 0b01, 4: 0b11, 8: 0b10}[size]
-    return 1 << 2 * index | (kind | length << 2) << 16 + 4 * index
