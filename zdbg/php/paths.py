@@ -163,6 +163,8 @@ class Trail:
         self.cells: list[Zval] = []
         #: The tables in which a key was looked up, and the objects that may get such a table.
         self.containers: list[Array | Object] = []
+        #: Each array in which an element was looked up, with the key.
+        self.lookups: list[tuple[Array, int | bytes]] = []
         #: Whether it starts in a class that has no static properties yet, which no write announces.
         self.awaits_class = False
 
@@ -223,6 +225,7 @@ def _inside(z: Zval, step: Step, key: int | bytes, trail: Trail) -> Zval | None:
         return None
     if step.kind == "element":
         trail.containers.append(holder)
+        trail.lookups.append((holder, key))
         found = holder.find(key)
         return found or getattr(find_element(holder, key), "zval", None)
     link = find_property(holder, key if isinstance(key, bytes) else b"%d" % key, step.owner)

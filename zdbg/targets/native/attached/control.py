@@ -75,6 +75,9 @@ class NoWatchers:
     def follow(self, watchers: Sequence[object], written: object) -> None:
         pass
 
+    def hurry(self, is_wanted: bool) -> bool:
+        return False
+
     def guard(self) -> bool:
         return True
 

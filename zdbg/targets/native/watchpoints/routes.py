@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from zdbg.php.paths import Path, Step, Trail, find_class
 from zdbg.targets.native.engine import NativeEngine
-from zdbg.targets.native.values.arrays import Array
+from zdbg.targets.native.values.arrays import Array, string_hash
 from zdbg.targets.native.values.classes import Class
 from zdbg.targets.native.values.frames import Frame
 from zdbg.targets.native.values.memory import Memory, Record, View
@@ -15,6 +15,7 @@ from zdbg.targets.native.watchpoints.shapes import buckets_of
 
 #: An address and a size.
 Span: TypeAlias = tuple[int, int]
+_SLOT_SIZE = 4
 
 
 def cell_spans(memory: Memory, address: int) -> list[Span]:
@@ -44,6 +45,11 @@ def route_spans(engine: NativeEngine, frame: Frame | None, path: Path, trail: Tr
             spans += _in_table(container, [cell.address for cell in cells])
         else:
             spans += _words(container, "properties")
+    lookups: list[Any] = trail.lookups
+    for table, key in lookups:  # while a table is sorted by a callback, its keys cannot be found
+        if table.form == "hashed":
+            slot = table.slot_of(key if isinstance(key, int) else string_hash(key))
+            spans.append((table.get("arData") + _SLOT_SIZE * slot, _SLOT_SIZE))
     return spans
 
 
