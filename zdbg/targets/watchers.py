@@ -88,5 +88,9 @@ class Watchers(Protocol):
     def guard(self) -> bool:
         """To be called after looking. False if a change can go unreported: then look each time."""
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether it wants a `restart`, though the history does not say that it has changed."""
+
     def restart(self) -> None:
         """Forgets what has been written, since the user has done it."""

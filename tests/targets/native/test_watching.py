@@ -265,3 +265,20 @@ def test_a_signal_handler_and_a_fiber_may_write(tmp_path, engine):
     shown = debug(tmp_path, code, "tb 2", "r", "watch $a", "c", "c", "c")
     assert "=> $a[9]: 9 -> 0" in shown[3] and "=> $a[1999]: 1999 -> 0" in shown[4]
     assert "exited normally" in shown[5]
+
+
+@on_one_php
+@pytest.mark.parametrize("watched", ["$a", "count($a)"])
+@pytest.mark.parametrize("moves", [[], ["continue"]])
+def test_what_php_code_of_the_user_changes_is_no_news(tmp_path, watched, moves):
+    code = "<?php $a = [1];\n$y = 1;\n$y = 2;\n$a[] = 3;"
+    start = "tb 2", "r", *["tb 3"] * len(moves), f"watch {watched}", *moves
+    shown = debug(tmp_path, code, *start, "php $a[] = 2", "c")
+    assert values(shown) == ["[1, 2, 3]" if watched == "$a" else "3"]
+
+
+@on_one_php
+def test_it_goes_on_after_a_search_that_led_nowhere(tmp_path):
+    code = "<?php $a = range(0, 999); $a[1] = 'x';\n$y = 1;\n$a[999] = 0;"
+    commands = "tb 2", "r", "watch $a", "stepi", "explain", "reverse-stepi", "c"
+    assert "=> $a[999]: 999 -> 0\n" in debug(tmp_path, code, *commands)[-1]

@@ -186,8 +186,7 @@ class Inferior:
             moment = Moment(process.now, cause.phase)
         self.moment, self.hits = self._turns.number(moment, cause.turn), cause.hits
         motion = self._serve(site, cause)
-        if process.history.is_changed:
-            self.watchpoints.refresh()
+        self.watchpoints.refresh()
         process.history.resume()
         self.begin(motion)
 

@@ -96,8 +96,9 @@ class Watchpoints:
 
     def refresh(self) -> None:
         """What the user has changed is no news."""
-        if self._live:
-            self._context.target.watchers.restart()
+        watchers = self._context.target.watchers
+        if self._live and (self._process.history.is_changed or watchers.is_behind):
+            watchers.restart()
             for watch in self._live.values():
                 watch.watcher.look()
             self._guard(None)

@@ -163,6 +163,8 @@ class ExpressionWatcher(Watcher):
 
 
 class BuiltinWatchers:
+    is_behind = False
+
     def __init__(self) -> None:
         self._barrier = Barrier()
         self._followed: list[Watcher] = []

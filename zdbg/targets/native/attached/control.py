@@ -67,6 +67,8 @@ class _NoHistory:
 
 
 class NoWatchers:
+    is_behind = False
+
     def path(self, *_: object, **__: object) -> NoReturn:
         raise DebuggerError("Target does not support this type of hardware watchpoint.")
 

@@ -84,7 +84,6 @@ class NativeProcess:
         next_opline = process.count + (process.opline is not None)
         due = next_opline if self.code.wants_handler else self.oplines.next_due()
         process.stop_at = None if due is None else max(due, next_opline)
-        run.watchers.before_resuming()
         self.code.starting, self._is_running = None, True
         run.streams.flowing = is_present = process is run.present
         if signals.interrupted:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from zdbg.cview.scope import Scope
 from zdbg.targets.native.focus import Focus
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from zdbg.targets.native.watchpoints.expressions import ExpressionWatcher
     from zdbg.targets.native.watchpoints.mirror import Mirror
     from zdbg.targets.native.watchpoints.paths import PathWatcher
+
+W = TypeVar("W", bound="PathWatcher | ExpressionWatcher")
 
 
 class NativeWatchers:
@@ -31,9 +33,8 @@ class NativeWatchers:
     def path(self, path: Path, frame: Any) -> PathWatcher:
         from zdbg.targets.native.watchpoints.paths import PathWatcher
 
-        return PathWatcher(
-            self._focus.engine, self._image, path, frame, self._spare().pop(path, None)
-        )
+        mirror = self._spare().pop(path, None)
+        return _unguarded(PathWatcher(self._focus.engine, self._image, path, frame, mirror))
 
     def _spare(self) -> dict[Path, Mirror]:
         """A search of the past starts many processes, and to mirror a large value takes long."""
@@ -45,16 +46,14 @@ class NativeWatchers:
     def expression(self, text: str, scope: Scope, location: bool) -> ExpressionWatcher:
         from zdbg.targets.native.watchpoints.expressions import ExpressionWatcher
 
-        return ExpressionWatcher(self._focus, self._image, text, scope, location)
+        return _unguarded(ExpressionWatcher(self._focus, self._image, text, scope, location))
 
     def _image(self) -> Image | None:
         return Image(self._focus.process) if self._focus.c.inferior else None
 
     def follow(self, watchers: Sequence[Any], written: Written) -> None:
-        self.before_resuming()
         for watcher in {*self._followed} - {*watchers}:
-            for footprint in watcher.footprints:
-                footprint.suspects.update(footprint.masks)
+            _unguarded(watcher)
         self._followed, self._written = watchers, written
         self._focus.process.barrier.follow([part for it in watchers for part in it.footprints])
 
@@ -64,10 +63,9 @@ class NativeWatchers:
     def guard(self) -> bool:
         return not any(watcher.is_polled for watcher in self._followed)
 
-    def before_resuming(self) -> None:
-        """What zdbg has changed is no news."""
-        if self._is_behind or self._focus.process.barrier.is_bypassed:
-            self.restart()
+    @property
+    def is_behind(self) -> bool:
+        return self._is_behind or self._focus.process.barrier.is_bypassed
 
     def restart(self) -> None:
         barrier = self._focus.process.barrier
@@ -107,3 +105,10 @@ class NativeWatchers:
     def _own_mirrors(self) -> dict[Path, Mirror]:
         watchers: Sequence[Any] = self._followed
         return {it.path: it.mirror for it in watchers if hasattr(it, "mirror")}
+
+
+def _unguarded(watcher: W) -> W:
+    """No barrier follows it, so its next look must read everything."""
+    for footprint in watcher.footprints:
+        footprint.suspects.update(footprint.masks)
+    return watcher
