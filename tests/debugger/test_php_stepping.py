@@ -232,6 +232,24 @@ def test_breakpoints_in_a_file_that_is_not_yet_included(client, tmp_path):
     assert "Breakpoint 2, " in zdbg("continue")
 
 
+@on_each_engine
+def test_a_breakpoint_waits_for_a_method_that_an_autoloaded_class_inherits(client, tmp_path):
+    classes = {
+        "User": "class User extends Model { use Named; }",
+        "Model": "class Model { function save() {\n return 1; } }",
+        "Named": "trait Named { function name() {\n return 2; } }",
+    }
+    for name, code in classes.items():
+        (tmp_path / f"{name}.php").write_text(f"<?php {code}")
+    zdbg = client(
+        '<?php spl_autoload_register(function ($name) { require "$name.php"; });\n'
+        "$user = new User; $user->save(); $user->name();"
+    )
+    assert "at Model.php:2" in zdbg("break User::save", "break User::name", "run")
+    assert "at Named.php:2" in zdbg("continue")
+    assert "at Model.php:2" in zdbg("rc")
+
+
 @on_both_engines
 def test_a_line_without_code_in_a_file_that_has_run(client, tmp_path):
     (tmp_path / "lib.php").write_text("<?php\nfunction f() {\n // one\n return 1;\n}\n")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -148,6 +149,14 @@ class Program:
         """A quick test, which reads no code."""
         source = self._read.get(path) if self._target.process and spec.function else None
         return spec.may_lie_in(path) and (source is None or spec.may_be_declared_in(source))
+
+    def may_declare(self, spec: PhpSpec, path: str) -> bool:
+        """Whether a loaded file seems to declare the class of the method that is meant."""
+        owner = spec.function.rpartition("::")[0].rpartition("\\")[2]
+        if not owner:
+            return False
+        name, source = os.fsencode(owner).lower(), self._read.get(path, b"").lower()
+        return name in source and bool(re.search(rb"class\s+%b\b" % re.escape(name), source))
 
     def find(self, spec: PhpSpec, path: str) -> list[Place]:
         if not self.may_hold(spec, path):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache, partial
-from itertools import dropwhile, groupby, takewhile
+from itertools import dropwhile, groupby, pairwise, takewhile
 
 from zdbg.php.code import Frame, OpArray, Opline, TryCatch
 from zdbg.php.engine import Engine, php_frames
@@ -21,6 +21,12 @@ _PROLOGUE = {
 #: What the compiler puts after a block, to leave it or to go round again.
 _EPILOGUE = {"ZEND_JMP", "ZEND_FE_FREE", "ZEND_FREE", "ZEND_FAST_RET", "ZEND_NOP", "ZEND_TICKS"}
 _RETURNS = {"ZEND_RETURN", "ZEND_RETURN_BY_REF", "ZEND_GENERATOR_RETURN"}
+_DECLARATIONS = {
+    "ZEND_DECLARE_CLASS",
+    "ZEND_DECLARE_CLASS_DELAYED",
+    "ZEND_DECLARE_INHERITED_CLASS",
+    "ZEND_BIND_TRAITS",
+}
 _YIELDS = {"ZEND_YIELD", "ZEND_YIELD_FROM"}
 
 
@@ -149,6 +155,15 @@ def _discards(engine: Engine, frame: Frame, block: TryCatch) -> bool:
         opline.name == "ZEND_DISCARD_EXCEPTION"
         for opline in frame.op_array.opcodes[block.finally_op : block.finally_end]
     )
+
+
+def after_declarations(op_array: OpArray) -> list[Opline]:
+    """Where a class that is put together at run time has just become whole."""
+    return [
+        following
+        for opline, following in pairwise(op_array.opcodes)
+        if opline.name in _DECLARATIONS
+    ]
 
 
 def loads_files(op_array: OpArray) -> bool:

@@ -197,7 +197,7 @@ class Inferior:
 
     def loaded(self, unit: Unit) -> None:
         self._conditions.code_loaded()
-        self._insertion.insert_in(unit)
+        self._insertion.loaded(unit)
         self.motion.loaded(unit)
 
     def _crossed(self, breakpoints: list[Breakpoint], frame: Frame) -> None:

@@ -11,6 +11,7 @@ from zdbg.debugger.breakpoints import Breakpoint
 from zdbg.debugger.context import Context
 from zdbg.debugger.control.traps import Traps
 from zdbg.php.code import Frame, OpArray, Opline
+from zdbg.php.flow import after_declarations
 from zdbg.targets.process import Guard, Process, Trap, Unit
 from zdbg.targets.source import Place
 
@@ -49,11 +50,32 @@ class Insertion:
                     here += self.in_engine.get(place._replace(opcode=""), [])
             self._traps.replace("breakpoints", {})
             self._traps.guards = {}
+            self._traps.replace("declarations", {})
             for unit in self._process.oplines.units() if self._in_php else ():
-                self.insert_in(unit)
+                self._insert_in(unit)
+                self._await_heirs(unit)
         self._process.code.set_breakpoints(self.in_engine)
 
-    def insert_in(self, unit: Unit) -> None:
+    def loaded(self, unit: Unit) -> None:
+        self._insert_in(unit)
+        if self._await_heirs(unit):
+            self._insert_again()
+
+    def _await_heirs(self, unit: Unit) -> bool:
+        """`Cart::add` may be inherited from another file, which is known once Cart is declared."""
+        program = self._context.program
+        specs = (found.php for found in self._in_php if found.php)
+        if not (unit.is_whole and any(program.may_declare(it, unit.path) for it in specs)):
+            return False
+        after = after_declarations(unit.op_arrays[-1])
+        self._traps.add("declarations", dict.fromkeys(after, self._insert_again))
+        return True
+
+    def _insert_again(self, _: Frame | None = None) -> None:
+        for unit in self._process.oplines.units():
+            self._insert_in(unit)
+
+    def _insert_in(self, unit: Unit) -> None:
         """A breakpoint in PHP also learns its places in the unit."""
         at_opline: dict[Opline, tuple[OpArray, list[Breakpoint]]] = {}
         program = self._context.program

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from zdbg.php.code import Frame, Opline
 from zdbg.targets.process import Guard, Oplines, Trap
 
-Owner: TypeAlias = Literal["breakpoints", "watchpoints", "motion"]
+Owner: TypeAlias = Literal["breakpoints", "declarations", "watchpoints", "motion"]
 
 
 class Traps:
