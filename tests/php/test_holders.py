@@ -109,9 +109,9 @@ def test_large_heaps_give_short_answers(tmp_path):
     code = """$head = $tail = new stdClass; $all = []; \
         for ($i = 0; $i < 20000; $i++) { $tail = $tail->next = new stdClass; $all[] = $head; } \
         $tail->next = $head; $last = [$tail]; unset($tail);"""
-    for text in at_end(tmp_path, code, "holders $head", "holders $last[0]", "info heap"):
+    for text in at_end(tmp_path, code, "holders $head", "holders $last[0]", "info heap stdClass"):
         assert "zdbg:" not in text and len(text) < 8000
-    assert "[cycle" in text and "No garbage." in text
+    assert "[cycle" in text
 
 
 @pytest.mark.parametrize("seed", range(4))

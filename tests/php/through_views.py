@@ -14,7 +14,6 @@ from zdbg.php.digest import digest
 from zdbg.php.disassembly import format_op_array
 from zdbg.php.engine import Engine, frame_name, php_frames
 from zdbg.php.explain.state import State
-from zdbg.php.heap import Heap
 from zdbg.php.holders import Holders
 from zdbg.php.links import Link
 from zdbg.php.subtypes import side_by_side
@@ -71,7 +70,6 @@ def viewed(thing):
 
 def look(engine):
     yield [(link.path, link.kind, link.certain) for link in Holders(engine).links]
-    yield Heap(engine, False).text(everything=False)
     for frame in php_frames(engine):
         yield frame_name(engine, frame), format_op_array(engine, frame.op_array)
         for link in (*variables(engine, frame), *temporaries(engine, frame), *statics(engine)):

@@ -14,6 +14,7 @@ from zdbg.targets.source import Level
 if TYPE_CHECKING:
     from zdbg.debugger.skips import Skip
     from zdbg.debugger.tours import Tour
+    from zdbg.php.heap.marks import HeapMark
 
 
 class Listed(NamedTuple):
@@ -70,3 +71,4 @@ class State:
         self.last_skip = 0
         self.listed: Listed | None = None
         self.tour: Tour | None = None
+        self.heap_mark: HeapMark | None = None

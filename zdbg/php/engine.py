@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Reversible, Sequence
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from zdbg.php.code import Frame, OpArray, Operand, Opline
 from zdbg.php.links import Link
 from zdbg.php.names import function_name
 from zdbg.php.values import Array, Class, Counted, Object, Zval
+
+if TYPE_CHECKING:
+    from zdbg.php.scanner import Scanner
 
 
 class StaticProperty(NamedTuple):
@@ -160,6 +163,8 @@ class Engine(Hashable, Protocol):
 
     def root_buffer(self) -> Reversible[Counted]:
         """Where the cycle collector will start, oldest first."""
+
+    def scanner(self) -> Scanner: ...
 
     def is_being_separated(self, value: Counted) -> bool:
         """Whether a copy is under way: its count is lowered, but its holder still points to it."""

@@ -36,52 +36,24 @@ _LEAVING = {
 }
 
 
-class Holders:
-    """`in_opline` says that the running handler has begun.
+class Holding:
+    """The links that start at the roots, and those inside each value."""
 
-    `strays` are looked into even if nothing leads to them, as the objects and the root buffer are.
-    """
-
-    def __init__(
-        self, engine: Engine, in_opline: bool = False, strays: Iterable[Counted] = ()
-    ) -> None:
+    def __init__(self, engine: Engine) -> None:
         self._engine, self._globals = engine, engine.globals
-        self._walk = Walk(_enterable, self._inside)
-        self._walk.entered.add(self._globals)
-        #: Nearest first. Values that are not counted, such as interned strings, are there too.
-        self.links: list[Link] = []
+        self._entered: set[Hashable] = {self._globals}
         #: Objects that may hold more than can be seen.
         self.opaque: list[Object] = []
-        roots = [root for root in self._roots(in_opline) if root.value is not None]
-        self._follow(root for root in roots if root.kind != "temporary")
-        self._follow(root for root in roots if root.kind == "temporary")  # a worse name
-        for value in chain(engine.objects(), engine.root_buffer(), strays):
-            if value.gc_type != IS_STRING and self._enter(value) and value.refcount:
-                self._follow(self._inside(garbage_root(value)))
-
-    def by_value(self) -> dict[Counted, list[Link]]:
-        found: dict[Counted, list[Link]] = {}
-        for link in self.links:
-            found.setdefault(link.value, []).append(link)
-        return found
-
-    def _follow(self, roots: Iterable[Link]) -> None:
-        table = self._globals
-        self.links += [
-            link
-            for link in self._walk.steps(roots)
-            if (link.certain or link.value.refcount) and link.value != table
-        ]
 
     def _enter(self, thing: Hashable) -> bool:
         """Frames, functions, classes and symbol tables are looked into only once too."""
-        is_new = thing not in self._walk.entered
-        self._walk.entered.add(thing)
+        is_new = thing not in self._entered
+        self._entered.add(thing)
         return is_new
 
     # Inside values
 
-    def _inside(self, parent: Link) -> list[Link]:
+    def inside(self, parent: Link) -> list[Link]:
         value = parent.value
         if value.gc_type == IS_ARRAY:
             kind: Kind = "property" if parent.kind == "property table" else "element"
@@ -120,7 +92,7 @@ class Holders:
 
     # Roots
 
-    def _roots(self, in_opline: bool) -> Iterator[Link]:
+    def roots(self, in_opline: bool) -> Iterator[Link]:
         """The running code's variables come first, so that paths start from them."""
         engine = self._engine
         frame, running = engine.current_frame(), innermost_php_frame(engine)
@@ -195,6 +167,42 @@ class Holders:
             yield pointer_link(
                 "name" if is_name else "call", f"{what} of {label}", value, not is_name
             )
+
+
+class Holders(Holding):
+    """`in_opline` says that the running handler has begun.
+
+    `strays` are looked into even if nothing leads to them, as the objects and the root buffer are.
+    """
+
+    def __init__(
+        self, engine: Engine, in_opline: bool = False, strays: Iterable[Counted] = ()
+    ) -> None:
+        super().__init__(engine)
+        self._walk = Walk(_enterable, self.inside)
+        self._walk.entered = self._entered
+        #: Nearest first. Values that are not counted, such as interned strings, are there too.
+        self.links: list[Link] = []
+        roots = [root for root in self.roots(in_opline) if root.value is not None]
+        self._follow(root for root in roots if root.kind != "temporary")
+        self._follow(root for root in roots if root.kind == "temporary")  # a worse name
+        for value in chain(engine.objects(), engine.root_buffer(), strays):
+            if value.gc_type != IS_STRING and self._enter(value) and value.refcount:
+                self._follow(self.inside(garbage_root(value)))
+
+    def by_value(self) -> dict[Counted, list[Link]]:
+        found: dict[Counted, list[Link]] = {}
+        for link in self.links:
+            found.setdefault(link.value, []).append(link)
+        return found
+
+    def _follow(self, roots: Iterable[Link]) -> None:
+        table = self._globals
+        self.links += [
+            link
+            for link in self._walk.steps(roots)
+            if (link.certain or link.value.refcount) and link.value != table
+        ]
 
 
 def garbage_root(value: Any) -> Link:

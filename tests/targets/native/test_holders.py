@@ -7,7 +7,8 @@ import pytest
 from phps import opcache_options
 from targets.native.inspecting import SCRIPTS, at_echo, inspect, script
 
-from zdbg.php.heap import Heap
+from zdbg.php.heap.census import Census
+from zdbg.php.heap.report import Heap
 from zdbg.php.holders import Holders
 from zdbg.php.refcounts import holders_text
 from zdbg.php.text import value_title
@@ -124,14 +125,14 @@ def test_garbage_and_the_root_buffer(runs, php):
     roots = [value_title(value) for value in it.engine.root_buffer()]
     assert roots == ["stdClass#1", "array(1)"]
     assert it.engine.operand(it.frame, it.frame.opline, "op1").value == len(roots)
-    text = Heap(it.engine, False).text(everything=False)
+    text = Heap(Census(it.engine, False)).summary()
     assert "Garbage that only the cycle collector can free: 1 array, 1 object." in text
     assert "Alive: 1 array, 1 object." in text and "add up" not in text
 
 
 def test_the_names_of_closures_are_not_the_scripts_values(runs, php):
     it = at_echo(runs, php, "$f = function () { static $unheard_of; }; echo 1;")
-    assert "string" not in Heap(it.engine, False).text(everything=False).splitlines()[0]
+    assert "string" not in Heap(Census(it.engine, False)).summary().splitlines()[0]
 
 
 @pytest.mark.skipif(not os.path.exists(TWIG), reason="needs Debian's php-twig")

@@ -11,7 +11,8 @@ from zdbg.errors import DebuggerError, MemoryFault
 from zdbg.php.disassembly import list_oplines
 from zdbg.php.engine import php_frames
 from zdbg.php.expressions.lookups import property_of
-from zdbg.php.heap import Heap
+from zdbg.php.heap.census import Census
+from zdbg.php.heap.report import Heap
 from zdbg.php.paths import find_property
 from zdbg.php.subtypes import side_by_side
 from zdbg.php.text import describe_zval, php_text
@@ -181,7 +182,7 @@ def test_bad_memory_is_a_value(runs, php):
     assert it.text("kept") == "<freed>"
     assert describe_zval(it.engine.zval_at(16)) == "unreadable"
     assert len(list(php_frames(it.engine))) < 5
-    assert "do not add up" in Heap(it.engine, False).text(everything=True)
+    assert "do not add up" in Heap(Census(it.engine, False)).everything()
 
 
 def test_views_follow_a_swap_of_the_process(runs, php):
@@ -237,7 +238,7 @@ def test_a_damaged_heap_can_be_looked_at(runs, php, seed):
     for count in range(100 + 37 * seed, 1000, 230):
         assert it.go(count)
         it.engine.look_at(Damaged(it.process, seed * 1000 + count))
-        assert Heap(it.engine, False).text(everything=True).startswith("Alive")
+        assert Heap(Census(it.engine, False)).everything().startswith("Alive")
         for frame in php_frames(it.engine):
             for link in variables(it.engine, frame):
                 assert php_text(link.zval)

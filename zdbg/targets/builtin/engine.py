@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Reversible
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zdbg.php.code import Operand
 from zdbg.php.engine import ClassConstant, InstanceofStep, StaticProperty
@@ -27,6 +27,9 @@ from zdbg.vm.values.counted import Refcounted
 from zdbg.vm.values.object import ZendObject, objects_store
 from zdbg.vm.values.roots import GC_G
 from zdbg.vm.values.zval import ZVAL_DEREF, Zval
+
+if TYPE_CHECKING:
+    from zdbg.php.scanner import Scanner
 
 
 class BuiltinEngine:
@@ -169,6 +172,11 @@ class BuiltinEngine:
     def find_object(self, handle: int) -> ZendObject | None:
         buckets = objects_store.object_buckets
         return buckets[handle] or None if handle < len(buckets) else None
+
+    def scanner(self) -> Scanner:
+        from zdbg.targets.builtin.php.scanner import BuiltinScanner
+
+        return BuiltinScanner()
 
     def root_buffer(self) -> Reversible[Refcounted]:
         return GC_G.roots.values()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zdbg.cview.facts.table import Facts
 from zdbg.php.code import Operand
@@ -34,6 +34,9 @@ from zdbg.targets.native.values.memory import Memory, Position, Record, Source
 from zdbg.targets.native.values.oplines import Opline
 from zdbg.targets.native.values.structs import NativeStructs
 from zdbg.targets.native.values.zvals import Counted, Zval
+
+if TYPE_CHECKING:
+    from zdbg.php.scanner import Scanner
 
 
 class NativeEngine:
@@ -235,6 +238,11 @@ class NativeEngine:
 
     def objects(self) -> Iterator[Object]:
         return classes.all_objects(self.memory)
+
+    def scanner(self) -> Scanner:
+        from zdbg.targets.native.values.scanner import NativeScanner
+
+        return NativeScanner(self.memory)
 
     def root_buffer(self) -> list[Counted]:
         return collector.root_buffer(self.memory)

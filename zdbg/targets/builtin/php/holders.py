@@ -104,8 +104,11 @@ def delayed_exceptions(frame: Any) -> list[ZendObject]:
 def internals(value: Any) -> Iterable[Link]:
     if isinstance(value, AstRef):
         return _leaves(value.ast)
-    is_plain = value.guards is None and value.handlers.get_gc is zend_std_get_gc
-    return () if is_plain else _state(value)
+    return () if is_plain(value) else _state(value)
+
+
+def is_plain(obj: ZendObject) -> bool:
+    return obj.guards is None and obj.handlers.get_gc is zend_std_get_gc
 
 
 def _leaves(ast: Ast | None) -> Iterator[Link]:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from zdbg.system.signals import signals
-from zdbg.targets.native.evaluation.allocator import Allocator
+from zdbg.targets.native.values.allocator import Allocator
 from zdbg.targets.native.values.memory import PAGE, Memory
 
 #: In the last byte of a page's entry in pagemap: mapped by this process alone, or swapped out.

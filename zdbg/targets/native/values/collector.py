@@ -12,13 +12,17 @@ _FLAGS = "gc_enabled", "gc_active", "gc_protected", "gc_full"
 
 
 def root_buffer(memory: Memory) -> list[Counted]:
+    values = (counted_at(memory, address) for address in root_addresses(memory))
+    return [value for value in values if value and value.in_root_buffer]
+
+
+def root_addresses(memory: Memory) -> list[int]:
     """If the buffer cannot be found, only objects can be asked whether they are in it."""
     state = Record(memory, _gc_globals(memory), "zend_gc_globals")
     if not _fits(state):
-        return [it for it in all_objects(memory) if it.in_root_buffer]
+        return [it.address for it in all_objects(memory) if it.in_root_buffer]
     entries = memory.words(state.get("buf"), state.get("first_unused"))[1:]
-    values = (counted_at(memory, it & ~_TAG_MASK) for it in entries if not it & _UNUSED)
-    return [value for value in values if value and value.in_root_buffer]
+    return [entry & ~_TAG_MASK for entry in entries if not entry & _UNUSED]
 
 
 def _fits(state: Record) -> bool:

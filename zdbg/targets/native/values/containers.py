@@ -24,15 +24,37 @@ def contents(obj: Object) -> list[Link] | None:
     memory, read = obj.memory, _reader(obj.ce)
     if read is None or memory.layout.version > _LAST_VERSION_TRIED:
         return None
-    start = obj.address - Record(memory, obj.get("handlers"), "zend_object_handlers").get("offset")
     links = []
-    for words, held in read(memory, start):
+    for words, held in read(memory, _start(obj)):
         if not isinstance(held, Zval):
             links.append(pointer_link("state", words, held))
         elif held.type > IS_DOUBLE:
             links.append(link_to("state", words, held))
     is_sound = all(it.value if it.zval is None else pointee(it.zval) for it in links)
     return links if is_sound else None
+
+
+def blocks(obj: Object) -> Iterable[int]:
+    """An address in each block that a container has besides its own."""
+    memory, read, start = obj.memory, _reader(obj.ce), _start(obj)
+    if memory.layout.version > _LAST_VERSION_TRIED:
+        return ()
+    if read is _fixed_array:
+        return [memory.word(start + 8)]
+    if read is _heap:
+        return [memory.word(start), memory.word(memory.word(start))]
+    if read is _linked_list:
+        return [z.address for _, z in read(memory, start) if z]
+    if read is _object_storage:
+        table = Array(memory, start)
+        return [table.get("arData"), *(pair for _, _, pair in table.pointers())]
+    return ()
+
+
+def _start(obj: Object) -> int:
+    """Its class's struct lies before it."""
+    handlers = Record(obj.memory, obj.get("handlers"), "zend_object_handlers")
+    return obj.address - handlers.get("offset")
 
 
 Held = Iterable[tuple[str, Zval | Object | None]]

@@ -34,6 +34,12 @@ def internals(value: Counted) -> Iterator[Link]:
             yield from _state(value)
 
 
+def has_internals(obj: Object) -> bool:
+    """False if no object with its class and handlers has any, unless it is lazy."""
+    handlers = Record(obj.memory, obj.get("handlers"), "zend_object_handlers")
+    return obj.ce.flagged("ce_flags", "ZEND_ACC_USE_GUARDS") or not _is_plain(handlers)
+
+
 @per_stop
 def _is_plain(handlers: Record) -> bool:
     """An object that is freed in the standard way has nothing more to let go of."""

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Container, Iterator
 from functools import cached_property
 
+from zdbg.php.scanner import BIN_SIZES
 from zdbg.targets.native.values.memory import MOST_ITEMS, PAGE, Memory, Record
 
 _CHUNK, _PAGES = 2 << 20, 512
 _HEAP_IN_CHUNK, _USED_IN_HEAP = 64, 16
 #: An entry of a chunk's map starts a run of pages: one large block, or many small ones of a bin.
 _SMALL, _LARGE, _BIN, _LENGTH = 0x80000000, 0x40000000, 0x1F, 0x3FF
-#: Eight sizes up to 64, and then four to each doubling.
-_BIN_SIZES = [*range(8, 65, 8), *(n << shift for shift in range(4, 10) for n in (5, 6, 7, 8))][:30]
 #: The heap's lists of free blocks start at this word, or from 8.4 on at the next.
 _FREE_LISTS = 4
 
@@ -90,7 +89,7 @@ class Allocator:
             entry, length = entries[page], 1
             if in_use >> page & 1 and entry & _SMALL:
                 first = page - (entry >> 16 & _LENGTH if entry & _LARGE else 0)
-                runs[page] = chunk + first * PAGE, _BIN_SIZES[entry & _BIN]
+                runs[page] = chunk + first * PAGE, BIN_SIZES[entry & _BIN]
             elif in_use >> page & 1:
                 length = max(entry & _LENGTH, 1)
                 run = chunk + page * PAGE, length * PAGE
@@ -101,7 +100,7 @@ class Allocator:
     def free_blocks(self, pages: Container[int]) -> set[int]:
         """The first of each list, as far as they lie in these pages. The rest were not touched."""
         found, first = set(), _FREE_LISTS + (self._memory.layout.version >= (8, 4))
-        for block in self._members[first : first + len(_BIN_SIZES)]:
+        for block in self._members[first : first + len(BIN_SIZES)]:
             while block // PAGE in pages and block not in found:
                 found.add(block)
                 block = self._memory.word(block)

@@ -1,0 +1,1 @@
+"""What holds the memory: a census of PHP's heap, and what can be read from it."""
