@@ -108,6 +108,18 @@ CASES = {
         "note: only the nearest",
     ),
     "a jump": ("$a = 0; if ($a) echo 1; echo 2;", "JMPZ_SPEC_CV", "a jump to opline"),
+    "a comparison that jumps": (
+        "$a = 5; if ($a < 3) echo 1; echo 2;",
+        "IS_SMALLER_SPEC_CV_CONST",
+        "a jump to opline",
+        "it jumps by itself: only the JMPZ after it",
+    ),
+    "a comparison that goes on": (
+        "$a = 1; if ($a < 3) echo 1; echo 2;",
+        "IS_SMALLER_SPEC_CV_CONST",
+        "Next:\n  opline",
+        "the JMPZ's own handler never runs",
+    ),
     "a notice": (
         "error_reporting(E_ALL); echo $no;",
         "ECHO_SPEC_CV",

@@ -101,8 +101,8 @@ def test_the_workbench_shows_with_errors_redirected(tmp_path):
 def test_a_session_from_start_to_quit():
     with Terminal() as terminal:
         terminal.expect(b"Console")
-        os.write(terminal.ours, b"b ZEND_ECHO_SPEC_CV_HANDLER\rr\rn\rp z->value.lval\r")
-        terminal.expect(b"$1 = 10")
+        os.write(terminal.ours, b"b ZEND_ECHO_SPEC_CV_HANDLER\rr\rn\rp z->value.lval * 12345\r")
+        terminal.expect(b"123450")
         os.write(terminal.ours, b"\x04")
         terminal.expect_tidy_exit(0)
 

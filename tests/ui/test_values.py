@@ -36,7 +36,7 @@ async def test_sharing_and_separation(debugging, engine):
     async with debugging(SHARING) as user:
         await user.enter("b 4", "r", "n")
         assert (row(user, "$a").changed, row(user, "$b").changed) == (False, True)
-        assert re.search(r"≡ \$b +1→2 →0x", line_with(user.sees("variables"), "▸ $a"))
+        assert re.search(r"≡ \$b +1→2 .*→0x", line_with(user.sees("variables"), "▸ $a"))
         picture = user.sees("value")
         assert "shared by $a, $b" in picture and "2 ░░░ hole" in picture
         assert ("[-16]→3→1 " if engine.php else "[-8]→3→1→0") in picture

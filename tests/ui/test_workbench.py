@@ -33,7 +33,7 @@ async def test_the_first_session(size):
             assert "▶     if z.type == IS_STRING" in user.sees("handler")
             assert "10" in user.sees("output")
         await user.enter("focus variables")
-        assert all(word in user.sees("variables") for word in ("$a", "IS_STRING (6)", " int"))
+        assert all(word in user.sees("variables") for word in ('"Hello World"', "interned"))
         await user.enter("focus asm")
         assert "▶ ECHO $a" in user.sees("asm")
 
@@ -67,7 +67,7 @@ async def test_the_console_acts_as_readline():
         await user.press("ctrl+c", "ctrl+r", "t", "a", "ctrl+e")
         assert editor.text == "start"
         await user.press("ctrl+u", "l", "a", "y", "tab", "s", "tab")
-        assert editor.text == "layout s" and "split  src" in user.sees("cmd")
+        assert editor.text == "layout s" and "source  split" in user.sees("cmd")
         await user.press("ctrl+u", "r", "enter")
         assert user.model.prompt.kind == "confirm"
         await user.enter("n", "layout nonsense")

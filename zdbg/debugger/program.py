@@ -123,7 +123,7 @@ class Program:
             reason = (
                 f": {printable_text(error.message)}" if error.message else " cannot be compiled."
             )
-            raise DebuggerError(self.shown(path) + reason) from None
+            raise DebuggerError(self.shown(path) + reason) from error
 
     def routines(self, path: str) -> list[Routine]:
         """Empty if the file does not compile. Of a loaded file, only those that are still there."""

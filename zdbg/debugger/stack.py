@@ -77,6 +77,10 @@ class EngineFrames(Frames):
     def frames(self) -> list[CFrame]:
         return [*self._innermost, *self._outer]
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._innermost
+
     def frame(self, index: int) -> CFrame:
         return (self.frames if index else self._innermost)[index]
 

@@ -46,7 +46,11 @@ class Exit(NamedTuple):
 
 
 class CompileError(DebuggerError):
-    """The message is PHP's own, or empty."""
+    """The message is PHP's own, or empty. The line is 0 if it is not known."""
+
+    def __init__(self, message: str, line: int = 0) -> None:
+        super().__init__(message)
+        self.line = line
 
 
 class RunLost(Exception):

@@ -9,8 +9,13 @@ from zdbg.debugger.events import Request
 from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
 
-_LAYOUTS = "split|src|asm|regs|heap|cmd|next|prev"
-_PANES = "cmd|src|asm|handler|variables|value|heap|stack|breakpoints|displays|output|next|prev"
+_LAYOUTS = "split|php|source|oplines|values|heap|console|next|prev"
+_PANES = (
+    "source|oplines|handler|variables|value|heap|stack|breakpoints|displays|output|console"
+    "|next|prev"
+)
+#: The front end knows these by gdb's names.
+_GDB_NAMES = {"source": "src", "oplines": "asm", "console": "cmd"}
 _THEMES = "dark|light"
 
 
@@ -24,29 +29,41 @@ def _choice(noun: str, word: str, choices: Iterable[str]) -> str:
     raise DebuggerError(f"{problem}  Choose from: {', '.join(matches or names)}.")
 
 
+def _gdb_name(noun: str, word: str, choices: str, regs: str) -> str:
+    """gdb's names work too, and come first when abbreviated: `layout p` is `layout prev`."""
+    gdbs = [it for it in (*_GDB_NAMES.values(), "regs", "prev") if it.startswith(word)]
+    if len(gdbs) == 1 and word != "s":
+        return regs if gdbs == ["regs"] else gdbs[0]
+    name = _choice(noun, word, choices.split("|"))
+    return _GDB_NAMES.get(name, name)
+
+
 @command("layout", usage="layout NAME | next | prev", complete=_LAYOUTS)
 def layout_command(session: Session, argument: str) -> None:
     """Choose which panes the workbench shows.
 
-    split  as many as there is room for
-    src    the PHP source and its variables
-    asm    the oplines and the handler
-    regs   the variables, and a picture of the selected one
-    heap   the variables and the heap, with arrows
-      cmd    a large console, as for a tour
+    split    as many as there is room for
+    php      the source, the variables and the calls, with nothing of the engine
+    source   the source, and its variables as zvals
+    oplines  the oplines and the handler
+    values   the variables, and a picture of the selected one
+    heap     the variables and the heap, with arrows
+    console  a large console
+
+    gdb's names work too: src, asm, regs and cmd.
     """
-    session.console.post(Request("layout", _choice("layout", argument, _LAYOUTS.split("|"))))
+    session.console.post(Request("layout", _gdb_name("layout", argument, _LAYOUTS, "values")))
 
 
 @command("focus", "fs", usage="focus PANE | next | prev", complete=_PANES)
 def focus_command(session: Session, argument: str) -> None:
     """Bring a pane of the workbench into view, and give it the arrow keys.
 
-    The panes are src, asm, handler, variables (or regs), value, heap, stack, breakpoints, displays
-    and output. What you type still goes to the console. `focus cmd` or Esc gives the keys back.
+    The panes are source, oplines, handler, variables, value, heap, stack, breakpoints, displays and
+    output. What you type still goes to the console. `focus console` or Esc gives the keys back.
+    gdb's names work too: src, asm, regs and cmd.
     """
-    word = "variables" if argument == "regs" else argument
-    session.console.post(Request("focus", _choice("window", word, _PANES.split("|"))))
+    session.console.post(Request("focus", _gdb_name("window", argument, _PANES, "variables")))
 
 
 @command("set theme", usage="set theme dark | light", complete=_THEMES)

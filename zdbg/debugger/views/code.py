@@ -6,13 +6,22 @@ from collections.abc import Hashable, Sequence
 from functools import partial
 
 from zdbg.debugger.session import Session
-from zdbg.debugger.views.data import Listing, Opline, Routine, SnapshotRequest, Source, Version
+from zdbg.debugger.views.data import (
+    Listing,
+    Mistake,
+    Opline,
+    Routine,
+    SnapshotRequest,
+    Source,
+    Version,
+)
 from zdbg.errors import DebuggerError
 from zdbg.php import code as php
 from zdbg.php.code import OpArray, path_of
 from zdbg.php.disassembly import list_opline, op_array_title
 from zdbg.php.engine import Engine
 from zdbg.php.explain.operands import operands_of
+from zdbg.targets.target import CompileError
 
 
 def php_source(session: Session, request: SnapshotRequest) -> Source | None:
@@ -55,7 +64,7 @@ def engine_source(session: Session, request: SnapshotRequest) -> Source | None:
     if name is None and stack and frame and stack.current is stack.php and stack.php.selected:
         name = session.target.engine.handler_name(session.target.engine.current_opline(frame))
     source, line = session.target.source, 0
-    if name is None and stack and stack.engine.frames:
+    if name is None and stack and not stack.engine.is_empty:
         place = stack.engine.place(stack.engine.selected)
         line = place.line
     elif not (places := source.find_function(name, "", len) if name else []):
@@ -114,6 +123,9 @@ def listing(session: Session, version: Version) -> Listing:
             key, routines(unit) if unit else session.program.with_unit(version[0], routines)
         )
     except DebuggerError as error:
+        cause = error.__cause__
+        if isinstance(cause, CompileError) and cause.line:
+            return Listing(key, [], error.message, Mistake(cause.line, cause.message))
         return Listing(key, [], error.message)
 
 

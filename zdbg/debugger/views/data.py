@@ -29,6 +29,8 @@ class SnapshotRequest(NamedTuple):
     handler: str | None = None
     #: As the last snapshot gave it.
     memory: Any = None
+    #: Whether to leave out temporaries and the engine's frames.
+    is_plain: bool = False
 
 
 class Source(NamedTuple):
@@ -68,11 +70,19 @@ class Routine(NamedTuple):
     oplines: list[Opline]
 
 
+class Mistake(NamedTuple):
+    """What the compiler says against a file."""
+
+    line: int
+    message: str
+
+
 class Listing(NamedTuple):
     key: Hashable
     routines: list[Routine]
     #: Why there are no routines.
     error: str = ""
+    mistake: Mistake | None = None
 
 
 class Row(NamedTuple):
@@ -239,7 +249,7 @@ class Snapshot(NamedTuple):
     picture: Picture | None = None
     heap: list[Box] = []
     frames: list[Frame] = []
-    #: How many frames each level has.
+    #: How many frames each level has, if they were counted.
     depths: dict[str, int] = {}
     stops: list[Stop] = []
     displays: list[Shown] = []

@@ -45,7 +45,7 @@ class Scene:
         self.selected = _frame_cells(engine, frame, count)
         others = (found for found in _near_and_main(stack) if found != frame and found.runs_php)
         self.others = [_frame_cells(engine, other, _OTHER_VARIABLES) for other in others]
-        in_engine = stack.current is stack.engine and stack.engine.frames
+        in_engine = stack.current is stack.engine and not stack.engine.is_empty
         #: The engine function's variables that point to zvals.
         self.locals = structs.zval_locals(stack.engine_frame) if in_engine else {}
         self.roles = _operand_roles(engine, frame)

@@ -38,10 +38,10 @@ def take(session: Session, request: SnapshotRequest) -> Snapshot:
         displays=displays(session, changes) if "displays" in request.panes else [],
     )
     if stack is not None:
-        snapshot = _with_values(session, stack, snapshot, request, changes)._replace(
-            frames=frames(stack) if "stack" in request.panes else [],
-            depths={level.level: len(level.frames) for level in (stack.php, stack.engine)},
-        )
+        snapshot = _with_values(session, stack, snapshot, request, changes)
+        if "stack" in request.panes:
+            shown, depths = frames(stack, request.is_plain)
+            snapshot = snapshot._replace(frames=shown, depths=depths)
     return snapshot._replace(memory=changes.memory)
 
 
@@ -68,7 +68,7 @@ def _with_values(
             engine, session.target.structs, stack, frame, changes, request.expanded.get((), PAGE)
         )
         function = stack.engine_frame.name if scene.locals else ""
-        variables = Variables(scene, request.expanded, function)
+        variables = Variables(scene, request.expanded, function, request.is_plain)
         path = request.selected if request.selected in variables.cells else variables.most_telling()
         changes.pictured = path
         names = variables.names()

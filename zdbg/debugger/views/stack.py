@@ -15,15 +15,23 @@ from zdbg.php.values import Zval
 _MOST_FRAMES, _MOST_ARGUMENTS, _SHORT_TEXT = 24, 6, 24
 
 
-def frames(stack: Stack) -> list[Frame]:
-    """At both levels, those around the selected one."""
-    return [
+def frames(stack: Stack, is_plain: bool) -> tuple[list[Frame], dict[str, int]]:
+    """Those around the selected one, and each level's depth.
+
+    Unwinding a real engine's stack is slow, so the PHP level gets only one frame of it.
+    """
+    in_engine = stack.current is stack.engine and not is_plain
+    levels = (stack.php, stack.engine) if in_engine else (stack.php,)
+    shown = [
         _frame(stack, level, number)
-        for level in (stack.php, stack.engine)
+        for level in levels
         for number in range(len(level.frames))[max(level.selected - _MOST_FRAMES // 2, 0) :][
             :_MOST_FRAMES
         ]
     ]
+    if not (in_engine or is_plain or stack.engine.is_empty):
+        shown.append(_frame(stack, stack.engine, stack.engine.selected))
+    return shown, {level.level: len(level.frames) for level in levels}
 
 
 def _frame(stack: Stack, level: Frames, number: int) -> Frame:

@@ -16,7 +16,9 @@ from zdbg.php.values import IS_ARRAY, IS_STRING, IS_UNDEF, Zval, pointee
 
 
 class Variables:
-    def __init__(self, scene: Scene, expanded: dict[Path, int], function: str) -> None:
+    def __init__(
+        self, scene: Scene, expanded: dict[Path, int], function: str, is_plain: bool
+    ) -> None:
         """`function` is the engine's, whose own zvals come last."""
         self._scene, self._expanded = scene, expanded
         self.rows: list[Row] = []
@@ -27,9 +29,10 @@ class Variables:
             self._add(cell, (), "", is_later and not frame.is_cut)
         if frame.is_cut:
             self.rows.append(Row("more", (), "more variables"))
-        for cell in frame.temporaries:
-            self._add(cell, (), "", is_later, is_temporary=True)
-        self._add_locals(function)
+        if not is_plain:
+            for cell in frame.temporaries:
+                self._add(cell, (), "", is_later, is_temporary=True)
+            self._add_locals(function)
         for other in scene.others:  # so that `finish` and `up` can show what changed there
             for cell in (*other.variables, *other.temporaries):
                 self._compare(other.identity, (cell.key,), cell, False)

@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
     #: None if the handler did not come to its end.
     changes: Changes | None
     effects: list[str]
-    sequel: str
+    sequel: list[str]
     cautions: list[str]
 
 
@@ -60,7 +60,7 @@ def explain(engine: Engine, tracer: HandlerTracer, frame: Frame) -> Explanation:
         "Refcounts that change": (worded(changes.values, before) or [nothing]) if changes else [],
         "Untouched": changes.untouched if changes else [],
         "Effects": outcome.effects,
-        "Next": [outcome.sequel],
+        "Next": outcome.sequel,
     }
     purpose = wrap(tracer.purpose(opline), _COLUMNS, initial_indent="  ", subsequent_indent="  ")
     lines = [_title(engine, frame), *purpose]
@@ -83,15 +83,33 @@ def _try(tracer: HandlerTracer, frame: Frame, before: State, operands: list[Zval
     else:
         result = None
     trace, changes = tracer.trace(frame, names, result), None
+    why: list[str] = []
     if trace.exit_status is not None:
         sequel = f"the script ends, with exit status {trace.exit_status}"
     elif trace.given_up_after:
         sequel = f"not known: the handler had not finished after {trace.given_up_after}"
     else:
+        if jump := _absorbed_jump(engine, frame, opline, trace):
+            trace.passed_over = 1
+            why = [
+                f"it jumps by itself: only the {jump} after it wants the result, so it does that",
+                f"opline's work too, stores no result, and the {jump}'s own handler never runs",
+            ]
         sequel = _sequel(engine, frame, opline, trace)
         after = State(engine, frame)
         changes = Comparison(before, after, trace.copies, tracer.is_new).changes(operands)
-    return Outcome(trace.handler, changes, list(_effects(trace)), sequel, trace.cautions)
+    return Outcome(trace.handler, changes, list(_effects(trace)), [sequel, *why], trace.cautions)
+
+
+def _absorbed_jump(engine: Engine, frame: Frame, opline: Opline, trace: Trace) -> str:
+    """The JMPZ or JMPNZ whose work a comparison has done, which php-src calls a smart branch."""
+    if trace.next_frame != frame or opline.name in ENGINES_OWN or frame.opline.name in ENGINES_OWN:
+        return ""
+    for jump in frame.op_array.opcodes[opline.index + 1 : opline.index + 2]:
+        is_skipped = frame.opline.index != jump.index and not engine.jumps(opline)
+        if jump.name in ("ZEND_JMPZ", "ZEND_JMPNZ") and (engine.is_passed_over(jump) or is_skipped):
+            return jump.name.removeprefix("ZEND_")
+    return ""
 
 
 def _sequel(engine: Engine, start: Frame, opline: Opline, trace: Trace) -> str:

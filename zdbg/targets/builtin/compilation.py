@@ -11,6 +11,7 @@ from zdbg.targets.builtin.oplines import BuiltinOplines
 from zdbg.targets.target import CompileError
 from zdbg.vm.compiler.files import compile_source, compile_string
 from zdbg.vm.hooks import hooks
+from zdbg.vm.runtime.reporting.error_display import ErrorRecord
 from zdbg.vm.sapi.cli import main
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.syntax.parser import php_parser
@@ -43,5 +44,6 @@ def compile_apart(php: CommandLine, path: str, is_started: bool) -> list[OpArray
         else:
             compile_source(content_of(path), os.fsencode(path), True)
     if (unit := loaded.unit(path)) is None:
-        raise CompileError(errors[-1])
+        last = ErrorRecord.last
+        raise CompileError(errors[-1], last.lineno if errors[-1] and last else 0)
     return unit.op_arrays

@@ -16,7 +16,7 @@ from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.targets.builtin.evaluation.calls import Calls
 from zdbg.targets.builtin.options import check_options
 from zdbg.targets.builtin.runs import BuiltinRuns
-from zdbg.targets.target import Condition, User
+from zdbg.targets.target import CompileError, Condition, User
 from zdbg.vm.structures.function import OpArray
 
 if TYPE_CHECKING:
@@ -118,10 +118,17 @@ class BuiltinTarget:
     ) -> T:
         from zdbg.targets.builtin.compilation import compile_apart
 
-        is_started = self.process is not None
-        return self._calls.look_ahead(
-            lambda: function(compile_apart(php, path, is_started)), meanwhile=self.runs.prepare
-        )
+        def attempt() -> T | CompileError:
+            """An error that is raised in the fork would arrive without its line."""
+            try:
+                return function(compile_apart(php, path, self.process is not None))
+            except CompileError as error:
+                return error
+
+        outcome = self._calls.look_ahead(lambda: [attempt()], meanwhile=self.runs.prepare)[0]
+        if isinstance(outcome, CompileError):
+            raise outcome
+        return outcome
 
     def write_core(self, path: str) -> None:
         raise DebuggerError("Can't create a corefile of the built-in engine.", "`target php` can")

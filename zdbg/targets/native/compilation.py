@@ -24,7 +24,7 @@ _SETTINGS = (
     "log_errors=0",
     "error_reporting=-1",
 )
-_ERROR = re.compile(r"(?:Parse|Fatal) error: +(.*) in .* on line \d+")
+_ERROR = re.compile(r"(?:Parse|Fatal) error: +(.*) in .* on line (\d+)")
 
 
 @contextmanager
@@ -42,6 +42,6 @@ def compiled(
             if not isinstance(event, events.Compiled):
                 errors.seek(0)
                 said = _ERROR.search(os.fsdecode(errors.read()))
-                raise CompileError(said[1] if said else "")
+                raise CompileError(said[1], int(said[2])) if said else CompileError("")
             focus.moved()
             yield NewUnit(focus.engine, event.op_array).op_arrays

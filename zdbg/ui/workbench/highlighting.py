@@ -20,9 +20,13 @@ _PHP_KEYWORDS = (
     "extends final finally for foreach from function global goto if implements include "
     "include_once instanceof insteadof interface isset list namespace new or parent print private "
     "protected public require require_once return self static switch throw trait try unset use "
-    "var while xor yield"
+    "var while xor yield enum fn match readonly"
 )
-_NUMBER = r"\b(?:0x[\da-fA-F]+|\d+(?:\.\d+)?(?:[eE][-+]?\d+)?)\b"
+_C_KEYWORDS = (
+    "break case char const continue default do double else for goto if int return sizeof static "
+    "struct switch unsigned void while"
+)
+_NUMBER = r"\b(?:0[xob][\da-fA-F_]+|\d[\d_]*(?:\.[\d_]+)?(?:[eE][-+]?\d+)?)\b"
 _QUOTED = r""""(?>[^"\\]++|\\.)*+"?|'(?>[^'\\]++|\\.)*+'?"""
 _HTML = r"(?>[^<]++|<(?!\?))*+"
 
@@ -36,21 +40,34 @@ class Language(NamedTuple):
 
 PHP = Language(
     rf"(?s)(?P<muted>(?:\A|\?>){_HTML}(?:<\?(?:php|=)?)?)"
-    r"|(?P<comment>(?://|#)(?>[^\n?]++|\?(?!>))*+|/\*.*?(?:\*/|\Z))"
-    rf"|(?P<string>{_QUOTED}|<<<[ \t]*['\"]?(?P<end>\w+)['\"]?\n(?:.*?\n)??(?P=end)\b)",
+    r"|(?P<comment>(?://|#(?!\[))(?>[^\n?]++|\?(?!>))*+|/\*.*?(?:\*/|\Z))"
+    rf"|(?P<string>{_QUOTED}|<<<[ \t]*['\"]?(?P<end>\w+)['\"]?\n(?:.*?\n)??[ \t]*(?P=end)\b)",
     rf"(?i)(?P<variable>\$\w+)|(?P<number>{_NUMBER}|\b(?:true|false|null)\b)"
-    rf"|(?P<keyword>(?<!->)\b(?:{_PHP_KEYWORDS.replace(' ', '|')})\b)|(?P<function>\b\w+(?=\())",
+    rf"|(?P<keyword>\?->|(?<!->)\b(?:{_PHP_KEYWORDS.replace(' ', '|')})\b)"
+    r"|(?P<note>#\[[\w\\]*\]?)|(?P<function>\b\w+(?=\())",
 )
 PYTHON = Language(
     rf'(?s)(?P<comment>#[^\n]*|""".*?""")|(?P<string>{_QUOTED})',
     rf"(?P<keyword>\b(?:{'|'.join(kwlist)})\b)|(?P<function>@?\b\w+(?=\())"
     rf"|(?P<number>{_NUMBER}|\b[A-Z][A-Z\d_]+\b)",
 )
-#: Its patterns never match.
-PLAIN = Language("(?!)", "(?!)")
+C = Language(
+    rf"(?s)(?P<comment>//[^\n]*|/\*.*?\*/)|(?P<string>{_QUOTED})",
+    rf"(?P<keyword>^#\s*\w+|\b(?:{_C_KEYWORDS.replace(' ', '|')})\b)|(?P<function>\b\w+(?=\())"
+    rf"|(?P<number>{_NUMBER}|\b[A-Z][A-Z\d_]+\b)",
+)
 _VALUE = (
     r'(?P<string>"(?:[^"\\]|\\.)*"?)|(?P<variable>\$\w+)|(?P<muted>\bundefined\b)'
     r"|(?P<number>(?<![#\w])-?\d[\d.E+-]*|\b(?:true|false|null)\b)|(?P<function>[\w\\@]+#\d+)"
+)
+#: Headings, frames and places, and then the engine's names and values.
+_ANSWER = (
+    r"(?P<bold>^[A-Z][a-z ]+:$|^#\d+|^\$\d+(?= = ))|(?P<comment>(?<=  )// .*)"
+    r'|(?P<string>"(?:[^"\\]|\\.)*"|(?<= at )\S+:\d+$)|(?P<variable>\$\w+)'
+    r"|(?P<muted>\b0x[\da-f]{6,}\b|^\d+ {2,})|(?P<note>^=> |\b[TV]\d+\b)"
+    r"|(?P<function>(?<![\w\\])[\w\\]++(?:#\d+|::\w+|(?= \((?:\)|\$|\w+=)))|\{main\})"
+    r"|(?P<keyword>\b(?!PHP\b)[A-Z][A-Z\d_]{2,}\b)"
+    r"|(?P<number>(?<![\w.])-?\d(?:[\da-fx]|[.,]\d)*+(?!\w)|\b(?:true|false|null)\b)"
 )
 
 
@@ -67,10 +84,21 @@ def value_spans(text: str) -> Line:
     return _words(_VALUE, visible(text))
 
 
+def answer_spans(text: str) -> Line:
+    """Colours a line of the debugger's answer."""
+    return [span for span in _words(_ANSWER, text) if span[0]]
+
+
 class Document:
     def __init__(self, lines: list[str], language: Language) -> None:
         self.lines, self._language = lines, language
         self._done: dict[int, Line] = {}
+
+    @cached_property
+    def usual_width(self) -> int:
+        """Nineteen lines in twenty are no longer than this."""
+        lengths = sorted(map(len, self.lines))
+        return lengths[len(lengths) * 19 // 20] if lengths else 0
 
     @cached_property
     def _starts(self) -> list[int]:

@@ -17,7 +17,16 @@ from zdbg.debugger.events import (
     Request,
     Text,
 )
-from zdbg.debugger.views.data import PAGE, Listing, Opline, Path, Snapshot, SnapshotRequest, Stop
+from zdbg.debugger.views.data import (
+    PAGE,
+    Listing,
+    Mistake,
+    Opline,
+    Path,
+    Snapshot,
+    SnapshotRequest,
+    Stop,
+)
 from zdbg.ui.connection import Connection
 from zdbg.ui.workbench.scrollback import ScriptOutput, Transcript
 from zdbg.ui.workbench.source_cache import ListingRows, SourceCache
@@ -46,6 +55,12 @@ class Model:
         self.snapshot = Snapshot()
         #: The names of the panes in view.
         self.panes: frozenset[str] = frozenset()
+        #: Whether Output is in view, or comes into view with the first byte.
+        self.has_output_pane = False
+        #: Whether the panes leave out the engine's detail.
+        self.is_plain = False
+        #: Whether the last command only said something, and left the script where it was.
+        self.has_answered = False
         #: The open rows of the Variables pane, each with how many elements it shows.
         self.expanded: dict[Path, int] = {}
         self.selected: Path | None = None
@@ -67,6 +82,11 @@ class Model:
     @property
     def listing(self) -> ListingRows | None:
         return self.sources.listings.get(self.snapshot.listing)
+
+    @property
+    def mistake(self) -> Mistake | None:
+        """Why the file in view does not compile."""
+        return self.listing.mistake if self.listing else None
 
     @property
     def has_engine_source(self) -> bool:
@@ -97,7 +117,8 @@ class Model:
 
     def _add_output(self, data: bytes) -> None:
         self.output.add(data)
-        if "output" not in self.panes:
+        self.has_answered = False
+        if not self.has_output_pane:
             self.transcript.write(data.decode(errors="surrogateescape"), "string")
 
     def _prompted(self, prompt: Prompt) -> None:
@@ -116,6 +137,8 @@ class Model:
         if snapshot is None:
             return
         has_moved = snapshot.place != self.snapshot.place
+        if (snapshot.status, snapshot.position) != (self.snapshot.status, self.snapshot.position):
+            self.has_answered = False
         self.snapshot, self.output.limit = snapshot, snapshot.position.output
         self.sources.add_sources(snapshot)
         if has_moved and self.chosen_line:
@@ -139,7 +162,13 @@ class Model:
             handler = self.chosen_opline.handler if self.chosen_opline else None
             known, memory = frozenset(self.sources.documents), self.snapshot.memory
             wanted = SnapshotRequest(
-                self.panes, known, dict(self.expanded), self.selected, handler, memory
+                self.panes,
+                known,
+                dict(self.expanded),
+                self.selected,
+                handler,
+                memory,
+                self.is_plain,
             )
             self.ask(Query.SNAPSHOT, self._show, wanted)
 
@@ -159,7 +188,7 @@ class Model:
             self.queued.remove(entry)
             at_end = "quit" if prompt.kind == "command" else "^D"
             self.transcript.echo(prompt_text(prompt), at_end if entry.line is None else entry.line)
-            self.prompt = None
+            self.prompt, self.has_answered = None, True
             self._connection.send(entry.line)
 
     def interrupt(self) -> None:

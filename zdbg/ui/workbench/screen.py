@@ -10,9 +10,10 @@ from textual.app import ComposeResult
 from textual.geometry import Region
 from textual.screen import Screen
 
-from zdbg.ui.workbench.layouts import LAYOUTS, arrange, is_large
+from zdbg.ui.workbench.layouts import LAYOUTS, Needs, arrange, is_large
 from zdbg.ui.workbench.model import Model
 from zdbg.ui.workbench.motion_keys import motion_command
+from zdbg.ui.workbench.needs import needs_of
 from zdbg.ui.workbench.palette import STYLE_NAMES, Palette
 from zdbg.ui.workbench.widgets.breakpoints import BreakpointsPane
 from zdbg.ui.workbench.widgets.code_pane import CodePane
@@ -62,7 +63,7 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
         self.active = "cmd"
         #: The panes that were brought to the front, latest last. It decides between tabs.
         self._raised: list[str] = []
-        self._level, self._offers_samples, self._has_toured = "php", False, False
+        self._needs, self._offers_samples, self._has_toured = Needs(), False, False
 
     def compose(self) -> ComposeResult:
         yield from (self.status, *self.panes.values(), self.timeline, self.key_bar)
@@ -77,11 +78,11 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
     def on_resize(self) -> None:
         self.rearrange()
 
-    def _slots(self, layout: str) -> dict[tuple[str, ...], Region]:
+    def _slots(self, layout: str, needs: Needs | None = None) -> dict[tuple[str, ...], Region]:
         """Each place in the layout, by the names of the panes that share it as tabs."""
         width, height = self.app.size
         area = Region(0, 1, width, max(height - 2 - (height >= _TIMELINE_FROM), 0))
-        return arrange(layout, area)
+        return arrange(layout, area, needs or self._needs)
 
     def rearrange(self) -> None:
         width, height = self.app.size
@@ -99,32 +100,43 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
         self.active = self.active if self.active in shown else "cmd"
         for name, pane in self.panes.items():
             pane.is_active = name == self.active != "cmd"
-        if frozenset(shown) != self.model.panes:
-            self.model.panes = frozenset(shown)
+        coming = self._slots(layout or self.layout_name, self._needs._replace(has_output=True))
+        self.model.has_output_pane = "output" in shown or ("output",) in coming
+        wanted = frozenset(shown), self.layout_name == "php"
+        if wanted != (self.model.panes, self.model.is_plain):
+            self.model.panes, self.model.is_plain = wanted
             self.model.request_snapshot()
         self.redraw()
 
     def redraw(self) -> None:
-        """A tour's start, a change of level or the first script may also change the layout."""
+        """A tour's start, the first script or a change in what the panes need may move them."""
         snapshot = self.model.snapshot
         if snapshot.is_touring and not self._has_toured:
             self._has_toured = True
             if self.layout_name == LAYOUTS[0] and not is_large(self.app.size):
                 self.choose_layout("cmd")
-        if (snapshot.level, bool(snapshot.samples)) != (self._level, self._offers_samples):
-            self._level, self._offers_samples = snapshot.level, bool(snapshot.samples)
-            if {"asm", "handler"} & self.model.panes and self.active == "cmd":
-                self._raise("handler" if snapshot.level == "engine" else "asm")
+        needs = needs_of(self.model, self._needs)
+        if (needs, bool(snapshot.samples)) != (self._needs, self._offers_samples):
+            is_new_level = needs.level != self._needs.level
+            self._needs, self._offers_samples = needs, bool(snapshot.samples)
+            if is_new_level and self.active == "cmd":
+                self._follow_level()
             self.rearrange()
             return
         for widget in (self.status, *self.panes.values(), self.timeline, self.key_bar):
             widget.redraw()
 
+    def _follow_level(self) -> None:
+        """The handler comes to the front in the engine, unless it would hide the source."""
+        self._raised = [name for name in self._raised if name != "handler"]
+        places = self._slots(self.layout_name)
+        if self._needs.level == "engine" and ("asm", "handler") in places:
+            self._raise("handler")
+
     def choose_layout(self, name: str) -> None:
         self.layout_name = _pick(name, self.layout_name, LAYOUTS)
         self.shows_help, self._raised = False, []
-        if self.layout_name == "split" and self._level == "engine" and self.app.size.width >= 70:
-            self._raise("handler")
+        self._follow_level()
         self.rearrange()
 
     def show_pane(self, name: str) -> None:

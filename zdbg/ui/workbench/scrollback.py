@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
 
-from zdbg.ui.workbench.styled_text import Line, visible
+from zdbg.ui.workbench.highlighting import answer_spans
+from zdbg.ui.workbench.styled_text import Line, Span, visible
 
 _KEPT_LINES, _LONGEST_LINE, _KEPT_BYTES = 5000, 1 << 13, 1 << 24
 _TOUR_STYLES = {"# ": "note", "(tour) ": "prompt", "[Step ": "muted"}
@@ -15,16 +17,20 @@ _TOUR_STYLES = {"# ": "note", "(tour) ": "prompt", "[Step ": "muted"}
 class Transcript:
     def __init__(self) -> None:
         self._lines: deque[Line] = deque([[]], _KEPT_LINES)
+        #: How many commands have been echoed, and the lines since the last, with its own.
+        self.echoes = self.answer_length = 0
 
     def write(self, text: str, style: str = "") -> None:
         first, *others = text.split("\n")
         if first and sum(len(piece) for piece, _ in self._lines[-1]) < _LONGEST_LINE:
             self._lines[-1].append((first, style))
         self._lines.extend([(line, style)] if line else [] for line in others[-_KEPT_LINES:])
+        self.answer_length += len(others)
 
     def echo(self, prompt: str, line: str) -> None:
         self.write("\n" * bool(self._lines[-1]) + prompt, "prompt")
         self.write(f"{line}\n", "bold")
+        self.echoes, self.answer_length = self.echoes + 1, 1
 
     def clear(self) -> None:
         self._lines = deque([[]], _KEPT_LINES)
@@ -32,7 +38,16 @@ class Transcript:
     def newest_first(self) -> Iterator[Line]:
         for age, line in enumerate(reversed(self._lines)):
             if line or age:
-                yield [(_shown(text), style or _style(text)) for text, style in line]
+                yield _coloured(tuple(line))
+
+
+@lru_cache(maxsize=256)
+def _coloured(line: tuple[Span, ...]) -> Line:
+    """An answer's line may have come in pieces, and is coloured as a whole."""
+    if any(style for _, style in line):
+        return [(_shown(text), style or _style(text)) for text, style in line]
+    text = "".join(text for text, _ in line)
+    return [(_shown(text), style)] if (style := _style(text)) else answer_spans(_shown(text))
 
 
 def _style(text: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from typing import TypeVar
 
 from zdbg.debugger.views.data import Listing, Opline, Snapshot, Source, Version
-from zdbg.ui.workbench.highlighting import PHP, PLAIN, PYTHON, Document, Language
+from zdbg.ui.workbench.highlighting import PHP, PYTHON, C, Document, Language
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -18,7 +18,7 @@ class ListingRows:
     """A file's listing as rows: each routine's title, and then its oplines."""
 
     def __init__(self, listing: Listing) -> None:
-        self.error = listing.error
+        self.error, self.mistake = listing.error, listing.mistake
         self.rows: list[str | Opline] = []
         for routine in listing.routines:
             self.rows += (routine.title, *routine.oplines)
@@ -37,7 +37,7 @@ class SourceCache:
         if snapshot.php:
             self._add_source(snapshot.php, PHP)
         if engine := snapshot.engine:
-            self._add_source(engine, PYTHON if engine.name.endswith(".py") else PLAIN)
+            self._add_source(engine, PYTHON if engine.name.endswith(".py") else C)
 
     def _add_source(self, source: Source, language: Language) -> None:
         known = self.documents.pop(source.version, None)

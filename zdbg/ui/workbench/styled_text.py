@@ -72,21 +72,38 @@ def restyle(line: Line, under: str = "", over: str = "") -> Line:
     return [(text, f"{under} {style} {over}") for text, style in line]
 
 
-def wrap(line: Line, width: int) -> list[Line]:
-    """Breaks after a space near the edge, or else at the edge. Nothing is dropped."""
-    rows: list[Line] = [[]]
-    room = width = max(width, 2)
-    for text, style in line:
-        while cell_len(text) > room:
-            head = _head(text, room)
-            if (space := head.rfind(" ") + 1) and len(head) - space < width // 3:
-                head = head[:space]
-            rows[-1].append((head, style))
-            rows.append([])
-            text, room = text[len(head) :], width
-        rows[-1].append((text, style))
-        room -= cell_len(text)
-    return rows
+def wrap(line: Line, width: int, indent: int = 0) -> list[Line]:
+    """Breaks after a space near the edge, or else at the edge. Later rows get the indent."""
+    text, width = plain(line), max(width, 2)
+    indent, room = min(indent, (width - 2) // 2), width
+    rows: list[Line] = []
+    while cell_len(text) > room:
+        head = _head(text, room)
+        if (
+            (space := head.rfind(" ") + 1)
+            and len(head) - space < width // 2
+            and head[:space].strip()
+        ):
+            head = head[:space]
+        row, line = _divide(line, len(head))
+        rows.append(row)
+        text, room = text[len(head) :], width - indent
+    rows.append(line)
+    return [rows[0], *([(" " * indent, ""), *row] for row in rows[1:])]
+
+
+def indent_of(line: Line) -> int:
+    text = plain(line)
+    return len(text) - len(text.lstrip(" "))
+
+
+def _divide(line: Line, length: int) -> tuple[Line, Line]:
+    for index, (text, style) in enumerate(line):
+        if length < len(text):
+            head, tail = (text[:length], style), (text[length:], style)
+            return [*line[:index], head] if length else line[:index], [tail, *line[index + 1 :]]
+        length -= len(text)
+    return line, []
 
 
 def _head(text: str, cells: int) -> str:

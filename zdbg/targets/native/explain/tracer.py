@@ -32,17 +32,10 @@ class NativeHandlerTracer:
     def choice(self, opline: Any) -> list[str]:
         facts, slot = self._focus.c.facts, self._focus.process.traps.slot_at(opline.address)
         kinds = " and ".join(f"{name} {opline.kind(name)}" for name in ("op1", "op2"))
-        lines = [
+        return [
             f"{facts.handlers[slot]}, for {kinds}",
             f"slot {slot_sum(facts, opline.name, slot) or f'{slot}, the only one of this opcode'}",
         ]
-        if opline.is_smart_branch:
-            jump = opline.after().name.removeprefix("ZEND_")
-            lines += [
-                f"it jumps by itself: only the {jump} after it wants the result, so it does that",
-                f"opline's work too, stores no result, and the {jump}'s own handler never runs",
-            ]
-        return lines
 
     def in_a_copy(self, function: Callable[[], T]) -> T:
         from zdbg.targets.native.explain.trial import Trial

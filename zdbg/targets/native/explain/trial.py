@@ -117,9 +117,7 @@ class Trial:
             if call and call.address != pending == call.get("prev_execute_data") and call.func:
                 label = function_label(call.func)
                 trace.events.append(f"pushes a frame for a call of {label}, at {call.address:#x}")
-            if opline.is_smart_branch:
-                trace.passed_over = 1
-            elif opline.name in ("ZEND_RECV_INIT", "ZEND_BIND_GLOBAL"):
+            if opline.name in ("ZEND_RECV_INIT", "ZEND_BIND_GLOBAL"):
                 trace.passed_over = max(frame.opline.index - opline.index - 1, 0)
         for kind, name in declared(self._original.memory, memory):
             trace.events.append(f"declares {kind} {printable(name)}")

@@ -16,7 +16,7 @@ _VERBS = {
 
 
 class BreakpointsPane(Pane):
-    NAME, TITLE, SHORT = "breakpoints", "Breakpoints", "Break"
+    NAME, TITLE = "breakpoints", "Breakpoints"
     FADES = False
 
     def prepare(self) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from textual.geometry import Offset
 
@@ -11,11 +11,11 @@ from zdbg.debugger.events import Query
 from zdbg.ui.workbench.line_editor import LineEditor
 from zdbg.ui.workbench.model import Model, prompt_text
 from zdbg.ui.workbench.palette import Palette
-from zdbg.ui.workbench.styled_text import Line, flow, plain, visible, width_of
+from zdbg.ui.workbench.styled_text import Line, flow, indent_of, plain, visible, width_of, wrap
 from zdbg.ui.workbench.widgets.log_pane import LogPane
 
 ENTER_KEYS = ("enter", "ctrl+j")
-_MOST_COMPLETIONS, _MOST_QUEUED = 60, 3
+_MOST_COMPLETIONS, _MOST_QUEUED, _HANGING = 60, 3, 2
 
 
 class ConsolePane(LogPane):
@@ -26,9 +26,14 @@ class ConsolePane(LogPane):
         self.editor = LineEditor()
         #: Keys pressed while a Tab waits for its completions. They are replayed afterwards.
         self._held: list[tuple[str, str | None]] | None = None
+        #: The number of the last command that was echoed.
+        self._echoed = 0
+        #: The answer that was opened, and the pane's size then.
+        self._opened = 0, 0, 0
 
     def newest_first(self) -> Iterator[Line]:
-        yield self._input_line()
+        if not self.below:
+            yield self._input_line()
         for entry in list(self.model.queued)[: -_MOST_QUEUED - 1 : -1]:
             yield [(f"(queued) {'^D' if entry.line is None else visible(entry.line)}", "muted")]
         yield from self.model.transcript.newest_first()
@@ -46,27 +51,44 @@ class ConsolePane(LogPane):
             (visible(text[at + 1 :]), "bold"),
         ]
 
+    def wrapped(self, line: Line) -> list[Line]:
+        return wrap(line, self.columns - 1, indent_of(line) + _HANGING)
+
     def prepare(self) -> None:
-        """Also moves the terminal's own cursor, where an input method shows its candidates."""
+        """The prompt stays in view while the rest is scrolled."""
+        model, typed = self.model, self.wrapped(self._input_line())
+        if self._echoed != model.transcript.echoes:
+            self._echoed, self.back = model.transcript.echoes, 0
+        if model.is_settled and self._opened != (self._echoed, self.columns, self.room):
+            self._opened, self.back = (self._echoed, self.columns, self.room), 0
+            self._open_answer(self.room - len(typed))
+        is_pinned = self.back and len(typed) < self.room
+        self.below = [[(" ", ""), *row] for row in typed] if is_pinned else []
         super().prepare()
-        for y, row in enumerate(self.rows[max(self.top, 0) :][: self.page], 1):
+        self._place_cursor()
+
+    def _open_answer(self, room: int) -> None:
+        """Scrolls to the start of a long answer. After a run, the end says where it stopped."""
+        model = self.model
+        if model.has_answered and model.prompt and model.prompt.kind == "command" and room > 1:
+            lines = islice(model.transcript.newest_first(), model.transcript.answer_length)
+            self.scroll_rows(min(room - sum(len(self.wrapped(line)) for line in lines), 0))
+
+    def _place_cursor(self) -> None:
+        """The terminal's own, where an input method shows its candidates."""
+        for y, row in enumerate([*self.rows[max(self.top, 0) :][: self.page], *self.below], 1):
             styles = [style for _, style in row]
             if "cursor" in styles and self.area:
                 x = width_of(row[: styles.index("cursor")])
                 self.app.cursor_position = self.area.offset + Offset(x, y)
 
     def subtitle(self) -> str:
-        """Says so if the start of the last answer has scrolled away."""
-        is_cut = self.top > 0 and not any(
-            style == "bold" and text for row in self.rows[self.top : -1] for text, style in row
-        )
-        return super().subtitle() or "PgUp shows the start of this" * is_cut
+        return "PgDn shows the rest" * bool(self.back)
 
     def press(self, key: str, character: str | None) -> None:
         if key in ("pageup", "pagedown"):
             self.navigate(key)
             return
-        self.back = 0
         if key == "ctrl+c":
             self._interrupt()
         elif self._held is not None:
@@ -96,6 +118,7 @@ class ConsolePane(LogPane):
         line, prompt = self.editor.take(), self.model.prompt
         if prompt is None or prompt.kind in ("command", "more"):
             self.editor.history.add(line)
+        self.back = 0
         self.model.submit(line)
 
     def _interrupt(self) -> None:
@@ -133,6 +156,7 @@ class ConsolePane(LogPane):
         rows = flow(
             [[(word.ljust(width), "")] for word in words[:_MOST_COMPLETIONS]], self.columns - 1
         )
+        self.model.has_answered = False
         self.model.transcript.echo(self._input_line()[0][0], self.editor.text)
         self.model.transcript.write("".join(f"{plain(row).rstrip()}\n" for row in rows))
         if len(words) > _MOST_COMPLETIONS:

@@ -10,7 +10,7 @@ _STYLES = {"value": "", "error": "error", "off": "muted"}
 
 
 class DisplaysPane(Pane):
-    NAME, TITLE, SHORT = "displays", "Displays", "Disp"
+    NAME, TITLE = "displays", "Displays"
 
     def prepare(self) -> None:
         self.rows = [row for shown in self.model.snapshot.displays for row in self._rows(shown)]

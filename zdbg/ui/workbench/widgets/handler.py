@@ -12,7 +12,7 @@ from zdbg.ui.workbench.widgets.code_pane import CodePane
 
 
 class HandlerPane(CodePane):
-    NAME, TITLE, SHORT = "handler", "Handler", "Hand"
+    NAME, TITLE = "handler", "Handler"
     _body = range(0)
 
     def prepare(self) -> None:
@@ -40,16 +40,15 @@ class HandlerPane(CodePane):
         end = next(later, len(lines))
         is_inside = 0 < source.start <= source.focus <= end
         self._body = range(source.start - 1, end) if is_inside else range(len(lines))
-        if 0 <= source.focus - source.start < self.page - 1:
+        if 0 <= source.focus - source.start < self.page - len(self._whole_rows):
             self.top = source.start - 1
         else:
-            self.reveal(source.focus - 1)
+            self.reveal_line(source.focus)
 
     def row(self, index: int) -> Line:
         """Dims the file's other functions."""
-        return (
-            super().row(index) if index in self._body else restyle(super().row(index), over="muted")
-        )
+        row = super().row(index)
+        return row if self.line_at(index) - 1 in self._body else restyle(row, over="muted")
 
     def toggle_line(self, line: int) -> None:
         if self.model.has_engine_source:

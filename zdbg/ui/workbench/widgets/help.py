@@ -21,7 +21,8 @@ _SECTIONS = {
         "help  tour": "list the commands; list the guided lessons",
     },
     "Panes": {
-        "F2": "next layout: `layout split`, `src`, `asm`, `regs`, `heap` or `cmd`",
+        "F2": "next layout: `layout split`, `php` (no engine detail), `source`, `oplines`, "
+        "`values`, `heap` or `console`",
         "F3  Esc": "give the arrow keys to the next pane (`focus NAME`); take them back",
         "Left  Right": "close and open a variable, or scroll sideways",
         "Ctrl+T": "light or dark",

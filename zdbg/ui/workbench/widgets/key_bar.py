@@ -44,10 +44,11 @@ class KeyBar(TextWidget):
         labels = {
             key: (f" {key.upper().replace('CTRL+', '^')} ", text)
             for key, text in self._labels(width).items()
+            if key != "f8" or not self.model.is_plain
         }
         for key in reversed(_BY_IMPORTANCE):
             if len("".join(name + text for name, text in labels.values())) > width:
-                del labels[key]
+                labels.pop(key, None)
         spare = width - len("".join(name + text for name, text in labels.values()))
         gap = " " * min(spare // max(len(labels), 1), 2)
         row: Line = []

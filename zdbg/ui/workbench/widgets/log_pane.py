@@ -18,10 +18,13 @@ class LogPane(Pane):
     def newest_first(self) -> Iterator[Line]:
         raise NotImplementedError
 
+    def wrapped(self, line: Line) -> list[Line]:
+        return wrap(line, self.columns - 1)
+
     def prepare(self) -> None:
         rows: list[Line] = []
         for line in self.newest_first():
-            rows += reversed(wrap(line, self.columns - 1))
+            rows += reversed(self.wrapped(line))
             if len(rows) > self.back + self.page:
                 break
         self.rows = [[(" ", ""), *row] for row in reversed(rows)]

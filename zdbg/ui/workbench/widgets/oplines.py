@@ -28,7 +28,7 @@ def _is_at(spot: Spot, opline: Opline) -> bool:
 
 
 class OplinesPane(Pane):
-    NAME, TITLE, SHORT = "asm", "Oplines", "Ops"
+    NAME, TITLE = "asm", "Oplines"
     FADES = False
     #: The place last scrolled to. Until it changes, the user's own scrolling is left alone.
     _followed: Hashable = None

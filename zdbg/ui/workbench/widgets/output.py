@@ -9,7 +9,7 @@ from zdbg.ui.workbench.widgets.log_pane import LogPane
 
 
 class OutputPane(LogPane):
-    NAME, TITLE, SHORT = "output", "Output", "Out"
+    NAME, TITLE = "output", "Output"
 
     def newest_first(self) -> Iterator[Line]:
         return self.model.output.newest_first()

@@ -18,10 +18,9 @@ _WHEEL_ROWS, _SIDE_STEP, _MARGIN = 3, 8, 2
 
 
 class Pane(TextWidget):
-    #: Its name for the `focus` command, the label of its tab, and a label for when room is short.
+    #: Its name for the `focus` command, and the label of its tab.
     NAME: ClassVar[str]
     TITLE: ClassVar[str]
-    SHORT: ClassVar[str] = ""
     #: Whether it is dimmed while the script runs, since what it shows is then out of date.
     FADES: ClassVar[bool] = True
 
@@ -62,9 +61,16 @@ class Pane(TextWidget):
 
     def placeholder(self) -> str:
         """What to say when there are no rows."""
-        if self.model.snapshot.status == "exited":
-            return "The script has ended. `Shift+F6` or `reverse-next` goes back into it."
-        return "" if self.model.snapshot.status == "stopped" else "The script has not started."
+        snapshot = self.model.snapshot
+        if snapshot.status == "stopped":
+            return ""
+        if mistake := self.model.mistake:
+            return f"Line {mistake.line} does not compile. Mend the file, and `run` reads it anew."
+        if snapshot.status == "idle":
+            return "The script has not started."
+        if not snapshot.position.end:
+            return "The script ended before any of it had run."
+        return "The script has ended. `Shift+F6` or `reverse-next` goes back into it."
 
     def row_clicked(self, index: int, x: int) -> None:
         """`x` counts from the pane's left edge."""
@@ -102,15 +108,17 @@ class Pane(TextWidget):
         return edges
 
     def _title(self, width: int) -> Line:
-        tabs, is_narrow = self.tabs, sum(len(tab.TITLE) + 2 for tab in self.tabs) > width
-        if sum(len(tab.SHORT or tab.TITLE) + 2 for tab in tabs) > width:
-            first = tabs.index(self)
-            tabs = tabs[first:] + tabs[:first]
+        """Tabs that do not fit are counted, and a click on the count brings the next."""
+        tabs, first = self.tabs, self.tabs.index(self)
+        is_crowded = sum(len(tab.TITLE) + 2 for tab in tabs) >= width
         row: Line = []
-        for tab in tabs:
-            name = (tab.SHORT if is_narrow and tab is not self else "") or tab.TITLE
+        for number, tab in enumerate(tabs[first:] + tabs[:first] if is_crowded else tabs):
+            show, more = partial(self._tab_clicked, tab.NAME), f" {len(tabs) - number} more… "
+            if is_crowded and number and width_of(row) + len(tab.TITLE + more) + 2 > width:
+                self.add_button(row, [(more, "muted")], show)
+                break
             style = "muted" if tab is not self else "badge" if self.is_active else "tab"
-            self.add_button(row, [(f" {name} ", style)], partial(self._tab_clicked, tab.NAME))
+            self.add_button(row, [(f" {tab.TITLE} ", style)], show)
         room = width - width_of(row) - 1
         subtitle = [(f" {visible(self.subtitle())}", "")] if room > 6 else []
         return restyle(spread(row + subtitle, [("│", "rule")], width), "bar")

@@ -5,13 +5,19 @@ from __future__ import annotations
 from zdbg.ui.workbench.widgets.code_pane import CodePane
 
 
+def short_path(path: str) -> str:
+    """The end of a long path says more than its start."""
+    parts = path.split("/")
+    return "/".join(["…", *parts[-2:]]) if len(parts) > 3 else path
+
+
 class SourcePane(CodePane):
     NAME, TITLE = "src", "PHP"
 
     def prepare(self) -> None:
-        self.follow(self.model.snapshot.php)
+        self.follow(self.model.snapshot.php, self.model.mistake)
         if self.model.chosen_line not in (0, self.chosen):
-            self.reveal(self.model.chosen_line - 1)
+            self.reveal_line(self.model.chosen_line)
         self.chosen = self.model.chosen_line
 
     def choose(self, line: int) -> None:
@@ -34,7 +40,7 @@ class SourcePane(CodePane):
 
     def subtitle(self) -> str:
         source = self.source
-        return f"{source.name}  {source.function}".rstrip() if source else ""
+        return f"{short_path(source.name)}  {source.function}".rstrip() if source else ""
 
     def placeholder(self) -> str:
         return "This file is empty or cannot be read. `file NAME.php` names another." * bool(

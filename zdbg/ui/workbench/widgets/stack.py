@@ -23,7 +23,8 @@ class StackPane(Pane):
             if frames := [frame for frame in snapshot.frames if frame.level == level]:
                 depth = snapshot.depths.get(level, 0)
                 part = f": {len(frames)} of {depth:,} frames" if depth > len(frames) else ""
-                self._entries += [title + part, *frames]
+                self._entries += [title + part] * bool(part or not self.model.is_plain)
+                self._entries += frames
         self.rows = [self._line(entry) for entry in self._entries]
         if self._followed != snapshot.frames:
             self._followed, self.top = snapshot.frames, 0
@@ -33,9 +34,12 @@ class StackPane(Pane):
         if isinstance(entry, str):
             return [(f" {entry}", "bold muted")]
         line = [("▶" if entry.selected else " ", "marker"), (f"#{entry.number} ", "muted")]
-        line.append((entry.function, "function"))
+        name = entry.function
+        if len(name) + len(entry.where) + 5 >= self.columns:
+            name = name.rpartition("\\")[2]  # the namespace says least
+        line.append((name, "function"))
         line += value_spans(f"({entry.arguments})") if entry.arguments else []
-        has_room = len(entry.function) + len(entry.where) + 5 < self.columns
+        has_room = len(name) + len(entry.where) + 5 < self.columns
         return spread(line, [(f" {entry.where}", "muted")] * has_room, self.columns)
 
     def tint(self, index: int) -> str:

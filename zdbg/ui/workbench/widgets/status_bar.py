@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from zdbg.ui.workbench.styled_text import Line, restyle, spread, visible
 from zdbg.ui.workbench.widgets.oplines import opline_spans
+from zdbg.ui.workbench.widgets.source import short_path
 from zdbg.ui.workbench.widgets.text_widget import TextWidget
 
 _STATES = {"idle": "READY", "stopped": "STOPPED", "exited": "ENDED"}
@@ -27,10 +28,16 @@ class StatusBar(TextWidget):
                 (" INPUT ", "alert"),
                 (" The script waits for a line. Ctrl+D ends its input.", ""),
             ]
+        php, opline = snapshot.php, snapshot.opline
+        name = f" {visible(short_path(php.name))}" if php else " zdbg"
+        if model.mistake and snapshot.status != "stopped":
+            place = f"{name}:{model.mistake.line}"
+            return [(" ERROR ", "alert"), (place, "bold"), (" does not compile", "")]
         is_past = snapshot.position.now < snapshot.position.end
         line = [(" PAST ", "alert") if is_past else (f" {_STATES[snapshot.status]} ", "badge")]
-        php, opline = snapshot.php, snapshot.opline
-        line.append((f" {visible(php.name)}" if php else " zdbg", "bold"))
+        line.append((name, "bold"))
+        if php and php.line and model.is_plain:
+            return [*line, (f":{php.line}", "bold"), _BETWEEN, (visible(php.function), "function")]
         if php and php.line and opline:
             line += [(f":{php.line}", "bold"), _BETWEEN, *opline_spans(opline._replace(meaning=""))]
             line += [_BETWEEN, (opline.handler, "function")] * bool(opline.handler)

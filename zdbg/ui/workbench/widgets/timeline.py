@@ -32,6 +32,8 @@ class Timeline(TextWidget):
             )
         total = f"{end:,}"
         count = f" opline {now:>{len(total)},} of {total} " if end else " nothing has run yet "
+        if end and self.model.is_plain:
+            count = f" {100 * now // end:>3}% of the run so far "
         if outside := self.model.snapshot.outside:
             count = f" no history: zdbg only looks at {visible(outside)} "
         self.track = range(width_of(row), max(width - len(count), width_of(row) + 2))

@@ -16,16 +16,17 @@ _FIRST_STEPS = (
     "Or stop in the engine: `break ZEND_ECHO`, then `run`.\n"
     "`F1` explains the screen; `tour` lists guided lessons."
 )
-_COUNT, _ADDRESS = 8, 15
-#: The widths from which there is room for the type, for one address, and for both.
-_TYPES_FROM, _ADDRESS_FROM, _BOTH_FROM = 38, 70, 110
+_ADDRESS = 15
+#: A value is sure of so many columns before its type and refcount, and before its addresses.
+_LEAST_VALUE, _AMPLE_VALUE = 16, 72
 
 
 class VariablesPane(Pane):
-    NAME, TITLE, SHORT = "variables", "Variables", "Vars"
+    NAME, TITLE = "variables", "Variables"
     #: The place last scrolled to. Until it changes, the user's own scrolling is left alone.
     _followed: Hashable = None
-    _names = _types = 0
+    #: The widths of the columns, which are 0 for one that is left out, and how many addresses fit.
+    _names = _types = _counts = _addresses = 0
 
     @property
     def _rows(self) -> list[Row]:
@@ -33,14 +34,15 @@ class VariablesPane(Pane):
 
     def prepare(self) -> None:
         zvals = [row for row in self._rows if row.kind == "zval"]
-        names = max((cell_len(row.label) + 2 * len(row.path) for row in zvals), default=0)
-        self._names = min(max(names, 6), max(self.columns // 4, 10))
-        self._types = max((len(row.type) for row in zvals), default=0)
+        self._share_columns(zvals)
+        count = "refcount" if self._counts >= len("refcount") else "refs"
         heading = self._columns(
-            [("  name", "")], "type", [("value", "")], [], "refcount", "address", "points to"
+            [("  name", "")], "type", [("value", "")], [], count, "address", "points to"
         )
         self.above = (
-            [restyle([(" ", ""), *heading], over="muted")] if zvals and self.room > 3 else []
+            [restyle([(" ", ""), *heading], over="muted")]
+            if zvals and self.room > 3 and self._types
+            else []
         )
         if self._followed != self.model.snapshot.place:
             self._followed = self.model.snapshot.place
@@ -48,6 +50,27 @@ class VariablesPane(Pane):
             used = [n for n, row in enumerate(self._rows) if row.roles]
             for index in (*used[:1], *changed[-1:], *changed[:1]):
                 self.reveal(index, centre=False)
+
+    def _share_columns(self, zvals: list[Row]) -> None:
+        """Names and values come first, then refcounts and types, and addresses last."""
+        names = max((cell_len(row.label) + 2 * len(row.path) for row in zvals), default=0)
+        self._names = min(max(names, 6), max(self.columns // 4, 12))
+        self._types = self._counts = self._addresses = 0
+        if self.model.is_plain or not zvals:
+            return
+        values = max(cell_len(row.text) + width_of(_tags(row)[0]) for row in zvals)
+        spare = self.columns - self._names - 2
+        least = min(values, max(_LEAST_VALUE, spare // 2))
+        counts = max(len("refs"), *(len(_count(row)) for row in zvals))
+        types = max(len(row.type) for row in zvals)
+        if spare - least > counts:
+            self._counts, spare = counts, spare - counts - 1
+        for width in (types, max(len(_bare(row.type)) for row in zvals)):
+            if not self._types and spare - least > width:
+                self._types, spare = width, spare - width - 1
+        if 0 < self._counts < len("refcount") < spare - least:
+            self._counts, spare = len("refcount"), spare + counts - len("refcount")
+        self._addresses = min(max(spare - min(values, _AMPLE_VALUE), 0) // (_ADDRESS + 1), 2)
 
     def row_count(self) -> int:
         return len(self._rows)
@@ -57,15 +80,13 @@ class VariablesPane(Pane):
     ) -> Line:
         width = self.columns
         left = [*fit(name, self._names), (" ", "")]
-        left += column(type, "keyword", self._types) if width >= _TYPES_FROM else []
-        count = count if width >= _TYPES_FROM + 12 else count[:3].replace("ref", "rc")
-        right = [
-            (
-                f" {count:>{_COUNT if width >= _TYPES_FROM + 12 else 3}}",
-                "marker" if "→" in count else "",
+        if self._types:
+            left += column(
+                type if len(type) <= self._types else _bare(type), "keyword", self._types
             )
-        ]
-        shown = addresses[: (width >= _ADDRESS_FROM) + (width >= _BOTH_FROM)]
+        style = "marker" if "→" in count else ""
+        right = [(f" {count:>{self._counts}}", style)] if self._counts else []
+        shown = addresses[: self._addresses]
         right += [(f" {address:>{_ADDRESS}}", "muted") for address in shown]
         room = width - 1 - sum(cell_len(text) for text, _ in left + right)
         spare = max(room // 2, room - width_of(value))
@@ -82,11 +103,11 @@ class VariablesPane(Pane):
         style = "variable" if row.label.startswith("$") else "note" if len(row.path) == 1 else ""
         name = [("  " * (len(row.path) - 1) + twist, "muted"), (row.label, style)]
         value = restyle(value_spans(row.text), "changed" * row.changed)
-        count = f"{row.old_refcount}→{row.refcount}" if row.old_refcount else row.refcount
+        tags = [] if self.model.is_plain else _tags(row)
         own, pointer = f"{row.address:#x}", f"→{row.pointer:#x}" if row.pointer else ""
-        addresses = (own, pointer) if self.columns >= _BOTH_FROM else (pointer or own,)
+        addresses = (own, pointer) if self._addresses == 2 else (pointer or own,)
         mark = ("*", "marker") if row.changed else ("›" * self._is_selected(row) or " ", "key")
-        return [mark, *self._columns(name, row.type, value, _tags(row), count, *addresses)]
+        return [mark, *self._columns(name, row.type, value, tags, _count(row), *addresses)]
 
     def _is_selected(self, row: Row) -> bool:
         picture = self.model.snapshot.picture
@@ -136,7 +157,18 @@ class VariablesPane(Pane):
 
     def placeholder(self) -> str:
         status = self.model.snapshot.status
-        return _FIRST_STEPS if status == "idle" else super().placeholder() or "No variables here."
+        if status == "idle" and not self.model.mistake:
+            return _FIRST_STEPS
+        return super().placeholder() or "No variables here."
+
+
+def _bare(type: str) -> str:
+    """Without its number."""
+    return type.partition(" ")[0]
+
+
+def _count(row: Row) -> str:
+    return f"{row.old_refcount}→{row.refcount}" if row.old_refcount else row.refcount
 
 
 def _tags(row: Row) -> list[Line]:
