@@ -1,5 +1,6 @@
-"""Times the workbench in a real pseudo-terminal, in seconds: `python benchmarks/workbench.py`."""
+"""Times the workbench in a real pseudo-terminal: `python benchmarks/workbench.py [--php PHP]`."""
 
+import argparse
 import fcntl
 import os
 import pty
@@ -32,6 +33,7 @@ CASES = (
     ("small", "$a = 1;", "$a = $a + 1;"),
     ("10 MB string", '$a = str_repeat("x", 10 << 20);', '$a .= "y";'),
     ("500,000-element array", "$a = range(1, 500000);", "$a[] = 1;"),
+    ("1,000,000-element array", "$a = range(1, 1000000);", "$a[] = 1;"),
     ("500,000-element hash", "$a = array_flip(range(500000, 1));", "$a[] = 1;"),
     ("10,000-line file", "".join(f"$v{n} = {n};\n" for n in range(10000)), "$v9 = $v9 + 1;"),
 )
@@ -76,12 +78,12 @@ def first_paint(command: list[str], folder: str) -> float:
         return time.perf_counter() - start
 
 
-def step_repaint(folder: str, setup: str, line: str) -> float:
+def step_repaint(zdbg: list[str], folder: str, setup: str, line: str) -> float:
     """From the key for `next` to the last byte of the new picture."""
     script, first = Path(folder, "steps.php"), setup.count("\n") + 3
     script.write_text(f"<?php\n{setup}\n" + f"{line}\n" * (STEPS + 1))
     times = []
-    with terminal([*ZDBG, "-ex", f"break {first}", "-ex", "run", str(script)], folder) as screen:
+    with terminal([*zdbg, "-ex", f"break {first}", "-ex", "run", str(script)], folder) as screen:
         wait_for(screen, b"STOPPED")
         last_paint(screen)
         for number in range(first + 1, first + 1 + STEPS):
@@ -92,17 +94,21 @@ def step_repaint(folder: str, setup: str, line: str) -> float:
     return median(times)
 
 
-def measure() -> dict[str, float]:
+def measure(php: str | None = None) -> dict[str, float]:
+    """In seconds, on the built-in engine unless a PHP is named."""
+    zdbg = [*ZDBG, "--php", php] if php else ZDBG
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "start.php")
         script.write_text("<?php\necho 1;\n")
-        commands = [*ZDBG, str(script)], [sys.executable, "-c", EMPTY_APP]
+        commands = [*zdbg, str(script)], [sys.executable, "-c", EMPTY_APP]
         starts = [[first_paint(command, folder) for command in commands] for _ in range(STARTS)]
         ours, empty = map(median, zip(*starts, strict=True))
-        steps = {f"step, {name}": step_repaint(folder, setup, line) for name, setup, line in CASES}
+        steps = {f"step, {name}": step_repaint(zdbg, folder, *code) for name, *code in CASES}
     return {"first paint": ours, "first paint, empty app": empty, **steps}
 
 
 if __name__ == "__main__":
-    for name, seconds in measure().items():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--php", help="a real PHP to step")
+    for name, seconds in measure(parser.parse_args().php).items():
         print(f"{name:<32}{seconds * 1000:7.1f} ms")

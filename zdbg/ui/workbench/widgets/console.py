@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
@@ -15,6 +16,7 @@ from zdbg.ui.workbench.styled_text import Line, flow, indent_of, plain, visible,
 from zdbg.ui.workbench.widgets.log_pane import LogPane
 
 ENTER_KEYS = ("enter", "ctrl+j")
+_DRAWING = re.compile(r"[ ─▶◀]*[│┌┐└┘├┤╭╮╰╯]")
 _MOST_COMPLETIONS, _MOST_QUEUED, _HANGING = 60, 3, 2
 
 
@@ -52,6 +54,9 @@ class ConsolePane(LogPane):
         ]
 
     def wrapped(self, line: Line) -> list[Line]:
+        """A drawing would fall apart if it were wrapped, so it is cut at the edge."""
+        if _DRAWING.match(plain(line)):
+            return [line]
         return wrap(line, self.columns - 1, indent_of(line) + _HANGING)
 
     def prepare(self) -> None:
