@@ -36,6 +36,8 @@ def _watching(title: str, engine: list[str], turns: int) -> None:
         back = _seconds(engine, path, ["b 7", "r", f"watch {watched}", "rc"], "New value") - run
         row(name, f"{run - start_up:.2f} s", f"{back:.2f} s", f"{back / (run - start_up):.1f}x")
 
+
+def _growing(engine: list[str]) -> None:
     path, before = script(_GROWING), 0.0
     for last in 100, 10_100, 20_100:
         took = _seconds(engine, path, ["tb 3", "r", f"watch $a if $i == {last}", "c"], "New value")
@@ -49,9 +51,11 @@ def _watching(title: str, engine: list[str], turns: int) -> None:
 
 def report(php: str | None) -> None:
     _watching("built-in", [], 700_000)
+    _growing([])
     path, there = script(_OBJECTS), ["b 6", "r"]
     run = _seconds([], path, there, "Breakpoint 1,")
     back = _seconds([], path, [*there, "reverse-next"], "$last = 1") - run
     row("reverse-next with 500,000 objects", f"{run:.2f} s", f"{max(back, 0):.2f} s")
     if php:
         _watching(php, ["--php", php], 20_000_000)
+        _growing(["--php", php])

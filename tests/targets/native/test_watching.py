@@ -6,11 +6,15 @@ import re
 import pytest
 from phps import on_each_php, on_one_php, require_extensions, run_plain
 from support import debug
+from targets.native import tracing
 from targets.native.inspecting import inspect
 
 from zdbg.php.names import name_of
 from zdbg.php.properties import properties
 from zdbg.php.values import IS_ARRAY, IS_OBJECT, IS_STRING, IS_TRUE, plain
+from zdbg.targets.native.process import events
+from zdbg.targets.native.process.footprint import Footprint
+from zdbg.targets.native.watchpoints.image import Image
 
 START = """class C { public $own; private $hidden = 0; static $shared = [1];
     function hide($n) { $this->hidden = $n; } }
@@ -282,3 +286,19 @@ def test_it_goes_on_after_a_search_that_led_nowhere(tmp_path):
     code = "<?php $a = range(0, 999); $a[1] = 'x';\n$y = 1;\n$a[999] = 0;"
     commands = "tb 2", "r", "watch $a", "stepi", "explain", "reverse-stepi", "c"
     assert "=> $a[999]: 999 -> 0\n" in debug(tmp_path, code, *commands)[-1]
+
+
+def test_an_interrupt_may_come_in_the_middle_of_the_comparison(php, runs):
+    code = "$s = str_repeat('x', 900); echo ''; for ($i = $n = 0; $i < 300000; $i++) $n += $i % 7;"
+    looked = inspect(runs, php, code + "echo $n;")
+    looked.go(20)
+    process, footprint = looked.process, Footprint()
+    footprint.set_spans([(looked.zval("s").value.place("val"), 900)], Image(process).page)
+    process.barrier.follow([footprint])
+    process.stop_at, interrupts = None, 0
+    with tracing.every(0.001, process.interrupt):
+        while not isinstance(event := process.resume(), events.Exiting):
+            interrupts += getattr(event, "interrupted", False)
+            if footprint.differences(Image(process).page):
+                process.barrier.follow([])
+    assert interrupts and runs.out == str(sum(i % 7 for i in range(300000)))

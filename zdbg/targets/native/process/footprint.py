@@ -11,6 +11,7 @@ from zdbg.targets.native.process.x86 import ENTRY_SIZE
 
 #: Gives a page by its number, or nothing if it cannot be read.
 PageReader = Callable[[int], bytes]
+_MANY_WORDS = 128
 
 
 def as_bits(data: bytes) -> int:
@@ -88,7 +89,8 @@ class Footprint:
             masks = array("Q", (mask >> 64 * first).to_bytes(8 * (end - first), "little"))
             addresses = range(page * PAGE, (page + 1) * PAGE, 8)[first:end]
             columns = addresses, array("Q", self.copies[page][8 * first : 8 * end]), masks
-            is_sparse = mask.bit_count() < 16 * len(masks)
+            # To leave out the words between takes long, and saves little where most are watched.
+            is_sparse = len(masks) < _MANY_WORDS or mask.bit_count() < 32 * len(masks)
             table = array("Q", bytes(ENTRY_SIZE * (len(masks) - (is_sparse and masks.count(0)))))
             for place, column in enumerate(columns):
                 table[place::3] = array("Q", compress(column, masks) if is_sparse else column)
