@@ -146,8 +146,10 @@ def test_breakpoints_and_the_history_hold_across_requests(client, tmp_path):
     (site / "lib.php").write_text(library)
     zdbg = client(None)
     zdbg("break greet", "set environment PHP_CLI_SERVER_WORKERS=4")
-    zdbg.send("run -d opcache.enable=0 -S 127.0.0.1:0 -t site")
-    port = int(re.findall(r"127.0.0.1:(\d+)\)", zdbg.read(until=b"started\n"))[0])
+    with socket.create_server(("127.0.0.1", 0)) as free:  # PHP 7.4 cannot choose one itself
+        port = free.getsockname()[1]
+    zdbg.send(f"run -d opcache.enable=0 -S 127.0.0.1:{port} -t site")
+    zdbg.read(until=b"started\n")
     with ThreadPoolExecutor(1) as browser:
         pages = browser.map(get, [port] * 3, "abc")
         assert 'greet ($name="a") at lib.php:3' in zdbg.read()
