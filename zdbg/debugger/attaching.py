@@ -30,7 +30,7 @@ _READ_ONLY = "zdbg never writes to it"
 _WHY_NOT = {
     **dict.fromkeys(("breakpoints", "catch", "watch", "step"), _READ_ONLY),
     **dict.fromkeys(("php", "explain"), "zdbg runs no code in it"),
-    "reverse": "it has no history",
+    **dict.fromkeys(("reverse", "info copies"), "it has no history"),
     **dict.fromkeys(
         ("run", "start", "kill", "file", "tour", "target php", "target builtin"),
         "`detach` lets it go first",

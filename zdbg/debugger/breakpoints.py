@@ -55,19 +55,22 @@ class WatchSpec(NamedTuple):
 
 
 class Breakpoint:
-    """`kind` is "breakpoint", "dprintf", "watchpoint", "catchpoint" or zdbg's own "last look"."""
+    """`kind` is "breakpoint", "dprintf", "watchpoint" or "catchpoint".
+
+    zdbg's own are "last look" and "copy".
+    """
 
     def __init__(self, kind: str, what: str, location: Location | None = None) -> None:
         self.number = 0
         self.kind = kind
-        #: As typed. For a catchpoint, "throw", "catch" or "error".
+        #: As typed. For a catchpoint, "throw", "copy" or "error".
         self.what = what
         self.places = location.places if location else []
         self.php = location.php if location else None
         self.watch: WatchSpec | None = None
         #: Where the engine was when a watchpoint was set.
         self.set_in: Place | None = None
-        #: The class that a catchpoint is for, if not for all.
+        #: The class that a catchpoint is for, or the fewest elements of a copy.
         self.subject = ""
         self.enabled = True
         #: The numbers of the places that are off, from 1.

@@ -25,6 +25,7 @@ from zdbg.php.values import (
     Counted,
     Key,
     Object,
+    Pointer,
     Zval,
 )
 from zdbg.php.walk import Walk
@@ -39,7 +40,9 @@ _LEAVING = {
 class Holding:
     """The links that start at the roots, and those inside each value."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, spells_this: bool = True) -> None:
+        """A method's object is held by the call, but a path reads better from `$this`."""
+        self._spells_this = spells_this
         self._engine, self._globals = engine, engine.globals
         self._entered: set[Hashable] = {self._globals}
         #: Objects that may hold more than can be seen.
@@ -141,7 +144,7 @@ class Holding:
         engine, label, table = self._engine, function_label(function), frame.symbol_table
         if table is not None and self._enter(table):
             yield from _symbol_table(table, place)
-        yield from self._call(frame, label)
+        yield from self._call(frame, label, place if self._spells_this and frame.runs_php else None)
         if not frame.runs_php or function.is_trampoline:
             yield from _arguments(frame.slots[: frame.num_args], 1, label)
             return
@@ -161,8 +164,11 @@ class Holding:
         if function.function_name is None:
             yield from self._function(frame.op_array)
 
-    def _call(self, call: Frame, label: str) -> Iterator[Link]:
+    def _call(self, call: Frame, label: str, place: str | None = None) -> Iterator[Link]:
         for what, value in self._engine.held_by_call(call):
+            if what == "object" and place is not None:
+                yield Link("variable", b"this", Pointer(value), value, call, place=place)
+                continue
             is_name = what == "name"
             yield pointer_link(
                 "name" if is_name else "call", f"{what} of {label}", value, not is_name
@@ -178,7 +184,7 @@ class Holders(Holding):
     def __init__(
         self, engine: Engine, in_opline: bool = False, strays: Iterable[Counted] = ()
     ) -> None:
-        super().__init__(engine)
+        super().__init__(engine, spells_this=False)
         self._walk = Walk(_enterable, self.inside)
         self._walk.entered = self._entered
         #: Nearest first. Values that are not counted, such as interned strings, are there too.

@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeAlias
 from zdbg.cview.stop import CFrame, Stop
 from zdbg.cview.value import Value
 from zdbg.php.code import Frame, OpArray, Opline
-from zdbg.php.values import Object
+from zdbg.php.values import Array, Object
 from zdbg.targets.source import Place
 from zdbg.targets.timeline import Checkpoint, Moment
 
@@ -117,6 +117,9 @@ class EngineCode(Protocol):
         """Forgets where it was to run to."""
 
     def here(self) -> Site: ...
+
+    def copied_array(self, site: Site) -> Array | None:
+        """At a breakpoint on zend_array_dup, its source."""
 
     def moment(self, site: Site, returning: bool = False) -> Moment: ...
 

@@ -226,7 +226,8 @@ def _rows(breakpoint: Breakpoint) -> Iterator[str]:
     if breakpoint.condition:
         yield f"\tstop only if {breakpoint.condition}\n"
     if breakpoint.subject:
-        yield f"\tmatching: {breakpoint.subject}\n"
+        words = "at least {} elements" if breakpoint.what == "copy" else "{}"
+        yield f"\tmatching: {words.format(breakpoint.subject)}\n"
     if hits := breakpoint.hits:
         noun = "catchpoint" if breakpoint.kind == "catchpoint" else "breakpoint"
         yield f"\t{noun} already hit {hits} time{'s' * (hits > 1)}\n"
@@ -245,7 +246,7 @@ def _rows(breakpoint: Breakpoint) -> Iterator[str]:
 
 def _where(breakpoint: Breakpoint) -> tuple[str, str]:
     if breakpoint.kind == "catchpoint":
-        return "", "exception throw" if breakpoint.what == "throw" else "error"
+        return "", {"throw": "exception throw", "copy": "array copy"}.get(breakpoint.what, "error")
     if breakpoint.watch:
         return "", breakpoint.what
     if len(breakpoint.places) == 1:

@@ -1,4 +1,4 @@
-"""Stopping at exceptions and errors."""
+"""Stopping at exceptions, errors and copies of arrays."""
 
 from __future__ import annotations
 
@@ -11,10 +11,12 @@ from zdbg.debugger.commands.registry import command
 from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
 
+_SUBJECTS = {"throw": r"[\w\\]+", "copy": "[0-9]{1,10}", "error": ""}
+
 
 def _catch(event: str, temporary: bool, session: Session, argument: str) -> None:
     subject, condition = split_condition(argument)
-    if subject and (event != "throw" or not re.fullmatch(r"[\w\\]+", subject)):
+    if subject and not re.fullmatch(_SUBJECTS[event], subject):
         raise DebuggerError("Junk at end of arguments.")
     breakpoint = Breakpoint("catchpoint", event)
     breakpoint.subject = subject
@@ -44,3 +46,18 @@ def catch_error(session: Session, argument: str) -> None:
 def tcatch_error(session: Session, argument: str) -> None:
     """Stop at the next notice, warning or error."""
     _catch("error", True, session, argument)
+
+
+@command("catch copy", usage="catch copy [N] [if CONDITION]")
+def catch_copy(session: Session, argument: str) -> None:
+    """Stop when an array of at least N elements is about to be copied, and say who else holds it.
+
+    That happens when it is written to while it is shared. `info copies` lists the copies so far.
+    """
+    _catch("copy", False, session, argument)
+
+
+@command("tcatch copy", usage="tcatch copy [N] [if CONDITION]")
+def tcatch_copy(session: Session, argument: str) -> None:
+    """Stop the next time that an array of at least N elements is about to be copied."""
+    _catch("copy", True, session, argument)

@@ -121,7 +121,9 @@ class Inferior:
         self.traps = Traps(process.oplines)
         self._conditions = Conditions(context, print_at)
         self._insertion = Insertion(process, context, self.traps, self._crossed)
-        self._catchpoints = Catchpoints(self.engine, process.events, self._conditions)
+        self._catchpoints = Catchpoints(
+            self.engine, context.target.source, process.events, self._conditions
+        )
         self.watchpoints = Watchpoints(context, process, self.traps, self._conditions, self._notice)
         self._alarm: Trap | None = None
         self._turns = Turns()
@@ -141,12 +143,14 @@ class Inferior:
         heeds = motion.heeds_breakpoints and not self.context.target.outside
         table = state.breakpoints if heeds else BreakpointTable()
         self.watchpoints.insert(table.enabled("watchpoint"))
-        hidden = filter(None, [motion.goal, self.watchpoints.last_look()])
-        self._insertion.insert([*table.enabled("breakpoint", "dprintf"), *hidden])
         stops_on_error = state.settings.stop_on_error and motion.heeds_breakpoints
         self._catchpoints.insert(
             table.enabled("catchpoint"), stops_on_error and not motion.searching
         )
+        hidden = filter(
+            None, [motion.goal, self._catchpoints.in_engine(), self.watchpoints.last_look()]
+        )
+        self._insertion.insert([*table.enabled("breakpoint", "dprintf"), *hidden])
 
     def at(self, position: int, alarm: Trap) -> None:
         """The motion's one alarm, for when so many oplines have run."""
@@ -209,6 +213,13 @@ class Inferior:
         if hits and hits[-1].kind == "last look":
             hits.pop()
             self.watchpoints.check(None)
+        if hits and hits[-1].kind == "copy":
+            hits.pop()
+            array = self.process.code.copied_array(site)
+            if array and (cause := self._catchpoints.copying(array)):
+                cause.hits += [hit for hit in hits if hit.number]
+                self._notice(cause)
+                return
         if is_goal:
             self.motion.reach(site, hits)
         elif hits:

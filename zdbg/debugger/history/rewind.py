@@ -101,7 +101,7 @@ def _search(
         if after == -1 and last:
             after = 0  # PHP's start is a stretch of its own
         search = Search(after, until, wanted, hurries=last - after > stretches.careful_length)
-        finding: Finding = _replay(session, checkpoint, search, until.tick)
+        finding: Finding = replay_aside(session, checkpoint, search, until.tick)
         signals.check()
         if finding.hit or finding.place:
             return finding.hit, finding.place
@@ -110,7 +110,7 @@ def _search(
             until = Moment(finding.after, AFTER)
 
 
-def _replay(session: Session, checkpoint: Checkpoint, replay: Replay, until: int) -> Any:
+def replay_aside(session: Session, checkpoint: Checkpoint, replay: Replay, until: int) -> Any:
     """A target may run the replay from this very process, with an inferior of its own."""
     before = session.inferior, session.stack, session.console.muted, session.console.at_line_start
     handoff = hand_off(session, Order("rewind", replay))
@@ -129,4 +129,4 @@ def look_before(session: Session, function: Callable[[Frame], T]) -> T:
     checkpoint = runs.timeline.checkpoint_before(tick)
     if checkpoint is None or not tick:
         raise DebuggerError("No opline has begun.")
-    return _replay(session, checkpoint, LookBefore(tick, function), tick)
+    return replay_aside(session, checkpoint, LookBefore(tick, function), tick)

@@ -24,6 +24,8 @@ from zdbg.php.variables import predefined_names
 NOBODYS, SCRIPTS, PHPS, GARBAGE = range(4)
 #: What PHP makes for every script, and what belongs to the compiled code.
 _FIXTURES = ("fixture", "literal", "name", "default")
+#: A path starts at one of these only if no variable leads to the value.
+_NAMELESS = ("temporary", "argument")
 _BETWEEN_REPORTS = 1_000_000
 
 
@@ -80,8 +82,8 @@ class Census:
     def _take(self, in_opline: bool) -> range:
         """Gives the nodes that no root leads to."""
         roots = self._scripts_of(self._holding.roots(in_opline))
-        self._start([root for root in roots if root.kind != "temporary"], SCRIPTS)
-        self._start([root for root in roots if root.kind == "temporary"], SCRIPTS)  # a worse name
+        self._start([root for root in roots if root.kind not in _NAMELESS], SCRIPTS)
+        self._start([root for root in roots if root.kind in _NAMELESS], SCRIPTS)
         self._start_fixtures()
         first = len(self.handles)
         for handle in self.scanner.strays():

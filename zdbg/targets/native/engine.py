@@ -248,4 +248,5 @@ class NativeEngine:
         return collector.root_buffer(self.memory)
 
     def is_being_separated(self, value: Any) -> bool:
-        return value.address == self.separating
+        """From 8.1 on, the count is lowered only after the copy."""
+        return value.address == self.separating and self.memory.layout.version < (8, 1)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from zdbg.targets.native.c.target import NativeCTarget
 from zdbg.targets.native.engine import NativeEngine
 from zdbg.targets.native.process.process import Process
+from zdbg.targets.native.values.arrays import Array
 
 
 class _Position(NamedTuple):
@@ -51,6 +52,14 @@ class Focus:
         registers, copying = process.registers, process.symbols.find("zend_array_dup")
         if copying and registers.rip == copying.address:
             self.engine.separating = registers.rdi
+
+    def locate_copy(self) -> Array | None:
+        """Quicker, as zend_array_dup starts: a handler saves its opline before it allocates."""
+        process, engine = self.process, self.engine
+        if (frame := engine.current_frame()) and frame.runs_php:
+            engine.look_at(process, _Position(frame.address, frame.get("opline")))
+        engine.separating = process.registers.rdi
+        return Array.at(engine.memory, engine.separating)
 
     @contextmanager
     def on(self, process: Process) -> Iterator[None]:

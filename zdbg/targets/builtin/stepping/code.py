@@ -133,6 +133,9 @@ class BuiltinCode:
     def here(self) -> FrameType:
         return sys._getframe(1)
 
+    def copied_array(self, site: FrameType) -> Any:
+        return site.f_locals.get("source")
+
     def moment(self, site: FrameType, returning: bool = False) -> Moment:
         if returning:
             return Moment(clock.now, INSIDE, mark_of(site, "return"))

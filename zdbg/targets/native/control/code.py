@@ -16,6 +16,7 @@ from zdbg.targets.native.c.symbols import UNKNOWN_FUNCTION
 from zdbg.targets.native.control.breakpoints import SharedBreakpoints
 from zdbg.targets.native.focus import Focus
 from zdbg.targets.native.process import events
+from zdbg.targets.native.values.arrays import Array
 from zdbg.targets.native.values.oplines import Opline
 from zdbg.targets.process import LineStep, Listener
 from zdbg.targets.source import Place
@@ -134,6 +135,9 @@ class NativeCode:
 
     def here(self) -> Site:
         return Site(self.starting)
+
+    def copied_array(self, site: Site) -> Array | None:
+        return self._focus.locate_copy()
 
     def moment(self, site: Site, returning: bool = False) -> Moment:
         if site.opline:
