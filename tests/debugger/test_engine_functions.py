@@ -187,3 +187,9 @@ def test_explain_shows_the_collectors_phases(tmp_path):
         "gc_collect_white",
     )
     assert re.search(".*".join(phases), explained, re.DOTALL)
+
+
+def test_an_extra_argument_that_lives_on_becomes_a_root(tmp_path):
+    code = "<?php\nfunction f() {}\n$o = new stdClass;\nf($o);"
+    backtrace = debug(tmp_path, code, "break 4", "run", "break gc_possible_root", "c", "bt")[-1]
+    assert callers(backtrace)[2] == "zend_vm_stack_free_extra_args_ex"

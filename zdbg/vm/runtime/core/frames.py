@@ -20,7 +20,6 @@ from zdbg.vm.values.zval import (
     Zval,
     gc_check_possible_root,
     new_zval,
-    zval_ptr_dtor_nogc,
 )
 
 
@@ -100,7 +99,8 @@ def zend_vm_stack_free_args(call: ExecuteData) -> None:
 def zend_vm_stack_free_extra_args(call: ExecuteData) -> None:
     if call.call_info & c.ZEND_CALL_FREE_EXTRA_ARGS:
         for argument in reversed(call.arguments()[call.common.num_args :]):
-            zval_ptr_dtor_nogc(argument)
+            if argument.type > c.IS_DOUBLE:
+                free_variable(argument)
 
 
 @inline
