@@ -49,6 +49,7 @@ def test_views_that_are_only_equal_give_the_same_answers(tmp_path):
 
 class Fake(SimpleNamespace):
     __eq__, __hash__ = object.__eq__, object.__hash__
+    is_freed = False
 
 
 def counted(type, **members):

@@ -11,6 +11,7 @@ from typing import cast
 
 from zdbg.vm.constants import (
     IS_OBJ_FREE_CALLED,
+    IS_OBJECT,
     IS_UNDEF,
     ZEND_CALL_ALLOCATED,
     ZEND_CALL_CLOSURE,
@@ -53,7 +54,15 @@ from zdbg.vm.structures.opline import EX_VAR_TO_NUM, Op
 from zdbg.vm.upcalls import upcalls
 from zdbg.vm.values.heap import heap
 from zdbg.vm.values.object import ZendObject
-from zdbg.vm.values.zval import OBJ_RELEASE, ZVAL_COPY, ZVAL_COPY_VALUE, ZVAL_OBJ, Zval
+from zdbg.vm.values.zval import (
+    OBJ_RELEASE,
+    Z_RELEASE,
+    ZVAL_COPY,
+    ZVAL_COPY_VALUE,
+    ZVAL_OBJ,
+    Zval,
+    new_zval,
+)
 
 #: The addresses kept for a generator's frame and for the calls that it makes.
 _STACK_ADDRESSES = 1 << 16
@@ -240,7 +249,7 @@ def zend_generator_yield_from(generator: Generator, source: Generator) -> None:
             for ancestor in path:
                 ancestor.leaf = leaf
         zend_generator_get_current(generator)
-    OBJ_RELEASE(source)
+    Z_RELEASE(new_zval(IS_OBJECT, source))
 
 
 def zend_generator_get_current(generator: Generator) -> Generator:
