@@ -6,9 +6,10 @@ import re
 from phps import on_both_engines, on_each_engine
 from support import SAMPLES
 
+from zdbg.debugger.pictures.layout import fitted
+from zdbg.debugger.pictures.terminal import as_text
 from zdbg.debugger.views.data import Box, Field
 from zdbg.headless import workbench
-from zdbg.ui.workbench.heap_drawing import draw_heap
 from zdbg.ui.workbench.styled_text import plain, width_of, wrap
 
 SHARING = """<?php
@@ -171,7 +172,10 @@ def test_every_arrow_reaches_its_own_box():
             Box(n, f"B{n}", "", [Field(f"t{t}", "", t) for t in own])
             for n, own in enumerate(targets)
         ]
-        rows = [plain(row) for row in draw_heap(boxes, chance.choice((40, 80, 160)))]
+        rows = [
+            row.ljust(200)
+            for row in as_text(fitted(boxes, chance.choice((40, 80, 160)))).splitlines()
+        ]
         for y, text in enumerate(rows):
             for found in re.finditer(r"t(\d) +●", text):
                 ((head_y, x),) = follow(rows, y, found.end() - 1)

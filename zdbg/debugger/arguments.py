@@ -9,6 +9,9 @@ from typing import IO
 from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
 from zdbg.errors import DebuggerError
+from zdbg.system.files import replace_file, why_not_text
+
+_LARGEST_FILE = 16 << 20
 
 
 def count_argument(session: Session, argument: str) -> int:
@@ -50,6 +53,22 @@ def open_file(path: str, mode: str) -> IO[bytes]:
         return open(path, mode)
     except OSError as error:
         raise DebuggerError(f"{printable_text(path)}: {error.strerror}.") from None
+
+
+def save_file(path: str, content: bytes) -> None:
+    try:
+        replace_file(path, content)
+    except OSError as error:
+        raise DebuggerError(f"{printable_text(path)}: {error.strerror}.") from None
+
+
+def read_commands(path: str) -> str:
+    with open_file(path, "rb") as file:
+        content = file.read(_LARGEST_FILE)
+    if b"\0" in content or len(content) == _LARGEST_FILE:
+        reason = why_not_text(content) or "file format not recognized"
+        raise DebuggerError(f"{printable_text(path)}: not a file of commands: {reason}.")
+    return os.fsdecode(content)
 
 
 def split_location(argument: str, separator: str) -> tuple[str, str, str]:

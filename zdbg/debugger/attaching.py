@@ -37,7 +37,7 @@ _WHY_NOT = {
     ),
 }
 _NEED_LIFE = "continue", "gcore"
-_NEED_REQUEST = "holders", "heap", "path"
+_NEED_REQUEST = "holders", "heap", "draw", "path"
 #: What the first stop and `backtrace` need, so that the process does not wait while they load.
 _WANTED = "stops", "commands.frames"
 

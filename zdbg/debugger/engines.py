@@ -18,10 +18,10 @@ def suit_engine_to_script(session: Session) -> None:
         return
     import shutil
 
-    if not shutil.which("php"):
+    if not shutil.which(state.real_php):
         return
     try:
-        switch_target(session, "php")
+        switch_target(session, state.real_php)
     except DebuggerError as error:
         state.is_engine_chosen = True
         session.console.note(f"{need}, but {printable_text(error.message)}")
@@ -35,8 +35,22 @@ def switch_target(session: Session, php: str | None) -> None:
     session.switch_to(session.open_target(session.console, php))
     session.state.listed, session.state.ended = None, False
     session.state.is_engine_chosen = True
+    session.state.real_php, session.state.is_real = php or session.state.real_php, php is not None
     for breakpoint in session.state.breakpoints:
         _carry_over(session, breakpoint)
+
+
+def try_engine(session: Session, php: str | None) -> str:
+    """Its name. It is opened on the side, since a PHP that cannot be used must not cost the run."""
+    import signal
+
+    from zdbg.system.forks import in_throwaway_fork
+
+    def name() -> str:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        return session.open_target(session.console, php).name
+
+    return in_throwaway_fork(name)
 
 
 def _carry_over(session: Session, breakpoint: Breakpoint) -> None:

@@ -35,8 +35,9 @@ class Progress(NamedTuple):
 class Prompt(NamedTuple):
     """The session waits for a line.
 
-    `kind` is "command", "more" inside a block, "confirm" for y or n, or "input" for the script's
-    standard input. Where the front end is not on a terminal, "terminal" is a line from /dev/tty.
+    `kind` is "command", "more" inside a block, "confirm" for y or n, "prediction" in a tour, or
+    "input" for the script's standard input. Where the front end is not on a terminal, "terminal" is
+    a line from /dev/tty.
     `status` is "idle", "stopped" or "exited".
     """
 
@@ -45,6 +46,10 @@ class Prompt(NamedTuple):
     status: str
     #: Whether the last command ended in an error.
     failed: bool = False
+
+    @property
+    def allows_looking(self) -> bool:
+        return self.kind in ("command", "prediction")
 
 
 class Query(Enum):

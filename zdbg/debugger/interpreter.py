@@ -61,7 +61,12 @@ class Interpreter:
     def _take_line(self, text: str | None) -> None:
         state = self._state
         line = "quit" if text is None else clean(text) or state.repeat
+        if state.failed:
+            state.typed.mark_failure()
         state.failed &= line.startswith("#")
+        if line and self._console.lines_read > 1:  # the first is for the init file
+            for statement in parse_script(line) if "\n" in line else [Statement(line)]:
+                state.remember(statement)
         if "\n" in line:
             self.push(Block("queued", parse_script(line)))
         elif line and not line.startswith("#"):
@@ -119,7 +124,10 @@ class Interpreter:
             line = self._console.read_line(">", "more")
             return None if line is None else (line, 0)
 
-        return read_block(opener, read)
+        block = read_block(opener, read)
+        if self._console.typed:
+            self._state.typed.add_block(block)
+        return block
 
     def leave_loop(self, for_good: bool) -> None:
         blocks = self._blocks

@@ -121,6 +121,10 @@ class Options:
         else:
             self.commands.append(f"source {value}" if name in ("x", "command") else value)
 
+    @property
+    def has_workbench(self) -> bool:
+        return self.terminal and not (self.plain or self.batch)
+
     def _look_first(self, command: str, argument: str) -> None:
         """A core's binary is only read, so it need not be a PHP that zdbg could run."""
         import shlex

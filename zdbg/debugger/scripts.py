@@ -51,20 +51,26 @@ def clean(line: str) -> str:
 
 
 def parse_script(text: str) -> list[Statement]:
-    numbered = _joined_lines(text)
+    numbered = joined_lines(text)
     statements, _ = _read_until(lambda: next(numbered, None), (), 0)
     return statements
 
 
-def _joined_lines(text: str) -> Iterator[tuple[str, int]]:
-    """A backslash at the end of a line joins the next to it."""
+def joined_lines(text: str, keeps_comments: bool = False) -> Iterator[tuple[str, int]]:
+    """A backslash at the end of a line joins the next to it, as in gdb even after a comment."""
     start = ""
     for number, line in enumerate(re.split(r"\r\n?|\n", f"{text}\n"), 1):
-        if line.endswith("\\"):
+        if line.endswith("\\") and not (keeps_comments and line.lstrip().startswith("#")):
             start += line[:-1]
         else:
             yield start + line, number
             start = ""
+
+
+def read_statement(line: str, number: int, read: LineReader, depth: int = 0) -> Statement:
+    if _OPENS_BLOCK.match(line):
+        return read_block(line, read, depth)._replace(number=number)
+    return Statement(line, number)
 
 
 def read_block(opener: str, read: LineReader, depth: int = 0) -> Statement:
@@ -87,10 +93,8 @@ def _read_until(
         line, number = clean(numbered[0]), numbered[1]
         if line in closers:
             return statements, line
-        if _OPENS_BLOCK.match(line):
-            statements.append(read_block(line, read, depth)._replace(number=number))
-        elif line and not line.startswith("#"):
-            statements.append(Statement(line, number))
+        if line and not line.startswith("#"):
+            statements.append(read_statement(line, number, read, depth))
     return statements, ""
 
 

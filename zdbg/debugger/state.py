@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from zdbg.debugger.breakpoints import BreakpointTable
 from zdbg.debugger.displays import Displays
 from zdbg.debugger.options import Options
-from zdbg.debugger.scripts import Block, UserCommand
+from zdbg.debugger.scripts import Block, Statement, UserCommand
+from zdbg.debugger.typed import Typed
 from zdbg.targets.source import Level
 
 if TYPE_CHECKING:
     from zdbg.debugger.skips import Skip
     from zdbg.debugger.tours import Tour
+    from zdbg.debugger.views.changes import Memory
+    from zdbg.debugger.views.data import Centre
     from zdbg.php.heap.marks import HeapMark
 
 
@@ -52,6 +55,8 @@ class State:
         #: The script that zdbg's command line or `file` named. `run` gives it its words.
         self.loaded = options.php.script
         self.is_engine_chosen = options.engine is not None
+        #: The real PHP that was chosen last, and whether it is in use.
+        self.real_php, self.is_real = options.engine or "php", options.engine is not None
         self.environment = dict(os.environ)
         #: The files that `run <in >out` named, by descriptor, each with its mode.
         self.redirections: dict[int, tuple[str, str]] = {}
@@ -72,3 +77,12 @@ class State:
         self.listed: Listed | None = None
         self.tour: Tour | None = None
         self.heap_mark: HeapMark | None = None
+        self.typed = Typed()
+        #: What `draw` saw last, and where it has sent the Heap pane.
+        self.drawn: Memory | None = None
+        self.centre: Centre | None = None
+        #: 0 outside the workbench.
+        self.console_width = 0
+
+    def remember(self, statement: Statement, is_typed: bool = True) -> None:
+        self.typed.add(statement, self.php, self.is_real, is_typed)

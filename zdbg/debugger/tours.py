@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import zdbg
 from zdbg.targets.timeline import Moment
+
+if TYPE_CHECKING:
+    from zdbg.debugger.lessons import Lesson
 
 #: An installed package holds the folder. In a checkout it lies beside the package.
 FOLDER = os.path.join(zdbg.__path__[0], "samples")
@@ -36,13 +39,23 @@ def samples() -> list[Sample]:
 
 
 class Tour:
-    """Blank lines divide the file into steps. Its comments are the commentary."""
+    """A lesson that is being played."""
 
-    def __init__(self, sample: Sample, pauses: bool) -> None:
-        with open(sample.tour, encoding="utf-8") as file:
-            _, *self.lines = file.read().strip().splitlines()
-        self.name = sample.name
-        self.pauses = pauses
-        self.step, self.steps = 1, self.lines.count("") + 1
+    def __init__(self, name: str, lesson: Lesson, pauses: bool) -> None:
+        #: As `tour` takes it.
+        self.name = name
+        self.lesson, self.pauses = lesson, pauses
+        #: The step, from 1, and how many of its lines have been played. Step 0 is setting up.
+        self.step = self.played = 0
+        self.is_over = False
+        #: The step's commentary so far: each paragraph with its style.
+        self.said: list[tuple[str, str]] = []
+        self.is_asking = False
+        #: The real PHP that it is played on, if any.
+        self.php: str | None = None
         #: Between two steps, the run and the moment at which the last one left the script.
         self.left_at: tuple[int, Moment | None] | None = None
+
+    @property
+    def progress(self) -> str:
+        return f"Step {self.step} of {len(self.lesson.steps)}"

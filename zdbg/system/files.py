@@ -26,6 +26,25 @@ def content_of(path: str) -> bytes:
     return b""
 
 
+def replace_file(path: str, content: bytes) -> None:
+    """The file is either as it was, or whole. A link to it stays one, and its mode is kept."""
+    real = os.path.realpath(path)
+    if os.path.exists(real) and not (os.path.isfile(real) and os.access(real, os.W_OK)):
+        raise PermissionError(0, "Permission denied" if os.path.isfile(real) else "Not a file")
+    draft = os.path.join(os.path.dirname(real), f".zdbg-{os.urandom(6).hex()}")
+    try:
+        with open(draft, "xb") as file:
+            with suppress(FileNotFoundError):
+                os.chmod(draft, os.stat(real).st_mode)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, real)
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)
+
+
 def write_all(descriptor: int, data: bytes) -> None:
     while data:
         data = data[os.write(descriptor, data) :]

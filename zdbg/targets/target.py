@@ -22,6 +22,7 @@ from zdbg.targets.watchers import Watchers
 if TYPE_CHECKING:
     from zdbg.php.explain.tracing import HandlerTracer
     from zdbg.php.structs import Structs
+    from zdbg.php.syntax import Node
     from zdbg.targets.outside import Outside, Subject
 
 T = TypeVar("T")
@@ -206,6 +207,9 @@ class Target(Protocol):
 
         `path` is the script's real path. A mistake in it raises CompileError.
         """
+
+    def syntax_trees(self, source: bytes, line: int | None) -> list[Node]:
+        """Of a whole file, or of the statements that start on a line."""
 
     def write_core(self, path: str) -> None:
         """Of the process as it is at this stop."""

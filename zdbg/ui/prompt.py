@@ -81,7 +81,9 @@ class Terminal(LineFrontEnd):
         above, newline, text = prompt.text.rpartition("\n")
         write_all(1, os.fsencode(above + newline))
         try:
-            return (self._answers if prompt.kind == "confirm" else self._commands).prompt(text)
+            return (self._commands if prompt.kind in ("command", "more") else self._answers).prompt(
+                text
+            )
         except EOFError:
             return None
         finally:

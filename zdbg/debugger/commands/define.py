@@ -5,15 +5,12 @@ from __future__ import annotations
 import os
 import re
 
-from zdbg.debugger.arguments import file_argument, open_file
+from zdbg.debugger.arguments import file_argument, read_commands
 from zdbg.debugger.commands.registry import command, words_after
 from zdbg.debugger.scripts import Block, Statement, UserCommand, parse_script, script_text
 from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
 from zdbg.errors import DebuggerError
-from zdbg.system.files import why_not_text
-
-_LARGEST_FILE = 16 << 20
 
 
 @command("source", usage="source FILE", complete="file")
@@ -26,13 +23,9 @@ def source_command(session: Session, argument: str) -> None:
     if not argument:
         raise DebuggerError("source command requires file name of file to source.")
     path = file_argument(re.sub(r"^(-[sv]\s+)+", "", argument))
-    with open_file(path, "rb") as file:
-        content = file.read(_LARGEST_FILE)
-    if b"\0" in content or len(content) == _LARGEST_FILE:
-        reason = why_not_text(content) or "file format not recognized"
-        raise DebuggerError(f"{printable_text(path)}: not a file of commands: {reason}.")
-    statements = parse_script(os.fsdecode(content))
-    if os.path.basename(path) == ".gdbinit" and b"define printzv" in content:
+    content = read_commands(path)
+    statements = parse_script(content)
+    if os.path.basename(path) == ".gdbinit" and "define printzv" in content:
         session.console.note("php-src's helpers are built in, so its .gdbinit is not needed")
     else:
         session.interpreter.push(Block("file", statements, path))

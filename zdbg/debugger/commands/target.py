@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import signal
-
 from zdbg.debugger.arguments import file_argument
 from zdbg.debugger.commands.registry import command
-from zdbg.debugger.engines import switch_target
+from zdbg.debugger.engines import switch_target, try_engine
 from zdbg.debugger.handoff import Order
 from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
 from zdbg.errors import DebuggerError
-from zdbg.system.forks import in_throwaway_fork
 
 
 @command("target php", usage="target php [PHP]", complete="file")
@@ -42,14 +39,8 @@ def _switch(session: Session, php: str | None, line: str) -> None:
         switch_target(session, php)
         session.console.chat(f"The engine is {printable_text(session.target.description)}\n")
         return
-    in_throwaway_fork(lambda: _try_out(session, php))
+    try_engine(session, php)
     if not session.console.confirm("A program is being debugged already.  Kill it?"):
         raise DebuggerError("Program not killed.")
     session.order = Order("kill")
     session.queue(line)
-
-
-def _try_out(session: Session, php: str | None) -> None:
-    """A PHP that cannot be used must not cost the run."""
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-    session.open_target(session.console, php)

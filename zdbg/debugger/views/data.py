@@ -31,6 +31,8 @@ class SnapshotRequest(NamedTuple):
     memory: Any = None
     #: Whether to leave out temporaries and the engine's frames.
     is_plain: bool = False
+    #: In cells, for the pictures that commands print.
+    console_width: int = 0
 
 
 class Source(NamedTuple):
@@ -177,6 +179,15 @@ class Box(NamedTuple):
     fields: list[Field]
 
 
+class Centre(NamedTuple):
+    """The value that `draw` was given last."""
+
+    name: str
+    address: int
+    #: The run and the moment. At any other, the address may be another value's.
+    moment: Hashable
+
+
 class Frame(NamedTuple):
     level: str
     number: int
@@ -228,6 +239,16 @@ class Position(NamedTuple):
     output: int = 0
 
 
+class Commentary(NamedTuple):
+    """Of the step of a tour."""
+
+    title: str
+    progress: str
+    #: Each with its style.
+    paragraphs: list[tuple[str, str]]
+    is_asking: bool
+
+
 class Snapshot(NamedTuple):
     status: str = "idle"
     level: str = "php"
@@ -248,12 +269,13 @@ class Snapshot(NamedTuple):
     rows: list[Row] = []
     picture: Picture | None = None
     heap: list[Box] = []
+    centre: Centre | None = None
     frames: list[Frame] = []
     #: How many frames each level has, if they were counted.
     depths: dict[str, int] = {}
     stops: list[Stop] = []
     displays: list[Shown] = []
     memory: Any = None
-    is_touring: bool = False
+    commentary: Commentary | None = None
     #: With no script, the name, title and path of each sample.
     samples: list[tuple[str, str, str]] = []

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from zdbg.debugger.views.cells import Cell, cell_of, cells_in
-from zdbg.debugger.views.data import Box, Field
+from zdbg.debugger.views.data import PAGE, Box, Field
 from zdbg.debugger.views.frames import FrameCells, Scene
-from zdbg.php.links import Link
+from zdbg.php.code import FrameKey
+from zdbg.php.digest import digest
+from zdbg.php.links import Link, link_to
 from zdbg.php.text import php_text, refcount_text, value_title
 from zdbg.php.values import (
     IS_ARRAY,
@@ -24,20 +26,53 @@ from zdbg.php.values import (
 from zdbg.php.variables import statics
 from zdbg.php.walk import Walk
 
-_MOST_VALUES, _MOST_VARIABLES, _MOST_FIELDS, _MOST_ROOTS, _TEXT_WIDTH = 32, 24, 8, 4, 18
+_MOST_ROOTS = 4
+_GAP = Field("…", "")
+#: How many of a value's elements are looked at, to choose those that are shown.
+_CONSIDERED = 64
+
+
+class Limits(NamedTuple):
+    values: int
+    variables: int
+    fields: int
+    text_width: int
+
+
+PANE, DRAWING = Limits(32, 24, 8, 18), Limits(48, 24, 12, 28)
 
 
 class HeapGraph:
-    def __init__(self, scene: Scene) -> None:
-        self._engine, self._changes = scene.engine, scene.changes
-        self._walk = Walk(pointee, self._add_value)
+    def __init__(self, scene: Scene, limits: Limits = PANE) -> None:
+        self._scene, self._engine, self._changes = scene, scene.engine, scene.changes
+        self._limits = limits
+        self._walk = Walk(pointee, self._add_box)
         #: The addresses of the values that get a box, and the zvals of those that lack it so far.
         self._drawn: set[int] = set()
         self._admitted: list[Zval] = []
-        self.boxes = [self._frame(frame) for frame in (scene.selected, *scene.others)]
+        self.boxes: list[Box] = []
+        #: Whether a variable, an element or a box has been left out.
+        self.is_cut = False
+
+    def add_everything(self) -> None:
+        self.boxes += map(self._frame, (self._scene.selected, *self._scene.others))
         self._spread()
         self._add_statics()
         self._add_possible_garbage()
+
+    def add_value(self, name: str, z: Zval) -> None:
+        """It gets its box even if there is no room for more."""
+        self._limits = self._limits._replace(values=max(self._limits.values, len(self._drawn) + 8))
+        self.add_slots(name, [Cell(name, "", link_to("temporary", name, z))])
+
+    def add_slots(self, title: str, rows: list[Field | Cell]) -> None:
+        """All of them, in their order."""
+        fields = [row if isinstance(row, Field) else self._field(row, True) for row in rows]
+        self.boxes.append(Box(0, title, "", fields))
+        self._spread()
+
+    def has_box(self, address: int) -> bool:
+        return address in self._drawn
 
     def _spread(self) -> None:
         self._walk.finish(self._take_admitted())
@@ -48,20 +83,20 @@ class HeapGraph:
 
     def _frame(self, frame: FrameCells) -> Box:
         cells = [cell for cell in (*frame.variables, *frame.temporaries) if cell.zval.type]
-        fields = self._fields(frame.identity, cells, _MOST_VARIABLES, is_frame=True)
+        fields = self._fields(frame.identity, cells, self._limits.variables, is_frame=True)
         return Box(0, frame.name, "", fields)
 
     def _add_statics(self) -> None:
         counted = (link for link in statics(self._engine) if link.value and link.value.is_counted)
-        if cells := [*map(_static_cell, islice(counted, _MOST_VARIABLES + 1))]:
-            fields = self._fields("statics", cells, _MOST_VARIABLES)
+        if cells := [*map(_static_cell, islice(counted, self._limits.variables + 1))]:
+            fields = self._fields("statics", cells, self._limits.variables)
             self.boxes.append(Box(0, "statics", "", fields))
             self._spread()
 
     def _add_possible_garbage(self) -> None:
         """A cycle that no variable leads to is still in the collector's buffer."""
         fields: list[Field] = []
-        for root in islice(reversed(self._engine.root_buffer()), _MOST_VALUES):
+        for root in islice(reversed(self._engine.root_buffer()), self._limits.values):
             if root.address not in self._drawn and len(fields) < _MOST_ROOTS and _may_loop(root):
                 if self._is_drawn(Pointer(root), True):
                     fields.append(Field("root", "", root.address))
@@ -69,29 +104,55 @@ class HeapGraph:
         if fields:
             self.boxes.append(Box(0, "GC buffer", "", fields))
 
-    def _add_value(self, z: Zval) -> list[Zval]:
+    def _add_box(self, z: Zval) -> list[Zval]:
         address = z.value.address
         if z.type in (IS_STRING, IS_RESOURCE):
-            fields = [Field("", php_text(z, _TEXT_WIDTH))]
+            fields = [Field("", php_text(z, self._limits.text_width))]
         else:
-            cells = list(islice(cells_in(self._engine, z), _MOST_FIELDS + 1))
-            fields = self._fields(address, cells, _MOST_FIELDS)
+            cells = list(islice(cells_in(self._engine, z), _CONSIDERED + 1))
+            fields = self._fields(address, cells, self._limits.fields)
         self.boxes.append(Box(address, value_title(z.value), refcount_text(z), fields))
         return self._take_admitted()
 
     def _fields(
         self, owner: Hashable, cells: list[Cell], most: int, is_frame: bool = False
     ) -> list[Field]:
-        was_drawn = self._changes.swap(("box", owner), True)
-        fields: list[Field] = []
-        for cell in cells[:most]:
-            z = cell.zval
-            target = z.value.address if self._is_drawn(z, is_frame) else 0
-            text = "" if target else php_text(z, _TEXT_WIDTH)
-            old = self._changes.swap(("field", owner, cell.key), (text, target))
-            changed = bool(was_drawn) and old != (text, target)
-            fields.append(Field(cell.short_label, text, target, changed))
-        return fields + [Field("…", "")] * (len(cells) > most)
+        """Of too many cells the most telling are kept, and those get their boxes first.
+
+        A value's stay in their order, since PHP keeps it. A large frame's are sorted.
+        """
+        was_drawn = bool(self._changes.swap(("box", owner), True))
+        changed = [
+            self._changes.swap(("field", owner, cell.key), state) != state and was_drawn
+            for cell, state in zip(cells, map(_state, (cell.zval for cell in cells)), strict=True)
+        ]
+        order: Sequence[int] = range(len(cells))
+        if len(cells) > self._limits.fields:
+            order = sorted(order, key=lambda n: self._dullness(owner, cells[n], changed[n], n))
+        kept = {n: self._field(cells[n], is_frame, changed[n]) for n in order[:most]}
+        self.is_cut |= len(cells) > most
+        if is_frame:
+            return [*kept.values(), *[_GAP] * (len(cells) > most)]
+        fields = [
+            kept.get(n, _GAP) for n in range(len(cells)) if n in kept or n - 1 in kept or not n
+        ]
+        return fields + [_GAP] * (len(cells) > _CONSIDERED and fields[-1] != _GAP)
+
+    def _dullness(self, owner: Hashable, cell: Cell, changed: bool, n: int) -> tuple[bool, ...]:
+        z, value = cell.zval, pointee(cell.zval)
+        if isinstance(owner, FrameKey) and n < PAGE and z.type > IS_STRING:
+            changed |= self._changes.differs(("inside", owner, cell.key), digest(self._engine, z))
+        is_shared = (
+            value is not None and z.type != IS_STRING and bool(self._scene.sharing.others(z))
+        )
+        has_holders = value is not None and value.is_counted and value.refcount > 1
+        return not changed, not is_shared, not has_holders, z not in self._scene.roles
+
+    def _field(self, cell: Cell, from_variable: bool, changed: bool = False) -> Field:
+        z = cell.zval
+        if self._is_drawn(z, from_variable):
+            return Field(cell.short_label, "", z.value.address, changed)
+        return Field(cell.short_label, php_text(z, self._limits.text_width), 0, changed)
 
     def _is_drawn(self, z: Zval, from_variable: bool) -> bool:
         """Makes room for a value's box if there is any. Interned strings would crowd the rest."""
@@ -99,11 +160,19 @@ class HeapGraph:
         if value is None or value.address in self._drawn:
             return value is not None
         is_interned = z.type == IS_STRING and not value.is_counted
-        if len(self._drawn) == _MOST_VALUES or (is_interned and not from_variable):
+        if is_interned and not from_variable:
+            return False
+        if len(self._drawn) >= self._limits.values:
+            self.is_cut = True
             return False
         self._drawn.add(value.address)
         self._admitted.append(z)
         return True
+
+
+def _state(z: Zval) -> object:
+    value = pointee(z)
+    return php_text(z, PANE.text_width) if value is None else value.address
 
 
 def _static_cell(link: Link) -> Cell:
@@ -116,5 +185,5 @@ def _may_loop(value: Any) -> bool:
     """An array leads back to itself only through an object or a reference."""
     if value.gc_type != IS_ARRAY:
         return True
-    first = islice(value.buckets(), _MOST_VALUES)
+    first = islice(value.buckets(), PANE.values)
     return any(z.type in (IS_OBJECT, IS_REFERENCE) for _, z in first)

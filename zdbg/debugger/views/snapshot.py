@@ -8,16 +8,18 @@ from zdbg.debugger.tours import samples
 from zdbg.debugger.views.breakpoints import breakpoint_view
 from zdbg.debugger.views.changes import Changes
 from zdbg.debugger.views.code import engine_source, listing_key, opline_view, php_source
-from zdbg.debugger.views.data import PAGE, Position, Snapshot, SnapshotRequest
+from zdbg.debugger.views.data import PAGE, Commentary, Position, Snapshot, SnapshotRequest
 from zdbg.debugger.views.displays import displays
 from zdbg.debugger.views.frames import Scene
 from zdbg.debugger.views.heap import HeapGraph
 from zdbg.debugger.views.stack import engine_locals, frames
 from zdbg.debugger.views.value import picture
 from zdbg.debugger.views.variables import Variables
+from zdbg.php.values import Pointer
 
 
 def take(session: Session, request: SnapshotRequest) -> Snapshot:
+    session.state.console_width = request.console_width
     inferior, stack = session.inferior, session.stack
     moment = inferior and inferior.moment
     changes = Changes(request.memory, session.state.pid, moment)
@@ -33,7 +35,7 @@ def take(session: Session, request: SnapshotRequest) -> Snapshot:
         engine=engine_source(session, request),
         listing=php and listing_key(session, php.version),
         stops=[breakpoint_view(found) for found in session.state.breakpoints],
-        is_touring=session.state.repeat == "tour next",
+        commentary=_commentary(session),
         samples=[] if php or stack else [(s.name, s.title, str(s.script)) for s in samples()],
         displays=displays(session, changes) if "displays" in request.panes else [],
     )
@@ -43,6 +45,14 @@ def take(session: Session, request: SnapshotRequest) -> Snapshot:
             shown, depths = frames(stack, request.is_plain)
             snapshot = snapshot._replace(frames=shown, depths=depths)
     return snapshot._replace(memory=changes.memory)
+
+
+def _commentary(session: Session) -> Commentary | None:
+    tour = session.state.tour
+    if tour is None or not tour.pauses or tour.lesson.script != session.state.php.script:
+        return None
+    progress = f"{tour.progress}{', the last' * tour.is_over}"
+    return Commentary(tour.lesson.title or tour.name, progress, tour.said, tour.is_asking)
 
 
 def _selection(stack: Stack | None) -> tuple[int, int] | None:
@@ -57,6 +67,17 @@ def _position(session: Session) -> Position:
     now = inferior.moment.tick
     end = max(timeline.end, now)
     return Position(now, min(timeline.start, end), end, inferior.process.history.output_length)
+
+
+def _with_heap(session: Session, scene: Scene, snapshot: Snapshot) -> Snapshot:
+    graph, centre = HeapGraph(scene), session.state.centre
+    graph.add_everything()
+    now = session.state.pid, session.inferior and session.inferior.moment
+    if centre is None or centre.moment != now:
+        return snapshot._replace(heap=graph.boxes)
+    if not graph.has_box(centre.address) and (value := scene.structs.counted_at(centre.address)):
+        graph.add_value(centre.name, Pointer(value))
+    return snapshot._replace(heap=graph.boxes, centre=centre)
 
 
 def _with_values(
@@ -75,8 +96,9 @@ def _with_values(
         snapshot = snapshot._replace(
             opline=opline_view(engine, frame.op_array, engine.current_opline(frame)),
             rows=variables.rows,
-            heap=HeapGraph(scene).boxes if "heap" in request.panes else [],
         )
+        if "heap" in request.panes:
+            snapshot = _with_heap(session, scene, snapshot)
         if path is not None and "value" in request.panes:
             cell = variables.cells[path]
             snapshot = snapshot._replace(picture=picture(scene, path, cell.label, cell.link))

@@ -91,7 +91,7 @@ def _struct(scene: Scene, z: Zval) -> Struct:
         buffer = value.read(0, _SHOWN_BYTES) + b"\0" * (not omitted)
         return struct._replace(buffer=buffer, omitted=omitted)
     if z.type == IS_ARRAY and value.form != "no buckets":
-        return struct._replace(table=_table(scene.structs, value))
+        return struct._replace(table=table_of(scene.structs, value))
     if z.type in (IS_OBJECT, IS_REFERENCE):
         cells = list(islice(cells_in(scene.engine, z), _SHOWN_CELLS + 1))
         shown = [
@@ -102,7 +102,7 @@ def _struct(scene: Scene, z: Zval) -> Struct:
     return struct
 
 
-def _table(structs: Structs, array: Array) -> Table:
+def table_of(structs: Structs, array: Array) -> Table:
     is_packed = array.form == "packed"
     hashing = Hashing({}, {}, None) if is_packed else structs.hashing(array, _SHOWN_CELLS)
     buckets = [

@@ -22,6 +22,7 @@ from zdbg.vm.structures.function import OpArray
 if TYPE_CHECKING:
     from zdbg.php.explain.tracing import HandlerTracer
     from zdbg.php.structs import Structs
+    from zdbg.php.syntax import Node
     from zdbg.targets.builtin.process import BuiltinProcess
     from zdbg.targets.builtin.source import BuiltinSource
     from zdbg.targets.builtin.watchpoints.watchers import BuiltinWatchers
@@ -129,6 +130,11 @@ class BuiltinTarget:
         if isinstance(outcome, CompileError):
             raise outcome
         return outcome
+
+    def syntax_trees(self, source: bytes, line: int | None) -> list[Node]:
+        from zdbg.targets.builtin.syntax_tree import syntax_trees
+
+        return self.look_ahead(lambda: syntax_trees(source, line))
 
     def write_core(self, path: str) -> None:
         raise DebuggerError("Can't create a corefile of the built-in engine.", "`target php` can")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from zdbg.cview.expressions.evaluator import evaluator_for
 from zdbg.cview.expressions.parsing import syntax_tree
@@ -106,6 +106,11 @@ class NativeTarget(NativeLevels):
 
     def evaluate_php(self, php: CommandLine, code: bytes, frame: Frame | None) -> str | None:
         return self._calls.evaluate_php(php, code, frame)
+
+    def syntax_trees(self, *_: object) -> NoReturn:
+        raise DebuggerError(
+            "A real PHP frees its syntax tree as it compiles; `target builtin` has one."
+        )
 
     def write_core(self, path: str) -> None:
         from zdbg.targets.native.attached.gcore import write_core

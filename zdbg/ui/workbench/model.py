@@ -64,6 +64,7 @@ class Model:
         #: The open rows of the Variables pane, each with how many elements it shows.
         self.expanded: dict[Path, int] = {}
         self.selected: Path | None = None
+        self.console_width = 0
         #: The line and the opline that the user has pointed at since the last stop.
         self.chosen_line = 0
         self.chosen_opline: Opline | None = None
@@ -143,7 +144,7 @@ class Model:
         self.sources.add_sources(snapshot)
         if has_moved and self.chosen_line:
             self.choose(0)
-        if snapshot.php and self.listing is None and self.prompt and self.prompt.kind == "command":
+        if snapshot.php and self.listing is None and self.prompt and self.prompt.allows_looking:
             self.ask(Query.LISTING, self._add_listing, snapshot.php.version)
 
     def _add_listing(self, listing: Listing | None) -> None:
@@ -158,7 +159,7 @@ class Model:
 
     def request_snapshot(self) -> None:
         """Does nothing while the session is busy: its next prompt brings a snapshot anyway."""
-        if self.prompt is not None and self.prompt.kind == "command":
+        if self.prompt is not None and self.prompt.allows_looking:
             handler = self.chosen_opline.handler if self.chosen_opline else None
             known, memory = frozenset(self.sources.documents), self.snapshot.memory
             wanted = SnapshotRequest(
@@ -170,7 +171,7 @@ class Model:
                 memory,
                 self.is_plain,
             )
-            self.ask(Query.SNAPSHOT, self._show, wanted)
+            self.ask(Query.SNAPSHOT, self._show, wanted._replace(console_width=self.console_width))
 
     def submit(self, line: str | None, typed: bool = True) -> None:
         self.queued.append(Queued(line, typed))

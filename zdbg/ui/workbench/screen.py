@@ -17,6 +17,7 @@ from zdbg.ui.workbench.needs import needs_of
 from zdbg.ui.workbench.palette import STYLE_NAMES, Palette
 from zdbg.ui.workbench.widgets.breakpoints import BreakpointsPane
 from zdbg.ui.workbench.widgets.code_pane import CodePane
+from zdbg.ui.workbench.widgets.commentary import CommentaryPane
 from zdbg.ui.workbench.widgets.console import ENTER_KEYS, ConsolePane
 from zdbg.ui.workbench.widgets.displays import DisplaysPane
 from zdbg.ui.workbench.widgets.handler import HandlerPane
@@ -55,6 +56,7 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
         self.console = ConsolePane(model, palette)
         self.panes: dict[str, Pane] = {kind.NAME: kind(model, palette) for kind in _PANES}
         self.panes["cmd"] = self.console
+        self.panes["tour"] = self.commentary = CommentaryPane(model, palette)
         self.status = StatusBar(model, palette)
         self.timeline = Timeline(model, palette)
         self.key_bar = KeyBar(model, palette)
@@ -78,11 +80,17 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
     def on_resize(self) -> None:
         self.rearrange()
 
-    def _slots(self, layout: str, needs: Needs | None = None) -> dict[tuple[str, ...], Region]:
-        """Each place in the layout, by the names of the panes that share it as tabs."""
+    def _area(self) -> tuple[Region, Region]:
+        """A tour's commentary, which may have no height, and what is left for the layout."""
         width, height = self.app.size
         area = Region(0, 1, width, max(height - 2 - (height >= _TIMELINE_FROM), 0))
-        return arrange(layout, area, needs or self._needs)
+        return area.split_horizontal(self.commentary.height_in(*area.size))
+
+    def _slots(self, layout: str, needs: Needs | None = None) -> dict[tuple[str, ...], Region]:
+        """Each place in the layout, by the names of the panes that share it as tabs."""
+        top, area = self._area()
+        places = arrange(layout, area, needs or self._needs)
+        return places | ({("tour",): top} if top.height else {})
 
     def rearrange(self) -> None:
         width, height = self.app.size
@@ -102,16 +110,16 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
             pane.is_active = name == self.active != "cmd"
         coming = self._slots(layout or self.layout_name, self._needs._replace(has_output=True))
         self.model.has_output_pane = "output" in shown or ("output",) in coming
-        wanted = frozenset(shown), self.layout_name == "php"
-        if wanted != (self.model.panes, self.model.is_plain):
-            self.model.panes, self.model.is_plain = wanted
+        wanted = frozenset(shown), self.layout_name == "php", shown["cmd"].width - 2
+        if wanted != (self.model.panes, self.model.is_plain, self.model.console_width):
+            self.model.panes, self.model.is_plain, self.model.console_width = wanted
             self.model.request_snapshot()
         self.redraw()
 
     def redraw(self) -> None:
         """A tour's start, the first script or a change in what the panes need may move them."""
         snapshot = self.model.snapshot
-        if snapshot.is_touring and not self._has_toured:
+        if snapshot.commentary and not self._has_toured:
             self._has_toured = True
             if self.layout_name == LAYOUTS[0] and not is_large(self.app.size):
                 self.choose_layout("cmd")
@@ -121,6 +129,9 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
             self._needs, self._offers_samples = needs, bool(snapshot.samples)
             if is_new_level and self.active == "cmd":
                 self._follow_level()
+            self.rearrange()
+            return
+        if self._area()[0].height != (self.commentary.area.height if self.commentary.area else 0):
             self.rearrange()
             return
         for widget in (self.status, *self.panes.values(), self.timeline, self.key_bar):

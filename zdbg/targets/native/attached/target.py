@@ -104,6 +104,11 @@ class AttachedTarget(NativeLevels):
     def with_compiled(self, *_: object) -> NoReturn:
         raise CompileError(f"none of its code is loaded in {self.title}.")
 
+    def syntax_trees(self, *_: object) -> NoReturn:
+        raise DebuggerError(
+            "A real PHP frees its syntax tree as it compiles; `target builtin` has one."
+        )
+
     def write_core(self, path: str) -> None:
         from zdbg.targets.native.attached.gcore import write_core
 

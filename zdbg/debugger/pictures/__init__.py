@@ -1,0 +1,1 @@
+"""Boxes and arrows: one layout, and the formats that it is drawn in."""
