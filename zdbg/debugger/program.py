@@ -69,14 +69,19 @@ class Program:
     # Sources
 
     def lines(self, path: str) -> list[str]:
-        """A PHP file as the run read it, or else as it is now. Empty if it cannot be read."""
-        is_read = path in self._read and self._target.process is not None
-        version = self._read[path] if is_read else self._version(path)
+        version = self._seen(path)
         if path not in self._lines or self._lines[path][0] != version:
-            read = self._target.source.archived if path.startswith(_ARCHIVE) else content_of
-            source = version if isinstance(version, bytes) else read(path)
-            self._lines[path] = version, split_lines(source)
+            self._lines[path] = version, split_lines(self.source(path))
         return self._lines[path][1]
+
+    def source(self, path: str) -> bytes:
+        """A PHP file as the run read it, or else as it is now. Empty if it cannot be read."""
+        read = self._target.source.archived if path.startswith(_ARCHIVE) else content_of
+        return version if isinstance(version := self._seen(path), bytes) else read(path)
+
+    def _seen(self, path: str) -> object:
+        is_read = path in self._read and self._target.process is not None
+        return self._read[path] if is_read else self._version(path)
 
     def _version(self, path: str) -> object:
         """Changes when the source does. For code that is in no file, it is the source."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from zdbg.debugger.breakpoints import BreakpointTable
 from zdbg.debugger.displays import Displays
@@ -15,8 +15,6 @@ from zdbg.targets.source import Level
 if TYPE_CHECKING:
     from zdbg.debugger.skips import Skip
     from zdbg.debugger.tours import Tour
-    from zdbg.debugger.views.changes import Memory
-    from zdbg.debugger.views.data import Centre
     from zdbg.php.heap.marks import HeapMark
 
 
@@ -28,6 +26,16 @@ class Listed(NamedTuple):
     path: str
     first: int
     last: int
+
+
+class Centre(NamedTuple):
+    """The value that `draw` was given last."""
+
+    name: str
+    address: int
+    #: The run and the moment. At any other, the address may be another value's.
+    moment: object
+    command: int
 
 
 class Settings:
@@ -79,7 +87,7 @@ class State:
         self.heap_mark: HeapMark | None = None
         self.typed = Typed()
         #: What `draw` saw last, and where it has sent the Heap pane.
-        self.drawn: Memory | None = None
+        self.drawn: Any = None
         self.centre: Centre | None = None
         #: 0 outside the workbench.
         self.console_width = 0

@@ -12,7 +12,8 @@ from zdbg.debugger.commands.zvals import zval_named
 from zdbg.debugger.events import Request
 from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
-from zdbg.debugger.views.data import Box, Centre
+from zdbg.debugger.state import Centre
+from zdbg.debugger.views.data import Box
 from zdbg.errors import DebuggerError
 from zdbg.php.text import describe_zval, value_title
 from zdbg.php.values import IS_ARRAY, plain, pointee
@@ -50,7 +51,7 @@ def draw_command(session: Session, argument: str) -> None:
     if z is not None and not path and session.options.has_workbench and (value := pointee(z)):
         assert session.inferior is not None
         moment = session.state.pid, session.inferior.moment
-        session.state.centre = Centre(printable_text(subject), value.address, moment)
+        session.state.centre = Centre(printable_text(subject), value.address, moment, session.state.typed.count)
         for pane in ("heap", "cmd"):
             session.console.post(Request("focus", pane))
 
@@ -102,11 +103,11 @@ def draw_ast(session: Session, argument: str) -> None:
     if not re.fullmatch("[0-9]{0,9}", line):
         raise DebuggerError("A line number or nothing expected.")
     file = path_of(session.php_frame.op_array) if session.php_frame else session.program.path
-    if not file or not (lines := session.program.lines(file)):
-        raise DebuggerError("There is no source to parse.")
-    source = os.fsencode("\n".join(lines))
+    source = session.program.source(file) if file else b""
     if not (trees := session.target.syntax_trees(source, int(line) if line else None)):
         raise DebuggerError(f"No statement starts on line {line}.")
+    if not source:
+        raise DebuggerError("There is no source to parse.")
     if path:
         _show(session, tree_boxes(trees), path, columns=1000)
     else:

@@ -27,7 +27,7 @@ def table_boxes(title: str, table: Table) -> list[Box]:
         ]
     else:
         slots = [_link(str(slot), first, live, "empty") for slot, first in firsts.items()]
-    boxes = [_bucket(it, live) for it in live.values()]
+    boxes = [_bucket(it, live) for it in reversed(live.values())]  # as chains run
     return [Box(0, "hash slots", "", slots), head, *boxes]
 
 

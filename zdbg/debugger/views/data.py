@@ -179,15 +179,6 @@ class Box(NamedTuple):
     fields: list[Field]
 
 
-class Centre(NamedTuple):
-    """The value that `draw` was given last."""
-
-    name: str
-    address: int
-    #: The run and the moment. At any other, the address may be another value's.
-    moment: Hashable
-
-
 class Frame(NamedTuple):
     level: str
     number: int
@@ -269,7 +260,8 @@ class Snapshot(NamedTuple):
     rows: list[Row] = []
     picture: Picture | None = None
     heap: list[Box] = []
-    centre: Centre | None = None
+    #: The address of the box that `draw` was given, and the number of that command.
+    centre: tuple[int, int] | None = None
     frames: list[Frame] = []
     #: How many frames each level has, if they were counted.
     depths: dict[str, int] = {}

@@ -9,8 +9,9 @@ from zdbg.php.code import Frame
 from zdbg.php.engine import frame_name, php_caller
 from zdbg.php.links import link_to
 from zdbg.php.names import LONGEST_NAME, printable
+from zdbg.php.text import temporary_text
 from zdbg.php.values import Pointer, Zval
-from zdbg.php.variables import temporaries
+from zdbg.php.variables import compiled_variable, temporaries
 
 _MOST_SLOTS, _ZVAL_BYTES = 64, 16
 
@@ -38,7 +39,9 @@ def slot_cells(scene: Scene, frame: Frame) -> tuple[str, list[Field | Cell]]:
         place = f"+{first - frame.address + slot * _ZVAL_BYTES}" if count else ""
         if slot < len(names):
             name = printable(names[slot].val, LONGEST_NAME)
-            rows.append(cell(f"{place} ${name}", frame.slots[slot]))
+            rows.append(cell(f"{place} ${name}", compiled_variable(frame, slot).zval))
+        elif slot in live and not live[slot].zval.type:
+            rows.append(Field(f"{place} {live[slot].name}", temporary_text(live[slot].zval)))
         elif slot in live:
             rows.append(cell(f"{place} {live[slot].name}", live[slot].zval))
         elif slot < count:

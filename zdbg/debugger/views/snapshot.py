@@ -77,7 +77,7 @@ def _with_heap(session: Session, scene: Scene, snapshot: Snapshot) -> Snapshot:
         return snapshot._replace(heap=graph.boxes)
     if not graph.has_box(centre.address) and (value := scene.structs.counted_at(centre.address)):
         graph.add_value(centre.name, Pointer(value))
-    return snapshot._replace(heap=graph.boxes, centre=centre)
+    return snapshot._replace(heap=graph.boxes, centre=(centre.address, centre.command))
 
 
 def _with_values(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from zdbg.debugger.pictures.layout import Layout
 from zdbg.debugger.pictures.terminal import Row, as_rows
-from zdbg.debugger.views.data import Box, Centre
+from zdbg.debugger.views.data import Box
 from zdbg.ui.workbench.highlighting import value_spans
 from zdbg.ui.workbench.styled_text import Line
 from zdbg.ui.workbench.widgets.pane import Pane
@@ -15,7 +15,7 @@ _COLUMN_WIDTH, _WIDEST_BOX = 25, 30
 class HeapPane(Pane):
     NAME, TITLE = "heap", "Heap"
     #: What the rows were drawn from. Routing the arrows is too slow to repeat for every key.
-    _shown: tuple[list[Box], int, Centre | None] | None = None
+    _shown: tuple[list[Box], int, object] | None = None
 
     def prepare(self) -> None:
         boxes, centre = self.model.snapshot.heap, self.model.snapshot.centre
@@ -25,7 +25,7 @@ class HeapPane(Pane):
         if boxes:
             layout = Layout(boxes, max(self.columns // _COLUMN_WIDTH, 2), _WIDEST_BOX)
             self.rows = [*map(_coloured, as_rows(layout))]
-            if centre and (figure := layout.by_address.get(centre.address)):
+            if centre and (figure := layout.by_address.get(centre[0])):
                 self.top = max(figure.y - max(self.page - figure.height, 0) // 2, 0)
                 left = figure.x - (self.columns - figure.width) // 2
                 self.left = max(min(left, layout.width + 1 - self.columns), 0)
