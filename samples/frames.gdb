@@ -16,7 +16,7 @@ draw frame
 # $height.
 print opline->op1.var
 print opline->op2.var
-print *EX_VAR(opline->op1.var)
+print EX_VAR(opline->op1.var)->value.lval
 
 # A temporary lives from the opline that writes it to the one that reads it. The product, 12, now
 # waits for the addition.

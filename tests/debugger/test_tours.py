@@ -1,7 +1,10 @@
+import os
 import re
 from pathlib import Path
 
 import pytest
+import support
+from phps import on_each_php
 from support import SAMPLES, debug, zdbg
 
 from zdbg.debugger.tours import samples
@@ -29,6 +32,18 @@ CLAIMS = {
     ],
     "closures": ["$total: 0 -> &0", "refcount 2\n", "$step = 1\n", "refcount 3\n"],
     "generators": ["the frame of countdown()", "zend_generator_resume", "= 1\n", "*) 0x0"],
+    "collisions": [
+        "= 9223372036860638116",
+        "= 9223372036860638116",
+        "┌ bucket 2 ─┐\n│ -1        empty │    │ next    ●─────▶┌ bucket 1",
+        "│ -8            ●─────▶┌ bucket 2",
+        "●─────▶┌ bucket 1",
+        "●─────▶┌ bucket 0",
+        "holes         1",
+    ],
+    "frames": ["= 16", "+96 $width", "+112 $height", "+192 argument 3", "= 96", "= 112", "T3 "],
+    "compiling": ["ZEND_ADD", "ZEND_MUL", "$price    6", "GREATER", "IS_SMALLER  10", "CV_CONST"],
+    "leak": ["Job               20", "No new garbage", "Events::$listeners", "count 1\n", "No Job"],
     "cycles": [
         "runs Node::__destruct()",
         "[cycle]",
@@ -42,13 +57,36 @@ CLAIMS = {
 }
 
 
-@pytest.mark.parametrize("name", [sample.name for sample in samples()])
+@pytest.mark.parametrize("name", [sample.name for sample in samples() if sample.name != "php8"])
 def test_a_tour_plays_to_its_end_and_shows_what_it_says(tmp_path, name):
-    done = zdbg("-nx", "-batch", "-ex", f"tour {name}", cwd=tmp_path)
+    play(tmp_path, name, CLAIMS[name])
+
+
+@on_each_php
+def test_the_leak_is_found_on_a_real_php(tmp_path):
+    play(tmp_path, "leak", CLAIMS["leak"])
+
+
+@on_each_php
+def test_the_tour_of_php_8(tmp_path, engine):
+    engine.needs(8, 0)
+    packed = "┌ zvals" if engine.version >= (8, 2) else "┌ buckets"
+    empty = ["<zend_empty_array>"] * 3 + ["= 0 '", "= 2\n", "array(0) uncounted", "array(1) rc 1"]
+    typed = ['val = "n"', "held by property Counter::$n of type int\n1\n"]
+    play(tmp_path, "php8", [engine.php.release, "= 32\n", "= 16\n", packed, *empty, *typed])
+
+
+def test_without_php_8_its_tour_says_so(tmp_path):
+    done = zdbg("-nx", "-batch", "-ex", "tour php8", env={**os.environ, "PATH": str(tmp_path)})
+    assert done.returncode and done.stdout.startswith(b"This tour needs PHP 8.0 or later: ")
+
+
+def play(tmp_path, name, claims):
+    done = zdbg("-nx", "-batch", *support.ENGINE, "-ex", f"tour {name}", cwd=tmp_path)
     text = rest = re.sub(r"(?m)^# .*\n", "", done.stdout.decode())
     # An error would drop the commands that follow it.
     assert done.returncode == 0 and "exited normally]\n[End of the tour." in text, text
-    for claim in CLAIMS[name]:
+    for claim in claims:
         assert claim in rest, f"{claim!r} in\n{text}"
         rest = rest.partition(claim)[2]
 

@@ -23,6 +23,7 @@ end
 #: In these no built-in or handler calls back while it holds a count, and PHP leaks nothing.
 EXACT = ("closures/", "generators/by_reference", "generators/delegation", "list/", "loops/")
 SCRIPTS = {sample.name: Path(sample.script).read_bytes() for sample in samples()}
+del SCRIPTS["php8"]
 SCRIPTS |= {it.name: it.code for it in phpt.collect("language") if it.name[9:].startswith(EXACT)}
 
 

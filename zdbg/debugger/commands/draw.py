@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from typing import TYPE_CHECKING
 
@@ -50,8 +49,8 @@ def draw_command(session: Session, argument: str) -> None:
         session.console.note("not all of it fits; `draw EXPR` starts from one value")
     if z is not None and not path and session.options.has_workbench and (value := pointee(z)):
         assert session.inferior is not None
-        moment = session.state.pid, session.inferior.moment
-        session.state.centre = Centre(printable_text(subject), value.address, moment, session.state.typed.count)
+        moment, number = (session.state.pid, session.inferior.moment), session.state.typed.count
+        session.state.centre = Centre(printable_text(subject), value.address, moment, number)
         for pane in ("heap", "cmd"):
             session.console.post(Request("focus", pane))
 

@@ -19,14 +19,13 @@ def table_boxes(title: str, table: Table) -> list[Box]:
     head = Box(0, title, "hashed", sizes + [Field("holes", holes)] * bool(holes) + more)
     live = {it.position: it for it in shown if it.key}
     firsts = {slot: chain[0] if chain else None for slot, chain in table.chains or ()}
-    if len(firsts) < table.size:  # of a large table, only the slots that lead to these buckets
-        followed = {it.next for it in live.values()}
-        heads = [it for it in live.values() if it.position not in followed]
-        slots = [
-            Field("…" if it.slot is None else f"{it.slot} …", "", it.position + 1) for it in heads
-        ]
-    else:
+    if -1 in firsts:
         slots = [_link(str(slot), first, live, "empty") for slot, first in firsts.items()]
+    else:  # too many to list; where buckets are left out, some may come earlier in a chain
+        followed = {it.next for it in live.values()}
+        heads = sorted((it.slot or 0, n) for n, it in live.items() if n not in followed)
+        slots = [Field(f"{slot or '?'}{' …' * bool(more)}", "", n + 1) for slot, n in heads]
+        slots.append(Field("…", ""))
     boxes = [_bucket(it, live) for it in reversed(live.values())]  # as chains run
     return [Box(0, "hash slots", "", slots), head, *boxes]
 
