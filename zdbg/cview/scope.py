@@ -94,11 +94,13 @@ class Scope:
     def no_symbol(self, name: str, local_names: list[str]) -> DebuggerError:
         from difflib import get_close_matches
 
+        from zdbg.cview.facts.later import later_name_note
+
         if self.php_variable(name) is not None:
             note: str | None = f"the script's variable is ${name}"
         elif name in REGISTERS:
             note = "the script is not running yet: `start` or a breakpoint stops it"
-        else:
+        elif not (note := later_name_note(name, self.facts)):
             known = [*local_names, *self.global_names()]
             alike = [other for other in known if other[:1].lower() == name[:1].lower()]
             near = get_close_matches(name[:100], alike, 3, 0.8)

@@ -13,10 +13,8 @@ from zdbg.debugger.session import Session
 from zdbg.errors import DebuggerError
 from zdbg.targets.source import Place
 
-_NO_C_SOURCE = {
-    True: "the engine's source is Python; `info sources` lists it",
-    False: "this PHP has no line numbers; break on a function or a handler by its name",
-}
+#: How the files of the engine end, in C and here.
+ENGINE_FILES = (".c", ".h", ".py")
 #: For an opline that uses a handler. A larger program is likely to, and takes long to read.
 _MOST_SEARCHED_FILES = 20
 _ENGINE_NAME = r"_*(?i:zend|zif|zim|php|zval|gc)_"
@@ -110,8 +108,8 @@ class Locator:
         text = f"{self._program.shown(path) if path else file}:{line}"
         location = self.in_php(text, PhpSpec(path or file, max(line, 1)), path)
         if path is None:
-            foreign = file.endswith((".c", ".h", ".py"))
-            note = _NO_C_SOURCE[self._source.has_lines] if foreign else None
+            foreign = file.endswith(ENGINE_FILES)
+            note = self._source.missing_file_note(file, line) if foreign else None
             likely = not foreign and self._program.may_grow()
             raise Unknown(f"No source file named {file}.", location, likely, note)
         if not location.places and self._program.routines(path):
@@ -131,6 +129,8 @@ class Locator:
     def _function(self, name: str, file: str) -> Location:
         if file and self._source.find_file(file):
             return self._in_engine(name, file) or self._unknown(name, file)
+        if file.endswith((".c", ".h")) and not self._program.find_file(file):
+            return self._in_engine(name, "") or self._unknown(name, "")
         path = file and (self._program.find_file(file) or file)
         location = self.in_php(name, PhpSpec(path, function=name), path or None)
         if location.places:
@@ -175,6 +175,8 @@ class Locator:
     def _unknown(self, name: str, file: str) -> NoReturn:
         from difflib import get_close_matches
 
+        from zdbg.cview.facts.later import later_name_note
+
         known = self._program.function_names()
         c = self._session.target.c
         known += [*(function.name for function in c.symbols.functions()), *c.facts.opcodes]
@@ -190,7 +192,7 @@ class Locator:
             f'Function "{name}" not defined' + (f' in "{file}".' if file else "."),
             Location(name, [], PhpSpec(file, function=name or "?")),
             bool(php_like) and not name.endswith("_function") and self._program.may_grow(),
-            self.notes.pop() if self.notes else hint,
+            self.notes.pop() if self.notes else later_name_note(name, c.facts) or hint,
         )
 
 

@@ -43,6 +43,9 @@ class EngineSource(Protocol):
     def find_file(self, name: str) -> Place | None:
         """The start of the file whose path ends so."""
 
+    def missing_file_note(self, file: str, line: int) -> str:
+        """What to do about a location in a file of PHP's own source."""
+
     def entry(self, function: Function) -> Place:
         """Where a breakpoint on a function goes."""
 

@@ -188,6 +188,7 @@ BYPASSED = """
     compare_function zend_verify_arg_type instanceof_function call_method zend_string_hash
     zend_std_read_property zend_std_write_property zend_assign_to_variable zend_get_property_offset
     zend_hash_rehash zend_parse_parameters lex_scan zendlex zend_ast_destroy zend_eval_const_expr
+    zend_std_get_property_ptr_ptr zend_assign_to_object
 """
 
 for _function in INLINED + CALLED:

@@ -18,7 +18,8 @@ class HandlerName(NamedTuple):
 def parse_handler(name: str) -> HandlerName | None:
     """None for the name of any other function, ZEND_NULL_HANDLER among them."""
     opcode, specialised, rest = name.partition("_SPEC_")
-    return HandlerName(opcode, tuple(rest.split("_")[:-1])) if specialised else None
+    is_handler = specialised and opcode.isupper()
+    return HandlerName(opcode, tuple(rest.split("_")[:-1])) if is_handler else None
 
 
 class Operand(NamedTuple):

@@ -6,7 +6,7 @@ import re
 
 from zdbg.debugger.arguments import pattern_argument, split_location, unquoted
 from zdbg.debugger.commands.registry import command
-from zdbg.debugger.locations import Locator
+from zdbg.debugger.locations import ENGINE_FILES, Locator
 from zdbg.debugger.session import Session
 from zdbg.debugger.sources import printable_text
 from zdbg.debugger.stack import source_line, source_lines
@@ -73,7 +73,9 @@ def _find(session: Session, text: str, listed: Listed | None) -> Place:
         return found._replace(line=int(line))
     if path := session.program.find_file(file):
         return Place("php", "", session.program.shown(path), path, int(line), 0)
-    raise DebuggerError(f"No source file named {file}.")
+    is_engines = file.endswith(ENGINE_FILES)
+    note = session.target.source.missing_file_note(file, int(line)) if is_engines else None
+    raise DebuggerError(f"No source file named {file}.", note)
 
 
 def _definition(session: Session, place: Place) -> Place:

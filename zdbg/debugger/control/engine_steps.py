@@ -32,7 +32,16 @@ class EngineStep(Motion):
         if any(it.matches(place.function, place.path) for it in skips) and self.frame in frames:
             code.run_to_return(innermost)
         else:
-            self.inferior.halt(site, after_step(self.again, innermost == self.frame))
+            cause = after_step(self.again, innermost == self.frame)
+            if self.step == "next" and innermost != self.frame and self._began_in_handler():
+                cause.notes.append(
+                    f"that left {self.frame.name}, which has more lines in C; "
+                    "`reverse-step` goes back into it, and `reverse-next` to before it"
+                )
+            self.inferior.halt(site, cause)
+
+    def _began_in_handler(self) -> bool:
+        return self.frame.symbol is not None and self.frame.symbol.kind == "handler"
 
     def returned(self, site: Site, result: Callable[[], Value | None]) -> None:
         """From a function that is skipped."""

@@ -25,7 +25,10 @@ from zdbg.targets.builtin.symbols.prototypes import c_names
 from zdbg.targets.source import Place, builtin_symbol, names_file
 from zdbg.vm.macro import MACROS
 from zdbg.vm.opcodes import OPCODES
+from zdbg.vm.runtime.core.missing_names import missing_name_note
+from zdbg.vm.specialiser.definitions import definitions, helpers
 from zdbg.vm.specialiser.probes import code_lines
+from zdbg.vm.specialiser.table import helper_copies
 
 #: What PHP 7.1 and later add to the names of handlers.
 _LATER_SUFFIXES = r"_(RETVAL_(UN)?USED|OP_DATA_[A-Z]+|JMPN?Z|QUICK|OBSERVER|TAILCALL)(?=_)"
@@ -57,12 +60,15 @@ class BuiltinSource:
         for start in range(line, max(line, last.line if last else 0) + 1):
             found = function_at(file, start)
             if found and (start == line or found.line == start):
-                functions = _handlers_of(found.name.removesuffix("_HANDLER")) or [found]
+                functions = _made_from(found) or [found]
                 lines = [(function, code_lines(function.function)) for function in functions]
-                if moved := min((n for _, own in lines for n in own if n >= line), default=0):
+                if not any(_is_in(found, n) for _, own in lines for n in own):
+                    lines = [(found, code_lines(found.function))]
+                later = (n for _, own in lines for n in own if n >= line and _is_in(found, n))
+                if moved := min(later, default=0):
                     if moved != line:
                         note(f"line {line} has no code; the next that has is {moved}")
-                    _warn_of_macro(found, note)
+                    _warn_of_macro(lines[0][0], note)
                     return [_place(function, moved) for function, own in lines if moved in own]
         return []
 
@@ -72,8 +78,18 @@ class BuiltinSource:
         folder = os.path.dirname(VM_FOLDER)
         return Place("engine", "", file, os.path.join(folder, file), 1, 0) if file else None
 
+    def missing_file_note(self, file: str, line: int) -> str:
+        from zdbg.targets.builtin.symbols.c_lines import c_function_at
+
+        if name := c_function_at(file, line):
+            return f"in PHP 7.0.12 that line is in {name}: try `break {name}`"
+        return (
+            "the engine's source is Python, which `info sources` lists; "
+            "break on a function or a handler by its name, as in `break zend_execute`"
+        )
+
     def entry(self, function: Any) -> Place:
-        return _place(function, min(code_lines(function.function), default=function.line))
+        return _place(function, next(iter(code_lines(function.function)), function.line))
 
     def function_at(self, place: Place) -> EngineFunction | None:
         """Two files may each have a function of one name."""
@@ -119,7 +135,7 @@ def _place(function: EngineFunction, line: int) -> Place:
 def _functions_named(name: str, note: Callable[[str], object]) -> list[EngineFunction]:
     if found := find_function(name):
         return [found]
-    if handlers := _handlers_of(name):
+    if handlers := _handlers_of(name) or _copies_of(name):
         return handlers
     if found := behind_macro(name):
         note(f"in C its symbol is {found.name}")
@@ -129,11 +145,34 @@ def _functions_named(name: str, note: Callable[[str], object]) -> list[EngineFun
         note(f"{name} is built in; in the engine it is {found.name}")
     elif name in c_names() or f"_{name}" in c_names():
         note("PHP 7.0.12 has it, but zdbg's engine does without; `--php` debugs a real PHP")
+    elif name.startswith("zif_") and (missing := missing_name_note("function", name[4:].encode())):
+        note(missing)
     return [found] if found else []
 
 
 def _handlers_of(opcode: str) -> list[EngineFunction]:
     return list(filter(None, map(find_function, handlers_of(opcode)))) if opcode in OPCODES else []
+
+
+def _copies_of(helper: str) -> list[EngineFunction]:
+    return list(filter(None, map(find_function, helper_copies(helper))))
+
+
+def _made_from(written: EngineFunction) -> list[EngineFunction]:
+    """The handlers and helpers that may have the lines of a definition or a macro."""
+    if written.function not in MACROS:
+        return []
+    name, found = written.python_name, []
+    for definition in [*definitions.values(), *helpers.values()]:
+        code = definition.function.__code__
+        if code.co_filename == written.path and name in (code.co_name, *code.co_names):
+            found += _handlers_of(definition.name) or _copies_of(definition.name)
+    return found
+
+
+def _is_in(written: EngineFunction, line: int) -> bool:
+    found = function_at(written.file, line)
+    return found is not None and found.line == written.line
 
 
 def _warn_of_macro(found: EngineFunction, note: Callable[[str], object]) -> None:

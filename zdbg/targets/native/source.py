@@ -67,6 +67,9 @@ class NativeSource:
     def find_file(self, name: str) -> Place | None:
         return None
 
+    def missing_file_note(self, file: str, line: int) -> str:
+        return "this PHP has no line numbers; break on a function or a handler by its name"
+
     def entry(self, function: Any) -> Place:
         return Place("engine", function.name, "", "", 0, function.address)
 

@@ -46,6 +46,12 @@ def are_numbers(op1: Zval, op2: Zval) -> bool:
 
 
 @macro
+def AS_DOUBLE(number: Zval) -> float:
+    """Quicker than a call of `float`."""
+    return 1.0 * number.value
+
+
+@macro
 def call_operator(function: Callable[[Zval, Zval, Zval], int], op1: Zval, op2: Zval) -> None:
     """Leaves the work to the operator's function, and frees the operands."""
     function(RESULT(), DEFINED(OP1, op1), DEFINED(OP2, op2))
@@ -62,7 +68,7 @@ def ZEND_ADD_HANDLER(execute_data: ExecuteData) -> int:
     if are_longs(op1, op2) and ZEND_LONG_MIN <= (lval := op1.value + op2.value) <= ZEND_LONG_MAX:
         ZVAL_LONG(result, lval)
     elif are_numbers(op1, op2):
-        ZVAL_DOUBLE(result, 1.0 * op1.value + op2.value)
+        ZVAL_DOUBLE(result, AS_DOUBLE(op1) + op2.value)
     else:
         call_operator(add_function, op1, op2)
     return NEXT_OPCODE()
@@ -77,7 +83,7 @@ def ZEND_SUB_HANDLER(execute_data: ExecuteData) -> int:
     if are_longs(op1, op2) and ZEND_LONG_MIN <= (lval := op1.value - op2.value) <= ZEND_LONG_MAX:
         ZVAL_LONG(result, lval)
     elif are_numbers(op1, op2):
-        ZVAL_DOUBLE(result, 1.0 * op1.value - op2.value)
+        ZVAL_DOUBLE(result, AS_DOUBLE(op1) - op2.value)
     else:
         call_operator(sub_function, op1, op2)
     return NEXT_OPCODE()
@@ -92,7 +98,7 @@ def ZEND_MUL_HANDLER(execute_data: ExecuteData) -> int:
     if are_longs(op1, op2) and ZEND_LONG_MIN <= (lval := op1.value * op2.value) <= ZEND_LONG_MAX:
         ZVAL_LONG(result, lval)
     elif are_numbers(op1, op2):
-        ZVAL_DOUBLE(result, 1.0 * op1.value * op2.value)
+        ZVAL_DOUBLE(result, AS_DOUBLE(op1) * op2.value)
     else:
         call_operator(mul_function, op1, op2)
     return NEXT_OPCODE()

@@ -62,17 +62,17 @@ def ZEND_INIT_ARRAY_HANDLER(execute_data: ExecuteData) -> int:
     if OP1.kind == IS_UNUSED:
         ZVAL_ARR(RESULT(), zend_new_array())
         return NEXT_OPCODE()
-    array = zend_new_array(opline.extended_value >> ZEND_ARRAY_SIZE_SHIFT)
-    ZVAL_ARR(RESULT(), array)
+    ht = zend_new_array(opline.extended_value >> ZEND_ARRAY_SIZE_SHIFT)
+    ZVAL_ARR(RESULT(), ht)
     if OP2.kind == IS_UNUSED or opline.extended_value & ZEND_ARRAY_NOT_PACKED:
-        zend_hash_real_init(array, not opline.extended_value & ZEND_ARRAY_NOT_PACKED)
+        zend_hash_real_init(ht, not opline.extended_value & ZEND_ARRAY_NOT_PACKED)
     return ZEND_ADD_ARRAY_ELEMENT_HANDLER(execute_data)
 
 
 @handler("CONST|TMP|VAR|CV", _KEY)
 def ZEND_ADD_ARRAY_ELEMENT_HANDLER(execute_data: ExecuteData) -> int:
     """Adds the value op1, under the key op2 or the next free one, to the array being built."""
-    array = RESULT().value
+    ht = RESULT().value
     if OP1.kind & (IS_VAR | IS_CV) and opline.extended_value & ZEND_ARRAY_ELEMENT_REF:
         expr_ptr = GET_PTR(OP1, BP_VAR_W)
         if expr_ptr is None:
@@ -84,15 +84,15 @@ def ZEND_ADD_ARRAY_ELEMENT_HANDLER(execute_data: ExecuteData) -> int:
     else:
         element = own_value(OP1)
     if OP2.kind == IS_UNUSED:
-        zend_hash_next_index_insert(array, element)
+        zend_hash_next_index_insert(ht, element)
         return NEXT_OPCODE()
     offset = GET(OP2)
     if not is_string_key(offset, OP2.kind):
-        _add_by_any_key(array, offset, element)
-    elif find_bytes(array, offset.value.val) is None:
-        zend_hash_add_new(array, offset.value, element)
+        _add_by_any_key(ht, offset, element)
+    elif find_bytes(ht, offset.value.val) is None:
+        zend_hash_add_new(ht, offset.value, element)
     else:
-        zend_hash_update(array, offset.value, element)
+        zend_hash_update(ht, offset.value, element)
     FREE(OP2)
     return NEXT_OPCODE()
 

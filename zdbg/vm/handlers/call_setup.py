@@ -75,8 +75,8 @@ def begin_call(call: ExecuteData) -> None:
 @macro
 def push_call(
     call_info: int, fbc: Function, scope: ClassEntry | None, this: ZendObject | None
-) -> None:
-    begin_call(zend_vm_stack_push_call_frame(call_info, fbc, opline.extended_value, scope, this))
+) -> ExecuteData:
+    return zend_vm_stack_push_call_frame(call_info, fbc, opline.extended_value, scope, this)
 
 
 def _find_function(execute_data: ExecuteData, op: Op, distances: Sequence[int]) -> Function | None:
@@ -115,7 +115,8 @@ def ZEND_INIT_FCALL_BY_NAME_HANDLER(execute_data: ExecuteData) -> int:
     fbc = NAMED_FUNCTION((1,))
     if fbc is None:
         return HANDLE_EXCEPTION()
-    push_call(0, fbc, None, None)
+    call = push_call(0, fbc, None, None)
+    begin_call(call)
     return NEXT_OPCODE()
 
 
@@ -125,7 +126,8 @@ def ZEND_INIT_NS_FCALL_BY_NAME_HANDLER(execute_data: ExecuteData) -> int:
     fbc = NAMED_FUNCTION((1, 2))
     if fbc is None:
         return HANDLE_EXCEPTION()
-    push_call(0, fbc, None, None)
+    call = push_call(0, fbc, None, None)
+    begin_call(call)
     return NEXT_OPCODE()
 
 
@@ -162,12 +164,13 @@ def ZEND_INIT_METHOD_CALL_HANDLER(execute_data: ExecuteData) -> int:
             cache[OP2.cache + 1] = fbc
     fbc = USUALLY_SAME(fbc)
     if fbc.fn_flags & ZEND_ACC_STATIC:
-        push_call(0, fbc, obj.ce, None)
+        call = push_call(0, fbc, obj.ce, None)
     elif OP1.kind == IS_UNUSED:
-        push_call(0, fbc, obj.ce, obj)
+        call = push_call(0, fbc, obj.ce, obj)
     else:
         obj.refcount += 1
-        push_call(ZEND_CALL_RELEASE_THIS, fbc, obj.ce, obj)
+        call = push_call(ZEND_CALL_RELEASE_THIS, fbc, obj.ce, obj)
+    begin_call(call)
     FREE(OP2)
     FREE(OP1)
     return NEXT_OPCODE()
@@ -232,7 +235,8 @@ def ZEND_INIT_STATIC_METHOD_CALL_HANDLER(execute_data: ExecuteData) -> int:
         USUALLY_SAME(execute_data.op_array.opcodes)[opline.index - 1]
     ):
         ce = execute_data.called_scope
-    push_call(0, fbc, ce, object)
+    call = push_call(0, fbc, ce, object)
+    begin_call(call)
     return NEXT_OPCODE()
 
 
@@ -247,7 +251,7 @@ def _forwards_called_class(fetch: Op) -> bool:
 
 
 @macro
-def push_held_call(fbc: Function, scope: ClassEntry | None, this: ZendObject | None) -> None:
+def push_held_call(fbc: Function, scope: ClassEntry | None, this: ZendObject | None) -> ExecuteData:
     """The frame holds the closure, or else the object, so that it outlives the call."""
     call_info = 0
     if fbc.closure is not None:
@@ -256,7 +260,7 @@ def push_held_call(fbc: Function, scope: ClassEntry | None, this: ZendObject | N
     elif this is not None:
         this.refcount += 1
         call_info = ZEND_CALL_RELEASE_THIS
-    push_call(call_info, fbc, scope, this)
+    return push_call(call_info, fbc, scope, this)
 
 
 @handler(op2="CONST|TMPVAR|CV")
@@ -271,7 +275,8 @@ def ZEND_INIT_DYNAMIC_CALL_HANDLER(execute_data: ExecuteData) -> int:
         if target is None:
             return THROW(None)
     fbc, called_scope, object = target
-    push_held_call(USUALLY_SAME(fbc), called_scope, object)
+    call = push_held_call(USUALLY_SAME(fbc), called_scope, object)
+    begin_call(call)
     FREE(OP2)
     return NEXT_OPCODE()
 
@@ -280,16 +285,18 @@ def ZEND_INIT_DYNAMIC_CALL_HANDLER(execute_data: ExecuteData) -> int:
 def ZEND_INIT_USER_CALL_HANDLER(execute_data: ExecuteData) -> int:
     """Begins `call_user_func(op2, ...)`, which the compiler turns into a direct call."""
     function_name = GET_DEREF(OP2)
-    callback, error = resolve_callable(function_name)
-    if callback is None:
+    fcc, error = resolve_callable(function_name)
+    if fcc is None:
         message = f"{OP1.literal.value}() expects parameter 1 to be a valid callback, {error}"
         zend_internal_type_error(uses_strict_types(execute_data), message)
-        push_call(0, zend_pass_function, None, None)
-    elif error is None or may_call_statically(callback.function):
-        push_held_call(callback.function_for_call(), callback.called_scope, callback.object)
-        assert execute_data.call is not None
-        if callback.object is not None and execute_data.call.call_info == ZEND_CALL_CLOSURE:
-            callback.object.refcount += 1
-            execute_data.call.call_info |= ZEND_CALL_RELEASE_THIS
+        call = push_call(0, zend_pass_function, None, None)
+        begin_call(call)
+    elif error is None or may_call_statically(fcc.function):
+        func, called_scope, object = fcc.function_for_call(), fcc.called_scope, fcc.object
+        call = push_held_call(func, called_scope, object)
+        if object is not None and call.call_info == ZEND_CALL_CLOSURE:
+            object.refcount += 1
+            call.call_info |= ZEND_CALL_RELEASE_THIS
+        begin_call(call)
     FREE(OP2)
     return NEXT_OPCODE()

@@ -68,24 +68,20 @@ def blank_result() -> Zval:
 @macro
 def enter_function(call: ExecuteData, fbc: OpArray) -> int:
     EG.scope = fbc.scope
-    if opline.result_used:
-        init_func_execute_data(call, fbc, blank_result())
-    else:
-        init_func_execute_data(call, fbc, None)
+    ret = blank_result() if opline.result_used else None
+    init_func_execute_data(call, fbc, ret)
     return ZEND_VM_ENTER
 
 
 @macro
-def call_builtin(call: ExecuteData, fbc: InternalFunction, check_types: bool) -> None:
-    EG.current_execute_data = call
-    ret = blank_result()
-    if (
-        not check_types
-        or not fbc.fn_flags & ZEND_ACC_HAS_TYPE_HINTS
-        or verify_internal_arguments(call)
-    ):
-        builtin = fbc.handler
-        builtin(call, ret)
+def CALL_HANDLER(fbc: InternalFunction, call: ExecuteData, ret: Zval) -> None:
+    """Python calls a function in a variable quicker than one in an attribute."""
+    builtin = fbc.handler
+    builtin(call, ret)
+
+
+@macro
+def leave_builtin(call: ExecuteData, ret: Zval) -> None:
     EG.current_execute_data = execute_data
     zend_vm_stack_free_args(call)
     if not opline.result_used:
@@ -103,9 +99,16 @@ def finish_call(call: ExecuteData) -> int:
 @handler()
 def ZEND_DO_ICALL_HANDLER(execute_data: ExecuteData) -> int:
     """Calls a built-in function that the compiler knew, with the frame and the result's zval."""
-    call = take_call()
+    call = PENDING_CALL()
     fbc = USUALLY_SAME(call.internal_function)
-    call_builtin(call, fbc, False)
+    execute_data.call = call.prev_execute_data
+    call.prev_execute_data = execute_data
+    EG.current_execute_data = call
+    ret = RESULT()
+    ZVAL_NULL(ret)
+    ret.u2 = 0  # not IS_VAR_RET_REF
+    CALL_HANDLER(fbc, call, ret)
+    leave_builtin(call, ret)
     return finish_call(call)
 
 
@@ -138,9 +141,14 @@ def ZEND_DO_FCALL_HANDLER(execute_data: ExecuteData) -> int:
         blank_result()
         _refuse_abstract(call)
     elif fbc.type == ZEND_INTERNAL_FUNCTION:
-        call_builtin(call, cast(InternalFunction, fbc), True)
+        EG.current_execute_data = call
+        ret = blank_result()
+        if not fbc.fn_flags & ZEND_ACC_HAS_TYPE_HINTS or verify_internal_arguments(call):
+            CALL_HANDLER(cast(InternalFunction, fbc), call, ret)
+        leave_builtin(call, ret)
     elif opline.result_used:
-        zend_generator_create_zval(call, cast(OpArray, fbc), blank_result())
+        ret = blank_result()
+        zend_generator_create_zval(call, cast(OpArray, fbc), ret)
     else:
         _drop_call(call)
     if call.call_info & ZEND_CALL_RELEASE_THIS:
@@ -163,24 +171,24 @@ def _drop_call(call: ExecuteData) -> None:
 @handler()
 def ZEND_CALL_TRAMPOLINE_HANDLER(execute_data: ExecuteData) -> int:
     """The whole body of a missing method: turns its frame into `__call($name, $arguments)`."""
-    trampoline = execute_data.op_array
-    assert trampoline.prototype and trampoline.function_name
+    fbc = execute_data.op_array
+    assert fbc.prototype and fbc.function_name
     args = zend_new_array(execute_data.num_args)
     if execute_data.num_args:
         zend_hash_refill(
             args,
             [new_zval(arg.type, arg.value) for arg in execute_data.slots[: execute_data.num_args]],
         )
-    fbc = execute_data.func = trampoline.prototype
+    magic = execute_data.func = fbc.prototype
     execute_data.num_args = 2
-    ZVAL_STR(execute_data.slots[0], trampoline.function_name)
+    ZVAL_STR(execute_data.slots[0], fbc.function_name)
     ZVAL_ARR(execute_data.slots[1], args)
-    if fbc.type == ZEND_INTERNAL_FUNCTION:
+    if magic.type == ZEND_INTERNAL_FUNCTION:
         return _call_builtin_magic(execute_data)
     this = execute_data.this
-    if fbc.fn_flags & ZEND_ACC_STATIC:
+    if magic.fn_flags & ZEND_ACC_STATIC:
         execute_data.this = None  # the frame keeps its object, but `$this` is not filled
-    init_func_execute_data(execute_data, cast(OpArray, fbc), execute_data.return_value)
+    init_func_execute_data(execute_data, cast(OpArray, magic), execute_data.return_value)
     execute_data.this = this
     return ZEND_VM_ENTER
 

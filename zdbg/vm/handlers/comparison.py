@@ -14,7 +14,7 @@ from zdbg.vm.constants import (
     IS_VAR,
     ZEND_FETCH_CLASS_NO_AUTOLOAD,
 )
-from zdbg.vm.handlers.arithmetic import are_longs, are_numbers, call_operator
+from zdbg.vm.handlers.arithmetic import AS_DOUBLE, are_longs, are_numbers, call_operator
 from zdbg.vm.handlers.operands import (
     CLASS_OPERAND,
     DEFINED,
@@ -110,7 +110,7 @@ def ZEND_IS_EQUAL_HANDLER(execute_data: ExecuteData) -> int:
     if are_longs(op1, op2):
         return SMART_BRANCH(op1.value == op2.value)
     if are_numbers(op1, op2):
-        return SMART_BRANCH(1.0 * op1.value == 1.0 * op2.value)
+        return SMART_BRANCH(AS_DOUBLE(op1) == AS_DOUBLE(op2))
     if are_strings(op1, op2):
         equal = fast_equal_strings(op1.value, op2.value)
         FREE(OP1)
@@ -129,7 +129,7 @@ def ZEND_IS_NOT_EQUAL_HANDLER(execute_data: ExecuteData) -> int:
     if are_longs(op1, op2):
         return SMART_BRANCH(op1.value != op2.value)
     if are_numbers(op1, op2):
-        return SMART_BRANCH(1.0 * op1.value != 1.0 * op2.value)
+        return SMART_BRANCH(AS_DOUBLE(op1) != AS_DOUBLE(op2))
     if are_strings(op1, op2):
         equal = fast_equal_strings(op1.value, op2.value)
         FREE(OP1)
@@ -148,7 +148,7 @@ def ZEND_IS_SMALLER_HANDLER(execute_data: ExecuteData) -> int:
     if are_longs(op1, op2):
         return SMART_BRANCH(op1.value < op2.value)
     if are_numbers(op1, op2):
-        return SMART_BRANCH(1.0 * op1.value < 1.0 * op2.value)
+        return SMART_BRANCH(AS_DOUBLE(op1) < AS_DOUBLE(op2))
     result = compare_slowly(op1, op2)
     ZVAL_BOOL(result, result.value < 0)
     return NEXT_OPCODE()
@@ -162,7 +162,7 @@ def ZEND_IS_SMALLER_OR_EQUAL_HANDLER(execute_data: ExecuteData) -> int:
     if are_longs(op1, op2):
         return SMART_BRANCH(op1.value <= op2.value)
     if are_numbers(op1, op2):
-        return SMART_BRANCH(1.0 * op1.value <= 1.0 * op2.value)
+        return SMART_BRANCH(AS_DOUBLE(op1) <= AS_DOUBLE(op2))
     result = compare_slowly(op1, op2)
     ZVAL_BOOL(result, result.value <= 0)
     return NEXT_OPCODE()
@@ -176,7 +176,7 @@ def ZEND_CASE_HANDLER(execute_data: ExecuteData) -> int:
     if are_longs(op1, op2):
         return SMART_BRANCH(op1.value == op2.value)
     if are_numbers(op1, op2):
-        return SMART_BRANCH(1.0 * op1.value == 1.0 * op2.value)
+        return SMART_BRANCH(AS_DOUBLE(op1) == AS_DOUBLE(op2))
     if are_strings(op1, op2):
         equal = fast_equal_strings(op1.value, op2.value)
         FREE(OP2)

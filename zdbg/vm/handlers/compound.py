@@ -33,11 +33,12 @@ from zdbg.vm.handlers.operands import (
     SET_RESULT,
     SKIP_OP_DATA,
     THROW,
+    execute_data,
     opline,
 )
 from zdbg.vm.handlers.properties import (
-    CACHED_PROPERTY,
     PROPERTY_CACHE,
+    PROPERTY_SHORTCUT,
     property_to_update,
     update_overloaded,
 )
@@ -64,12 +65,12 @@ from zdbg.vm.runtime.operations.dimensions import (
     fetch_for_write,
     zend_fetch_dimension_address_RW,
 )
-from zdbg.vm.specialiser.definitions import handler
+from zdbg.vm.specialiser.definitions import handler, helper
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.separation import SEPARATE_ZVAL_NOREF
 from zdbg.vm.values.zval import ZVAL_DEREF, Zval, i_zval_ptr_dtor, new_zval
 
-_TARGET, _ANY = "VAR|UNUSED|CV", "CONST|TMPVAR|UNUSED|CV"
+_TARGET, _NAME, _ANY = "VAR|UNUSED|CV", "CONST|TMPVAR|CV", "CONST|TMPVAR|UNUSED|CV"
 _NO_CELL = "Cannot use assign-op operators with overloaded objects nor string offsets"
 BinaryOp: TypeAlias = Callable[[Zval, Zval, Zval], int]
 
@@ -77,46 +78,49 @@ BinaryOp: TypeAlias = Callable[[Zval, Zval, Zval], int]
 @macro
 def assign_op(binary_op: BinaryOp) -> int:
     if OP1.kind != IS_UNUSED and OP2.kind != IS_UNUSED and opline.extended_value == 0:
-        return _assign_op_variable(binary_op)
+        return zend_binary_assign_op_helper(binary_op, execute_data)
     if OP2.kind == IS_UNUSED or opline.extended_value == ZEND_ASSIGN_DIM:
-        return _assign_op_element(binary_op)
-    return _assign_op_property(binary_op)
+        return zend_binary_assign_op_dim_helper(binary_op, execute_data)
+    return zend_binary_assign_op_obj_helper(binary_op, execute_data)
 
 
 @macro
-def _apply(binary_op: BinaryOp, cell: Zval, value: Zval) -> None:
-    """The operator writes its result over its own first operand."""
+def _apply(binary_op: BinaryOp, cell: Zval, value: Zval) -> Zval:
+    """The operator writes its result over its own first operand. Gives the cell that it wrote."""
     var_ptr = cell
     if var_ptr.type > IS_DOUBLE:
         var_ptr = ZVAL_DEREF(var_ptr)
         SEPARATE_ZVAL_NOREF(var_ptr)
     if var_ptr is not EG.error_zval:
         binary_op(var_ptr, var_ptr, value)
-    SET_RESULT(var_ptr)
+    return var_ptr
 
 
-@macro
-def _assign_op_variable(binary_op: BinaryOp) -> int:
+@helper("VAR|CV", _NAME)
+def zend_binary_assign_op_helper(binary_op: BinaryOp, execute_data: ExecuteData) -> int:
+    """`op1 += op2`, or another operator, on a variable."""
     value = GET(OP2)
     var_ptr = GET_PTR(OP1, BP_VAR_RW)
     if var_ptr is None:
         return THROW(_NO_CELL)
-    _apply(binary_op, var_ptr, value)
+    var_ptr = _apply(binary_op, var_ptr, value)
+    SET_RESULT(var_ptr)
     FREE(OP2)
     FREE_PTR(OP1)
     return NEXT_OPCODE()
 
 
-@macro
-def _assign_op_element(binary_op: BinaryOp) -> int:
+@helper(_TARGET, _ANY)
+def zend_binary_assign_op_dim_helper(binary_op: BinaryOp, execute_data: ExecuteData) -> int:
+    """`op1[op2] += value`, with the value in the next opline."""
     container = GET_CONTAINER(OP1, BP_VAR_RW)
     if container is None:
         return NO_CONTAINER("Cannot use string offset as an array")
     container = DEREF(OP1, container)
     dim = GET_DIM(OP2)
     if container.type == IS_OBJECT:
-        result = _assign_op_overloaded_element(container, dim, GET(OP_DATA), binary_op)
-        KEEP_RESULT(result)
+        value = GET(OP_DATA)
+        KEEP_RESULT(_assign_op_overloaded_element(container, dim, value, binary_op))
     else:
         if container.type == IS_ARRAY:
             var_ptr: Zval | None = fetch_for_write(container, dim, OP2.kind, BP_VAR_RW)
@@ -125,7 +129,8 @@ def _assign_op_element(binary_op: BinaryOp) -> int:
         value = GET(OP_DATA)
         if var_ptr is None:
             return THROW(_NO_CELL)
-        _apply(binary_op, var_ptr, value)
+        var_ptr = _apply(binary_op, var_ptr, value)
+        SET_RESULT(var_ptr)
     FREE(OP2)
     FREE(OP_DATA)
     FREE_PTR(OP1)
@@ -153,22 +158,25 @@ def _assign_op_overloaded_element(
     return result
 
 
-@macro
-def _assign_op_property(binary_op: BinaryOp) -> int:
-    zptr = CACHED_PROPERTY(BP_VAR_RW)
+@helper(_TARGET, _NAME)
+def zend_binary_assign_op_obj_helper(binary_op: BinaryOp, execute_data: ExecuteData) -> int:
+    """`op1->op2 += value`, with the value in the next opline."""
+    zptr = PROPERTY_SHORTCUT()
     if zptr is not None:
         value = GET(OP_DATA)
     else:
-        container = GET_CONTAINER(OP1, BP_VAR_RW)
-        if container is None:
+        object = GET_CONTAINER(OP1, BP_VAR_RW)
+        if object is None:
             return NO_CONTAINER("Cannot use string offset as an object")
-        member, value = GET(OP2), GET(OP_DATA)
-        zptr = property_to_update(container, member, PROPERTY_CACHE(), "assign")
+        property = GET(OP2)
+        value = GET(OP_DATA)
+        zptr = property_to_update(object, property, PROPERTY_CACHE(), "assign")
     if zptr is not None:
-        _apply(binary_op, zptr, value)
+        zptr = _apply(binary_op, zptr, value)
+        SET_RESULT(zptr)
     else:
-        assert container is not None
-        KEEP_RESULT(update_overloaded(container, member, PROPERTY_CACHE(), binary_op, value))
+        assert object is not None
+        KEEP_RESULT(update_overloaded(object, property, PROPERTY_CACHE(), binary_op, value))
     FREE(OP_DATA)
     FREE(OP2)
     FREE_PTR(OP1)

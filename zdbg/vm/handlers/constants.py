@@ -53,9 +53,9 @@ def ZEND_FETCH_CONSTANT_HANDLER(execute_data: ExecuteData) -> int:
     """Reads the constant op2, of the class op1 if there is one, and remembers where it is."""
     if OP1.kind != IS_UNUSED:
         return fetch_class_constant()
-    constant = find_constant(OP2, 1, opline.extended_value)
-    if constant is not None:
-        ZVAL_COPY(RESULT(), constant.value)
+    c = find_constant(OP2, 1, opline.extended_value)
+    if c is not None:
+        ZVAL_COPY(RESULT(), c.value)
     elif opline.extended_value & IS_CONSTANT_UNQUALIFIED:
         _assume_string(RESULT(), OP2.literal.value)
     else:
@@ -104,8 +104,8 @@ def _class_constant(ce: ClassEntry, name: ZendString) -> Zval | None:
 @handler("CONST")
 def ZEND_DEFINED_HANDLER(execute_data: ExecuteData) -> int:
     """`defined(op1)`, which the compiler turns into an opcode."""
-    constant = find_constant(OP1, 0, 0)
-    return SMART_BRANCH(constant is not None)
+    c = find_constant(OP1, 0, 0)
+    return SMART_BRANCH(c is not None)
 
 
 @handler("CONST", "CONST")

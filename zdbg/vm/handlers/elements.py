@@ -180,41 +180,41 @@ def ZEND_ASSIGN_DIM_HANDLER(execute_data: ExecuteData) -> int:
     object_ptr = GET_PTR(OP1, BP_VAR_IS)
     if object_ptr is None:
         return THROW(_NOT_AN_ARRAY)
-    container = ZVAL_DEREF(object_ptr)
-    if container.type != IS_ARRAY and not become_array(container):
-        return assign_to_non_array(container)
+    object_ptr = ZVAL_DEREF(object_ptr)
+    if object_ptr.type != IS_ARRAY and not become_array(object_ptr):
+        return assign_to_non_array(object_ptr)
     dim = GET_DIM(OP2)
-    variable_ptr = fetch_for_write(container, dim, OP2.kind, BP_VAR_W)
+    variable_ptr = fetch_for_write(object_ptr, dim, OP2.kind, BP_VAR_W)
     FREE(OP2)
     value = GET(OP_DATA)
     if variable_ptr is EG.error_zval:
         FREE(OP_DATA)
+        value = variable_ptr
     else:
-        variable_ptr = zend_assign_to_variable(variable_ptr, value, OP_DATA.kind)
-    SET_RESULT(variable_ptr)
+        value = zend_assign_to_variable(variable_ptr, value, OP_DATA.kind)
+    SET_RESULT(value)
     FREE_PTR(OP1)
     return SKIP_OP_DATA()
 
 
 @macro
-def assign_to_non_array(container: Zval) -> int:
-    if container.type == IS_STRING and OP2.kind == IS_UNUSED:
+def assign_to_non_array(object_ptr: Zval) -> int:
+    if object_ptr.type == IS_STRING and OP2.kind == IS_UNUSED:
         return THROW("[] operator not supported for strings")
-    if container.type not in (IS_STRING, IS_OBJECT) and container is not EG.error_zval:
+    if object_ptr.type not in (IS_STRING, IS_OBJECT) and object_ptr is not EG.error_zval:
         zend_error(E_WARNING, "Cannot use a scalar value as an array")
     dim = GET_DIM(OP2)
     result = new_zval(IS_NULL)
     offset = 0
-    if container.type == IS_STRING:
+    if object_ptr.type == IS_STRING:
         assert dim is not None
         offset = string_offset(dim, BP_VAR_W) or 0
     value = GET_DEREF(OP_DATA)
-    if container.type == IS_STRING:
-        zend_assign_to_string_offset(container, offset, value, result)
-    elif container.type == IS_OBJECT:
-        assign_to_object_dim(
-            container, dim, value, OP_DATA.kind, result if opline.result_used else None
-        )
+    if object_ptr.type == IS_STRING:
+        zend_assign_to_string_offset(object_ptr, offset, value, result)
+    elif object_ptr.type == IS_OBJECT:
+        retval = result if opline.result_used else None
+        zend_assign_to_object_dim(retval, object_ptr, dim, value, OP_DATA.kind)
     KEEP_RESULT(result)
     FREE(OP_DATA)
     FREE(OP2)
@@ -222,17 +222,17 @@ def assign_to_non_array(container: Zval) -> int:
     return SKIP_OP_DATA()
 
 
-def assign_to_object_dim(
-    container: Zval, dim: Zval | None, value: Zval, value_type: int, result: Zval | None
+def zend_assign_to_object_dim(
+    retval: Zval | None, object: Zval, property_name: Zval | None, value: Zval, value_type: int
 ) -> None:
     """Calls offsetSet, which gets a copy of a literal and borrows anything else."""
     copy = new_zval()
     if value_type == IS_CONST:
         ZVAL_DUP(copy, value)
         value = copy
-    container.value.handlers.write_dimension(container, dim, value)
-    if result is not None:
-        ZVAL_COPY(result, value)
+    object.value.handlers.write_dimension(object, property_name, value)
+    if retval is not None:
+        ZVAL_COPY(retval, value)
     zval_ptr_dtor_nogc(copy)
 
 
@@ -246,15 +246,15 @@ def ZEND_UNSET_DIM_HANDLER(execute_data: ExecuteData) -> int:
     offset = GET(OP2)
     if container.type == IS_ARRAY:
         SEPARATE_ARRAY(container)
-        key = (
+        any_key = (
             offset.value
             if offset.type == IS_LONG or is_string_key(offset, OP2.kind)
             else offset_key(offset)
         )
-        if key is None:
+        if any_key is None:
             zend_error(E_WARNING, "Illegal offset type in unset")
         else:
-            zend_hash_key_del(container.value, key)
+            zend_hash_key_del(container.value, any_key)
     elif container.type == IS_OBJECT:
         container.value.handlers.unset_dimension(container, offset)
     elif container.type == IS_STRING:

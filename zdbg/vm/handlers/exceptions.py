@@ -74,21 +74,21 @@ def ZEND_HANDLE_EXCEPTION_HANDLER(execute_data: ExecuteData) -> int:
     """Looks for a `catch` or `finally` around the opline that threw, or else leaves the frame."""
     op_array = execute_data.op_array
     op_num = _thrown_at(op_array)
-    catch_op, finally_op, finally_end, in_finally = _surrounding_try(op_array, op_num)
+    catch_op_num, finally_op_num, finally_op_end, in_finally = _surrounding_try(op_array, op_num)
     cleanup_unfinished_calls(execute_data, op_num)
-    runs_finally = finally_op and (not catch_op or catch_op >= finally_op)
-    cleanup_live_vars(execute_data, op_num, finally_op if runs_finally else catch_op)
+    runs_finally = finally_op_num and (not catch_op_num or catch_op_num >= finally_op_num)
+    cleanup_live_vars(execute_data, op_num, finally_op_num if runs_finally else catch_op_num)
     if in_finally or runs_finally:
-        fast_call = execute_data.slots[op_array.opcodes[finally_end].op1_slot]
+        fast_call = execute_data.slots[op_array.opcodes[finally_op_end].op1_slot]
         if in_finally and isinstance(fast_call.value, ZendObject) and EG.exception is not None:
             zend_exception_set_previous(EG.exception, fast_call.value)
             fast_call.value = None
     if runs_finally:
         _enter_finally(fast_call, EG.exception, _NOT_CALLED)
         EG.exception = None
-        return GOTO(op_array.opcodes[finally_op])
-    if catch_op:
-        return GOTO(op_array.opcodes[catch_op])
+        return GOTO(op_array.opcodes[finally_op_num])
+    if catch_op_num:
+        return GOTO(op_array.opcodes[catch_op_num])
     return _leave_by_exception(execute_data)
 
 

@@ -216,8 +216,8 @@ def ZEND_FE_FETCH_R_HANDLER(execute_data: ExecuteData) -> int:
 @handler("VAR")
 def ZEND_FE_FETCH_RW_HANDLER(execute_data: ExecuteData) -> int:
     """Turns the next element into a reference that op2 shares, or leaves the loop."""
-    array = EX_VAR(OP1)
-    value = next_element(array, RESULT() if opline.result_type == IS_TMP_VAR else None)
+    loop = EX_VAR(OP1)
+    value = next_element(loop, RESULT() if opline.result_type == IS_TMP_VAR else None)
     if value is None:
         return JUMP(opline.target)
     ZVAL_MAKE_REF(value)

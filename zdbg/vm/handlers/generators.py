@@ -81,7 +81,8 @@ def ZEND_YIELD_HANDLER(execute_data: ExecuteData) -> int:
     if OP1.kind == IS_UNUSED:
         ZVAL_NULL(generator.value)
     elif not execute_data.op_array.fn_flags & ZEND_ACC_RETURN_REFERENCE:
-        ZVAL_TAKE(generator.value, GET(OP1), OP1.kind)
+        value = GET(OP1)
+        ZVAL_TAKE(generator.value, value, OP1.kind)
     elif not yield_reference(generator.value):
         generator.value.type = generator.key.type = IS_NULL
         return THROW("Cannot yield string offsets by reference")
@@ -89,10 +90,11 @@ def ZEND_YIELD_HANDLER(execute_data: ExecuteData) -> int:
         generator.largest_used_integer_key += 1
         ZVAL_LONG(generator.key, generator.largest_used_integer_key)
     else:
-        key = generator.key
-        ZVAL_TAKE(key, GET(OP2), OP2.kind)
-        if key.type == IS_LONG and key.value > generator.largest_used_integer_key:
-            generator.largest_used_integer_key = key.value
+        key = GET(OP2)
+        kept = generator.key
+        ZVAL_TAKE(kept, key, OP2.kind)
+        if kept.type == IS_LONG and kept.value > generator.largest_used_integer_key:
+            generator.largest_used_integer_key = kept.value
     return suspend(generator, True)
 
 

@@ -20,14 +20,14 @@ from zdbg.vm.handlers.operands import (
     opline,
 )
 from zdbg.vm.handlers.properties import (
-    CACHED_PROPERTY,
     PROPERTY_CACHE,
+    PROPERTY_SHORTCUT,
     property_to_update,
     update_overloaded,
 )
 from zdbg.vm.macro import macro
 from zdbg.vm.runtime.operations.increment import decrement_function, increment_function
-from zdbg.vm.specialiser.definitions import handler
+from zdbg.vm.specialiser.definitions import handler, helper
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.object_handlers import CacheSlot
 from zdbg.vm.values.separation import SEPARATE_ZVAL_NOREF, zval_copy_ctor
@@ -76,21 +76,33 @@ def _change_any(var_ptr: Zval, step: int, give_old: bool) -> Zval:
 
 @macro
 def change_property(step: int, give_old: bool) -> int:
-    zptr = CACHED_PROPERTY(BP_VAR_RW)
+    zptr = PROPERTY_SHORTCUT()
     if zptr is None:
-        container = GET_CONTAINER(OP1, BP_VAR_RW)
-        if container is None:
+        object = GET_CONTAINER(OP1, BP_VAR_RW)
+        if object is None:
             return NO_CONTAINER(_NO_CELL)
-        member = GET(OP2)
-        zptr = property_to_update(container, member, PROPERTY_CACHE(), "increment/decrement")
+        property = GET(OP2)
+        zptr = property_to_update(object, property, PROPERTY_CACHE(), "increment/decrement")
     if zptr is not None:
         change_by(zptr, step, give_old)
     else:
-        assert container is not None
-        KEEP_RESULT(_change_overloaded(container, member, PROPERTY_CACHE(), step, give_old))
+        assert object is not None
+        KEEP_RESULT(_change_overloaded(object, property, PROPERTY_CACHE(), step, give_old))
     FREE(OP2)
     FREE_PTR(OP1)
     return NEXT_OPCODE()
+
+
+@helper(_OBJECT, _NAME)
+def zend_pre_incdec_property_helper(inc: int, execute_data: ExecuteData) -> int:
+    """`++op1->op2` or `--op1->op2`."""
+    return change_property(1 if inc else -1, False)
+
+
+@helper(_OBJECT, _NAME)
+def zend_post_incdec_property_helper(inc: int, execute_data: ExecuteData) -> int:
+    """`op1->op2++` or `op1->op2--`."""
+    return change_property(1 if inc else -1, True)
 
 
 def _change_overloaded(
@@ -124,7 +136,7 @@ def ZEND_PRE_INC_HANDLER(execute_data: ExecuteData) -> int:
 @handler(_OBJECT, _NAME)
 def ZEND_PRE_INC_OBJ_HANDLER(execute_data: ExecuteData) -> int:
     """`++op1->op2`."""
-    return change_property(1, False)
+    return zend_pre_incdec_property_helper(1, execute_data)
 
 
 @handler(_VARIABLE)
@@ -141,7 +153,7 @@ def ZEND_PRE_DEC_HANDLER(execute_data: ExecuteData) -> int:
 @handler(_OBJECT, _NAME)
 def ZEND_PRE_DEC_OBJ_HANDLER(execute_data: ExecuteData) -> int:
     """`--op1->op2`."""
-    return change_property(-1, False)
+    return zend_pre_incdec_property_helper(0, execute_data)
 
 
 @handler(_VARIABLE)
@@ -158,7 +170,7 @@ def ZEND_POST_INC_HANDLER(execute_data: ExecuteData) -> int:
 @handler(_OBJECT, _NAME)
 def ZEND_POST_INC_OBJ_HANDLER(execute_data: ExecuteData) -> int:
     """`op1->op2++`."""
-    return change_property(1, True)
+    return zend_post_incdec_property_helper(1, execute_data)
 
 
 @handler(_VARIABLE)
@@ -175,4 +187,4 @@ def ZEND_POST_DEC_HANDLER(execute_data: ExecuteData) -> int:
 @handler(_OBJECT, _NAME)
 def ZEND_POST_DEC_OBJ_HANDLER(execute_data: ExecuteData) -> int:
     """`op1->op2--`."""
-    return change_property(-1, True)
+    return zend_post_incdec_property_helper(0, execute_data)

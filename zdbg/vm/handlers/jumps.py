@@ -22,21 +22,19 @@ from zdbg.vm.macro import macro
 from zdbg.vm.runtime.operations.assignment import ZVAL_TAKE
 from zdbg.vm.specialiser.definitions import handler
 from zdbg.vm.structures.frame import ExecuteData
-from zdbg.vm.values.zval import ZVAL_BOOL
+from zdbg.vm.values.zval import ZVAL_BOOL, Zval
 
 _ANY = "CONST|TMPVAR|CV"
 
 
 @macro
-def take_condition() -> bool:
-    """Reads and frees op1, and says whether it counts as true."""
-    val = GET_UNDEF(OP1)
+def take_condition(val: Zval) -> bool:
+    """Frees op1, and says whether it counted as true."""
     if val.type == IS_TRUE:
         return True
     if val.type == IS_FALSE:
         return False
-    val = DEFINED(OP1, val)
-    truth = IS_TRUTHY(val)
+    truth = IS_TRUTHY(DEFINED(OP1, val))
     FREE(OP1)
     return truth
 
@@ -50,7 +48,8 @@ def ZEND_JMP_HANDLER(execute_data: ExecuteData) -> int:
 @handler(_ANY)
 def ZEND_JMPZ_HANDLER(execute_data: ExecuteData) -> int:
     """Jumps if op1 is false."""
-    if take_condition():
+    val = GET_UNDEF(OP1)
+    if take_condition(val):
         return NEXT_OPCODE()
     return JUMP(opline.target)
 
@@ -58,7 +57,8 @@ def ZEND_JMPZ_HANDLER(execute_data: ExecuteData) -> int:
 @handler(_ANY)
 def ZEND_JMPNZ_HANDLER(execute_data: ExecuteData) -> int:
     """Jumps if op1 is true."""
-    if take_condition():
+    val = GET_UNDEF(OP1)
+    if take_condition(val):
         return JUMP(opline.target)
     return NEXT_OPCODE()
 
@@ -66,7 +66,8 @@ def ZEND_JMPNZ_HANDLER(execute_data: ExecuteData) -> int:
 @handler(_ANY)
 def ZEND_JMPZNZ_HANDLER(execute_data: ExecuteData) -> int:
     """Jumps to one opline if op1 is true, and to another if it is false."""
-    if take_condition():
+    val = GET_UNDEF(OP1)
+    if take_condition(val):
         return JUMP(opline.other_target)
     return JUMP(opline.target)
 
@@ -74,7 +75,8 @@ def ZEND_JMPZNZ_HANDLER(execute_data: ExecuteData) -> int:
 @handler(_ANY)
 def ZEND_JMPZ_EX_HANDLER(execute_data: ExecuteData) -> int:
     """The left side of `&&`: if op1 is false, that is the result, and the right side is skipped."""
-    ret = take_condition()
+    val = GET_UNDEF(OP1)
+    ret = take_condition(val)
     ZVAL_BOOL(RESULT(), ret)
     if ret:
         return NEXT_OPCODE()
@@ -84,7 +86,8 @@ def ZEND_JMPZ_EX_HANDLER(execute_data: ExecuteData) -> int:
 @handler(_ANY)
 def ZEND_JMPNZ_EX_HANDLER(execute_data: ExecuteData) -> int:
     """The left side of `||`: if op1 is true, that is the result, and the right side is skipped."""
-    ret = take_condition()
+    val = GET_UNDEF(OP1)
+    ret = take_condition(val)
     ZVAL_BOOL(RESULT(), ret)
     if ret:
         return JUMP(opline.target)

@@ -19,7 +19,7 @@ from zdbg.vm.constants import (
     ZEND_FETCH_CLASS_STATIC,
 )
 from zdbg.vm.globals import EG
-from zdbg.vm.handlers.call_setup import push_call
+from zdbg.vm.handlers.call_setup import begin_call, push_call
 from zdbg.vm.handlers.operands import (
     CLASS_BY_NAME,
     CLASS_OPERAND,
@@ -102,22 +102,22 @@ def ZEND_NEW_HANDLER(execute_data: ExecuteData) -> int:
     if not object_init_ex(object_zval, ce):
         return HANDLE_EXCEPTION()
     object = object_zval.value
-    constructor = object.handlers.get_constructor(object)
-    constructor = USUALLY_SAME(constructor)
+    constructor = USUALLY_SAME(object.handlers.get_constructor(object))
     if constructor is None:
         if not opline.result_used:
             OBJ_RELEASE(object)
         return JUMP(opline.target)
     if opline.result_used:
         object.refcount += 1
-        push_call(ZEND_CALL_RELEASE_THIS | ZEND_CALL_CTOR, constructor, ce, object)
+        call = push_call(ZEND_CALL_RELEASE_THIS | ZEND_CALL_CTOR, constructor, ce, object)
     else:
-        push_call(
+        call = push_call(
             ZEND_CALL_RELEASE_THIS | ZEND_CALL_CTOR | ZEND_CALL_CTOR_RESULT_UNUSED,
             constructor,
             ce,
             object,
         )
+    begin_call(call)
     return NEXT_OPCODE()
 
 

@@ -35,7 +35,6 @@ from zdbg.vm.handlers.operands import (
     FREE_PTR,
     GET,
     GET_CONTAINER,
-    GET_DEREF,
     GET_UNDEF,
     NEXT_OPCODE,
     NO_CONTAINER,
@@ -51,7 +50,7 @@ from zdbg.vm.handlers.operands import (
     opline,
 )
 from zdbg.vm.handlers.variables import is_by_ref_argument
-from zdbg.vm.macro import macro
+from zdbg.vm.macro import build, macro
 from zdbg.vm.runtime.core.errors import zend_error
 from zdbg.vm.runtime.objects.creation import object_init
 from zdbg.vm.runtime.operations.assignment import (
@@ -115,6 +114,14 @@ def CACHED_PROPERTY(type: int) -> Zval | None:
     if zobj.properties is None or (type != BP_VAR_R and zobj.properties.refcount > 1):
         return None
     return find_bytes(zobj.properties, OP2.literal.value.val)
+
+
+@macro
+def PROPERTY_SHORTCUT() -> Zval | None:
+    """The cell that `+=` or `++` changes. C has no such shortcut: it always asks the object."""
+    if build.exact:
+        return None
+    return CACHED_PROPERTY(BP_VAR_RW)
 
 
 @macro
@@ -195,11 +202,11 @@ def fetch_property(type: int) -> int:
     if retval is not None:
         ZVAL_INDIRECT(RESULT(), retval)
     else:
-        member = GET(OP2)
+        property = GET(OP2)
         container = GET_CONTAINER(OP1, type)
         if container is None:
             return NO_CONTAINER("Cannot use string offset as an object")
-        zend_fetch_property_address(RESULT(), container, member, PROPERTY_CACHE(), type)
+        zend_fetch_property_address(RESULT(), container, property, PROPERTY_CACHE(), type)
         FREE(OP2)
     free_container()
     return NEXT_OPCODE()
@@ -237,7 +244,7 @@ def ZEND_FETCH_OBJ_FUNC_ARG_HANDLER(execute_data: ExecuteData) -> int:
 def ZEND_ASSIGN_OBJ_HANDLER(execute_data: ExecuteData) -> int:
     """`op1->op2 = value`, with the value in the next opline. Objects are never separated."""
     property = CACHED_PROPERTY(BP_VAR_W)
-    if property is not None:
+    if property is not None and not build.exact:
         value = zend_assign_to_variable(property, GET(OP_DATA), OP_DATA.kind)
         SET_RESULT(value)
     else:
@@ -245,10 +252,13 @@ def ZEND_ASSIGN_OBJ_HANDLER(execute_data: ExecuteData) -> int:
         if object is None:
             return NO_CONTAINER("Cannot use string offset as an array")
         property_name = GET(OP2)
-        value = GET_DEREF(OP_DATA)
+        value = GET(OP_DATA)
         retval = RESULT() if opline.result_used else None
-        zend_assign_to_object(retval, object, property_name, value, OP_DATA.kind, PROPERTY_CACHE())
-        FREE(OP_DATA)
+        zend_assign_to_object(
+            retval, object, property_name, value, OP_DATA.kind, PROPERTY_CACHE(), property
+        )
+        if property is None:
+            FREE(OP_DATA)
         FREE(OP2)
     FREE_PTR(OP1)
     return SKIP_OP_DATA()
@@ -261,9 +271,15 @@ def zend_assign_to_object(
     value: Zval,
     value_type: int,
     cache_slot: CacheSlot,
+    property: Zval | None,
 ) -> None:
-    """Writes a property through the object's handlers, which borrow the value."""
-    object = ZVAL_DEREF(object)
+    """Gives a remembered property the value, or else lends it to the object's handlers."""
+    if property is not None:
+        value = zend_assign_to_variable(property, value, value_type)
+        if retval is not None:
+            ZVAL_COPY(retval, value)
+        return
+    object, value = ZVAL_DEREF(object), ZVAL_DEREF(value)
     if object.type != IS_OBJECT and not _make_assignable(object):
         if retval is not None:
             ZVAL_NULL(retval)

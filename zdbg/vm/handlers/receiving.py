@@ -90,11 +90,11 @@ def _receive_with_constant_default(frame: ExecuteData, op: Op, param: Zval) -> N
 def ZEND_RECV_VARIADIC_HANDLER(execute_data: ExecuteData) -> int:
     """`...$params`: collects the extra arguments, which lie behind the temporaries, in an array."""
     extra = execute_data.arguments()[OP1.num - 1 :]
-    params = zend_new_array(len(extra))
-    ZVAL_ARR(RESULT(), params)
+    ht = zend_new_array(len(extra))
+    ZVAL_ARR(RESULT(), ht)
     if execute_data.op_array.arg_info[-1].type_hint:
         for arg_num, param in enumerate(extra, OP1.num):
             zend_verify_arg_type(execute_data, arg_num, param, OP2.num >> 3)
     if extra:
-        zend_hash_refill(params, [to_zval(arg) for arg in extra])
+        zend_hash_refill(ht, [to_zval(arg) for arg in extra])
     return NEXT_OPCODE()

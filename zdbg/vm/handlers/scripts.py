@@ -45,9 +45,9 @@ from zdbg.vm.values.zval import ZVAL_BOOL, ZVAL_LONG
 @handler("CONST|TMPVAR|CV")
 def ZEND_INCLUDE_OR_EVAL_HANDLER(execute_data: ExecuteData) -> int:
     """`include`, `require` or `eval`: compiles code and enters it with this frame's variables."""
-    inc_filename = zval_get_string(GET(OP1))
-    new_op_array = _compile(inc_filename, opline.extended_value)
-    zend_string_release(inc_filename)
+    name = zval_get_string(GET(OP1))
+    new_op_array = _compile(name, opline.extended_value)
+    zend_string_release(name)
     FREE(OP1)
     if EG.exception is not None:
         return HANDLE_EXCEPTION()

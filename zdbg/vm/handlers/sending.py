@@ -108,7 +108,11 @@ def ZEND_SEND_VAR_HANDLER(execute_data: ExecuteData) -> int:
     """Passes a variable by value. Nothing is duplicated: the value gains a holder."""
     varptr = GET(OP1)
     arg = ARGUMENT()
-    ZVAL_TAKE(arg, varptr, OP1.kind)
+    if OP1.kind == IS_CV:
+        varptr = ZVAL_DEREF(varptr)
+        ZVAL_COPY(arg, varptr)
+    else:
+        ZVAL_TAKE(arg, varptr, OP1.kind)
     return NEXT_OPCODE()
 
 
@@ -149,7 +153,8 @@ def ZEND_SEND_VAR_NO_REF_HANDLER(execute_data: ExecuteData) -> int:
     varptr = EX_VAR(OP1)
     if varptr.type != IS_REFERENCE and not silent:
         zend_error(E_NOTICE, "Only variables should be passed by reference")
-    ZVAL_COPY_VALUE(ARGUMENT(), varptr)
+    arg = ARGUMENT()
+    ZVAL_COPY_VALUE(arg, varptr)
     return NEXT_OPCODE()
 
 

@@ -80,7 +80,8 @@ def ZEND_CONCAT_HANDLER(execute_data: ExecuteData) -> int:
         zend_string_extend(op1.value, op2.value.val)
         ZVAL_STR(RESULT(), op1.value)
     else:
-        ZVAL_STR(RESULT(), joined(op1.value, op2.value))
+        str = joined(op1.value, op2.value)
+        ZVAL_STR(RESULT(), str)
         FREE(OP1)
     FREE(OP2)
     return NEXT_OPCODE()
@@ -114,19 +115,34 @@ def ZEND_FAST_CONCAT_HANDLER(execute_data: ExecuteData) -> int:
     """A quoted string with two parts, such as "$a$b"."""
     op1_str = take_string(OP1)
     op2_str = take_string(OP2)
-    ZVAL_STR(RESULT(), joined(op1_str, op2_str))
+    str = joined(op1_str, op2_str)
+    ZVAL_STR(RESULT(), str)
     zend_string_release(op1_str)
     zend_string_release(op2_str)
     return NEXT_OPCODE()
 
 
+VAL_OF = operator.attrgetter("val")
+
+
+@macro
+def NEW_ROPE(z: Zval) -> list[ZendString]:
+    """C spreads the parts over a row of temporaries. Here the first one holds a list."""
+    z.type = IS_UNDEF
+    rope: list[ZendString] = []
+    z.value = rope
+    return rope
+
+
+@macro
+def ROPE_TEXT(rope: list[ZendString]) -> bytes:
+    return b"".join(map(VAL_OF, rope))
+
+
 @handler("UNUSED", _ANY)
 def ZEND_ROPE_INIT_HANDLER(execute_data: ExecuteData) -> int:
     """Begins a quoted string of three or more parts. They are collected, and joined only once."""
-    result = RESULT()
-    result.type = IS_UNDEF
-    rope: list[ZendString] = []
-    result.value = rope
+    rope = NEW_ROPE(RESULT())
     rope.append(take_string(OP2))
     return NEXT_OPCODE()
 
@@ -145,12 +161,9 @@ def ZEND_ROPE_END_HANDLER(execute_data: ExecuteData) -> int:
     rope = EX_VAR(OP1).value
     rope.append(take_string(OP2))
     if EG.exception is None:
-        ZVAL_STRING(RESULT(), b"".join(map(VAL_OF, rope)))
+        ZVAL_STRING(RESULT(), ROPE_TEXT(rope))
     release_rope(rope)
     return NEXT_OPCODE()
-
-
-VAL_OF = operator.attrgetter("val")
 
 
 @handler(_ANY)

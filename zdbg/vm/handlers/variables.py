@@ -59,7 +59,7 @@ from zdbg.vm.runtime.operations.assignment import (
     bind_reference,
 )
 from zdbg.vm.runtime.operations.conversions import zval_get_string
-from zdbg.vm.specialiser.definitions import handler
+from zdbg.vm.specialiser.definitions import handler, helper
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import SEND_MODE
 from zdbg.vm.values.array import HashTable, ZendArray
@@ -147,8 +147,9 @@ def find_static_property(silent: bool) -> Zval | None:
     return retval
 
 
-@macro
-def fetch_variable(type: int) -> int:
+@helper(_NAME, _CLASS)
+def zend_fetch_var_address_helper(type: int, execute_data: ExecuteData) -> int:
+    """Finds a variable or a static property by name. `type` says what is to be done with it."""
     if OP2.kind == IS_UNUSED:
         retval = find_variable(type)
     else:
@@ -172,31 +173,31 @@ def fetch_variable(type: int) -> int:
 @handler(_NAME, _CLASS)
 def ZEND_FETCH_R_HANDLER(execute_data: ExecuteData) -> int:
     """Reads the variable named op1, or the static property of class op2."""
-    return fetch_variable(BP_VAR_R)
+    return zend_fetch_var_address_helper(BP_VAR_R, execute_data)
 
 
 @handler(_NAME, _CLASS)
 def ZEND_FETCH_W_HANDLER(execute_data: ExecuteData) -> int:
     """Finds or creates the variable named op1, for the next opline to write."""
-    return fetch_variable(BP_VAR_W)
+    return zend_fetch_var_address_helper(BP_VAR_W, execute_data)
 
 
 @handler(_NAME, _CLASS)
 def ZEND_FETCH_RW_HANDLER(execute_data: ExecuteData) -> int:
     """Finds the variable named op1, for the next opline to read and write."""
-    return fetch_variable(BP_VAR_RW)
+    return zend_fetch_var_address_helper(BP_VAR_RW, execute_data)
 
 
 @handler(_NAME, _CLASS)
 def ZEND_FETCH_IS_HANDLER(execute_data: ExecuteData) -> int:
     """Reads the variable named op1 without a notice, for `isset` or `??`."""
-    return fetch_variable(BP_VAR_IS)
+    return zend_fetch_var_address_helper(BP_VAR_IS, execute_data)
 
 
 @handler(_NAME, _CLASS)
 def ZEND_FETCH_UNSET_HANDLER(execute_data: ExecuteData) -> int:
     """Finds the variable named op1, for the next opline to unset a part of."""
-    return fetch_variable(BP_VAR_UNSET)
+    return zend_fetch_var_address_helper(BP_VAR_UNSET, execute_data)
 
 
 @macro
@@ -210,8 +211,8 @@ def is_by_ref_argument() -> bool:
 def ZEND_FETCH_FUNC_ARG_HANDLER(execute_data: ExecuteData) -> int:
     """Fetches an argument for a function that the compiler did not know: to write or to read."""
     if is_by_ref_argument():
-        return fetch_variable(BP_VAR_W)
-    return fetch_variable(BP_VAR_R)
+        return zend_fetch_var_address_helper(BP_VAR_W, execute_data)
+    return zend_fetch_var_address_helper(BP_VAR_R, execute_data)
 
 
 @handler(_NAME, _CLASS)
@@ -219,9 +220,9 @@ def ZEND_UNSET_VAR_HANDLER(execute_data: ExecuteData) -> int:
     """`unset(op1)`. The variable is IS_UNDEF before its value loses a holder."""
     if OP1.kind == IS_CV and OP2.kind == IS_UNUSED and opline.extended_value & ZEND_QUICK_SET:
         var = EX_VAR(OP1)
-        garbage = new_zval(var.type, var.value)
+        old = new_zval(var.type, var.value)
         var.type = IS_UNDEF
-        Z_UNSET(garbage)
+        Z_UNSET(old)
         return NEXT_OPCODE()
     name = zval_get_string(GET(OP1))
     if OP2.kind == IS_UNUSED:

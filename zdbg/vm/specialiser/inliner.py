@@ -3,6 +3,8 @@
 Inlined code takes the line of its caller, and its locals get a suffix such as `__3`. The names
 `execute_data`, `opline`, `OP1`, `OP2` and `OP_DATA` mean the handler's own wherever they are free.
 `build.exact` is false, unless the code is to be exact.
+
+A handler that ends in a macro of its own file goes on in that macro's lines, and has its locals.
 """
 
 from __future__ import annotations
@@ -15,8 +17,10 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from zdbg.vm.macro import INLINE, MACROS, USUALLY_SAME
+from zdbg.vm.specialiser.definitions import helpers, specialised_name
 from zdbg.vm.specialiser.folding import fold
 from zdbg.vm.specialiser.source import parse_function, place
+from zdbg.vm.specialiser.table import helper_by_name
 
 _AMBIENT = {"execute_data", "opline", "OP1", "OP2", "OP_DATA"}
 _OPERANDS = {"OP1": "opline.op1", "OP2": "opline.op2", "OP_DATA": "opline.next.op1"}
@@ -184,7 +188,7 @@ class Inliner:
             function = self._objects.get(known.id) if isinstance(known, ast.Name) else None
         if not isinstance(function, FunctionType) or function in self._active:
             return None
-        if self._exact and function in INLINE:
+        if self._exact and (function in INLINE or function.__name__ in helpers):
             return None
         if function is USUALLY_SAME and self._also:  # the fuser wants to see its hints
             return None
@@ -204,6 +208,11 @@ class Inliner:
         template, scope = _template(function), _Scope(function, result, line)
         self._count += 1
         suffix = f"__{self._count}"
+        is_tail = result == _RETURN and caller.line is None and scope.globals is caller.globals
+        if is_tail and self._kinds and not self._also:
+            scope.line, suffix = None, ""
+            self._locals |= template.assigned
+            block.append(place(ast.Pass(), line))
         arguments = [self._expression(argument, caller, block, line) for argument in call.args]
         if missing := len(template.parameters) - len(arguments):
             defaults = template.tree.args.defaults[-missing:]
@@ -254,6 +263,8 @@ class Inliner:
                 name = f"same__{self._count}"
                 block.append(place(_assign(name, self._copy(node, scope, block, line)), line))
                 return _load(name)
+            case ast.Call(ast.Name(name), arguments) if self._exact and name in helpers:
+                return ast.Call(self._helper(name), self._part(arguments, scope, block, line), [])
             case ast.Call() if function := self._inlinable(node, scope):
                 return self._call(function, node, scope, block, line)
             case ast.IfExp(test, body, orelse):
@@ -289,6 +300,12 @@ class Inliner:
         if _AMBIENT & set(_template(function).used) - set(_template(function).parameters):
             raise SyntaxError(f"{function.__name__} needs a statement of its own, line {line}")
         return self._copy(call, scope, None, line)
+
+    def _helper(self, name: str) -> ast.expr:
+        """The copy of a helper that is specialised as this handler is."""
+        find = self._global(helper_by_name.__module__, "helper_by_name", helper_by_name)
+        symbol = specialised_name(name, self._kinds["OP1"], self._kinds["OP2"])
+        return ast.Call(find, [ast.Constant(symbol)], [])
 
     def _copy(self, node: Any, scope: _Scope, block: list[ast.stmt] | None, line: int) -> Any:
         fields = ast.iter_fields(node)

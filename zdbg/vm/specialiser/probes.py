@@ -50,10 +50,12 @@ def _probed_code(function: Callable[..., Any], lines: list[int]) -> CodeType:
 
 
 def code_lines(function: Callable[..., Any]) -> list[int]:
-    """The lines that can be probed. A handler lacks those that its operand kinds rule out."""
+    """The lines that can be probed, the entry first. A handler has those for its operand kinds."""
     spec = specialisations.get(function)
     code = handler_code(spec, True) if spec else source_code.get(function, function.__code__)
-    return sorted({line for _, _, line in code.co_lines() if line and line > code.co_firstlineno})
+    lines = dict.fromkeys(line for _, _, line in code.co_lines())
+    found = [line for line in lines if line and line != code.co_firstlineno]
+    return found if spec else sorted(found)
 
 
 def set_trap(opline: Op, callback: Callable[[ExecuteData], None] | None) -> None:

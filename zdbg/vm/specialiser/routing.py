@@ -78,7 +78,7 @@ class Router:
             self.probed ^= {function.__name__}
             if self.fuser is not None:
                 self.fuser.reconsider(self._oplines)
-            if function in INLINE:
+            if function in INLINE or "_helper_SPEC_" in function.__name__:
                 self.bypassed.add(function.__name__)
             self._choose_build()
 

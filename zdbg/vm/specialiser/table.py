@@ -11,7 +11,7 @@ from zdbg.vm.annotations import zend_uchar
 from zdbg.vm.constants import E_ERROR, IS_CONST, IS_CV, IS_TMP_VAR, IS_UNUSED, IS_VAR
 from zdbg.vm.macro import build
 from zdbg.vm.opcodes import OPCODES, ZEND_VM_LAST_OPCODE
-from zdbg.vm.specialiser.definitions import KIND_NAMES, definitions
+from zdbg.vm.specialiser.definitions import definitions, helpers, specialised_name
 from zdbg.vm.specialiser.store import derived, link
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.opline import Handler, Op
@@ -46,8 +46,8 @@ def specialisation(index: int) -> Specialisation | None:
     op2 = _accepted(definition.op2, GRID_KINDS[index % 5])
     if op1 is None or op2 is None:
         return None
-    words = [definition.name, "SPEC", *(KIND_NAMES[kind] for kind in (op1, op2) if kind), "HANDLER"]
-    return Specialisation("_".join(words), definition.function, op1, op2)
+    name = specialised_name(definition.name, op1, op2)
+    return Specialisation(f"{name}_HANDLER", definition.function, op1, op2)
 
 
 def _accepted(kinds: list[int], kind: int) -> int | None:
@@ -82,7 +82,21 @@ def handler_by_name(name: str) -> Handler | None:
     return None if index is None else zend_opcode_handlers[index]
 
 
-#: The handlers made so far, and what each was made from.
+@cache
+def helper_copies(name: str) -> dict[str, Specialisation]:
+    """The specialised copies of a helper, by their names. Any other function has none."""
+    if (found := helpers.get(name)) is None:
+        return {}
+    names = {(a, b): specialised_name(name, a, b) for a in found.op1 for b in found.op2}
+    return {it: Specialisation(it, found.function, *kinds) for kinds, it in names.items()}
+
+
+def helper_by_name(name: str) -> Handler | None:
+    spec = helper_copies(name.partition("_SPEC_")[0]).get(name)
+    return _make_handler(spec) if spec else None
+
+
+#: The handlers and helpers made so far, and what each was made from.
 specialisations: dict[Handler, Specialisation] = {}
 
 

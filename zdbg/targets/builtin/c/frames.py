@@ -8,10 +8,11 @@ from types import CodeType, FrameType
 
 from zdbg.cview.datatypes.ctype import VOID, CType
 from zdbg.cview.facts.handlers import parse_handler
-from zdbg.cview.value import UNASSIGNED, Value, absent
-from zdbg.targets.builtin.c.declared import value_of
+from zdbg.cview.value import NOT_MODELLED, UNASSIGNED, Value, absent
+from zdbg.targets.builtin.c.declared import evaluate, value_of
 from zdbg.targets.builtin.c.target import c_target
-from zdbg.targets.builtin.c.values import from_python, to_python
+from zdbg.targets.builtin.c.values import fits, from_python, to_python
+from zdbg.targets.builtin.memory.blocks import UNKNOWN
 from zdbg.targets.builtin.symbols.functions import (
     VM_FOLDER,
     EngineFunction,
@@ -19,6 +20,7 @@ from zdbg.targets.builtin.symbols.functions import (
     defined_at,
     find_function,
 )
+from zdbg.targets.builtin.symbols.prototypes import Declared
 from zdbg.targets.builtin.symbols.signatures import (
     declared_type,
     parameter_annotations,
@@ -74,8 +76,9 @@ class EngineFrame:
     def local_names(self) -> list[str]:
         if self._is_generated:
             return []
-        parameters = self._parameters()
-        return [name for name in variable_names(self.python_frame.f_code) if name not in parameters]
+        own, parameters = variable_names(self.python_frame.f_code), self._parameters()
+        names = dict.fromkeys([*["opline"] * ("opline" in own), *self.symbol.c_locals, *own])
+        return [name for name in names if name not in parameters]
 
     def names(self) -> list[str]:
         return [*self._parameters(), *self.local_names()]
@@ -84,8 +87,14 @@ class EngineFrame:
         return [(name, self._assigned(name)) for name in self._parameters()]
 
     def locals(self) -> list[tuple[str, Value | None]]:
-        """None for one that has not been assigned yet."""
-        return [(name, self._assigned(name)) for name in self.local_names()]
+        """None for one that has not been assigned yet. Python's own show only once they are."""
+        found = [(name, self._assigned(name)) for name in self.local_names()]
+        in_c = self.symbol.c_locals
+        return [
+            it
+            for it in found
+            if it[1] is not None or it[0] in in_c or it[0] == "opline" or not in_c
+        ]
 
     def _assigned(self, name: str) -> Value | None:
         value = self.variable(name)
@@ -98,8 +107,12 @@ class EngineFrame:
         frame = self.wrapper if self.wrapper and name in parameters else self.python_frame
         target, variables = c_target(), frame.f_locals
         held, prototype = variables.get(name), self.symbol.prototype
-        if prototype and (parameter := prototype.parameters.get(name)):
-            declared: CType | None = parameter.type
+        if name not in parameters and (local := self.symbol.c_locals.get(name)):
+            declared: CType | None = local.type
+            if not self._holds(name, local) or local.type.kind == "struct":
+                return self._derived(name, local)
+        elif prototype and (parameter := prototype.parameters.get(name)):
+            declared = parameter.type
             if parameter.source not in variables:
                 return from_python(target, declared, value_of(parameter, variables), name)
             name, held = parameter.source, variables[parameter.source]
@@ -115,6 +128,35 @@ class EngineFrame:
             value.store = lambda _, data: _assign(frame, name, Value(target, value.type, data))
         return value
 
+    def _holds(self, name: str, local: Declared) -> bool:
+        """Whether the Python variable of that name is C's. A built-in's argument is a parameter."""
+        variables = self.python_frame.f_locals
+        if "ARG(" in local.source and name not in parameter_annotations(self.symbol.function):
+            return False
+        return name in variables and fits(local.type, variables[name])
+
+    def _derived(self, name: str, local: Declared) -> Value:
+        """A local of C's that no Python variable holds as it is."""
+        target, type, variables = c_target(), local.type, self.python_frame.f_locals
+        held = variables.get(name, UNKNOWN)
+        if local.source and not self._holds(name, local):
+            try:
+                held = evaluate(
+                    local.source, {**(self.wrapper.f_locals if self.wrapper else {}), **variables}
+                )
+            except NameError:
+                return absent(target, type, name, UNASSIGNED)
+        elif name not in variables and name in variable_names(self.python_frame.f_code):
+            return absent(target, type, name, UNASSIGNED)
+        if held is UNKNOWN or not fits(type, held):
+            return absent(target, type, name, NOT_MODELLED)
+        if type.kind != "struct":
+            return from_python(target, type, held, name)
+        pointer = from_python(target, type.pointer, held)
+        return (
+            absent(target, type, name, NOT_MODELLED) if pointer.unknown else pointer.dereference()
+        )
+
 
 def _assign(frame: FrameType, name: str, value: Value) -> None:
     c_target().before_write()
@@ -126,7 +168,7 @@ def _assign(frame: FrameType, name: str, value: Value) -> None:
 
 
 def _symbol(code: CodeType) -> EngineFunction | None:
-    if parse_handler(code.co_name):
+    if "_SPEC" in code.co_name:
         return find_function(code.co_name)
     return defined_at(code.co_name, code.co_filename, code.co_firstlineno)
 

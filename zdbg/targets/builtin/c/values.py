@@ -41,6 +41,24 @@ def _bits(type: CType, thing: object) -> int | float | None:
     return getattr(thing, "address", None) if bits is None else bits
 
 
+def fits(type: CType, thing: object) -> bool:
+    """Whether a C variable of this type could hold it. A struct stands for the thing itself."""
+    if type.kind not in ("pointer", "struct", "union"):
+        return isinstance(thing, float if type.kind == "float" else int)
+    if thing is None:
+        return type.kind == "pointer"
+    pointer = type if type.kind == "pointer" else type.pointer
+    if pointer.target.is_char:
+        return isinstance(thing, bytes | str)
+    if wanted := class_name_for(pointer):
+        return _is_a(thing, wanted)
+    return not isinstance(thing, int | float | bytes | str | list | tuple | dict | Zval)
+
+
+def _is_a(thing: object, class_name: str | None) -> bool:
+    return any(kind.__name__ == class_name for kind in type(thing).__mro__)
+
+
 def loose_zval(target: CTarget, z: Zval) -> Value:
     """A copy of a cell, which lies in no memory."""
     data, _ = assemble(leaves(Record(ZVAL, z), 0, 0, ZVAL.type.size), 0, ZVAL.type.size)
@@ -66,7 +84,4 @@ def to_python(value: Value) -> Any:
 def thing_of_type(struct: CType, address: int) -> Any:
     """The engine's object that a struct at an address stands for, or None."""
     wanted = class_name_for(struct.pointer)
-    for thing in things_at(address):
-        if any(kind.__name__ == wanted for kind in type(thing).__mro__):
-            return thing
-    return None
+    return next((thing for thing in things_at(address) if _is_a(thing, wanted)), None)

@@ -38,6 +38,7 @@ typedef zval *zend_free_op;
 typedef struct _zend_array zend_array;
 typedef struct _zend_vm_stack *zend_vm_stack;
 typedef void (*dtor_func_t)(zval *);
+typedef int (*binary_op_type)(zval *, zval *, zval *);
 typedef void (*copy_ctor_func_t)(zval *);
 typedef int (*compare_func_t)(const void *, const void *);
 typedef void (*swap_func_t)(void *, void *);

@@ -57,7 +57,7 @@ class BuiltinCode:
             name = function.__code__.co_name
             wanted.setdefault(function, []).append(place)
             self._places[name, place.line, place.path] = place
-            if place.line > min(code_lines(function), default=place.line):
+            if place.line not in code_lines(function)[:1]:
                 self._inner[name, place.path] = function
         for function in self._probed | wanted:
             if (own := wanted.get(function, [])) != self._probed.get(function):

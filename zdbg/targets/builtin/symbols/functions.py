@@ -17,17 +17,19 @@ from zdbg.cview.datatypes.ctype import INT, VOID, CType, function_type
 from zdbg.cview.facts.handlers import HandlerName, parse_handler
 from zdbg.cview.target import SymbolKind
 from zdbg.targets.builtin.facts.table import named
+from zdbg.targets.builtin.symbols.locals import c_locals
 from zdbg.targets.builtin.symbols.prototypes import (
     C_NAMES,
     PROTOTYPES,
+    Declared,
     Prototype,
     prototypes,
     symbol_for,
 )
 from zdbg.targets.builtin.symbols.signatures import signature_of, variable_names
 from zdbg.vm.opcodes import OPCODE_NAMES, OPCODES
-from zdbg.vm.specialiser.definitions import KIND_NAMES
-from zdbg.vm.specialiser.table import handler_by_name, handler_names
+from zdbg.vm.specialiser.definitions import KIND_NAMES, helpers
+from zdbg.vm.specialiser.table import handler_by_name, handler_names, helper_by_name, helper_copies
 
 VM_FOLDER = os.path.dirname(zdbg.vm.__file__)
 _PACKAGE_PREFIX = os.path.dirname(VM_FOLDER) + os.sep
@@ -111,13 +113,17 @@ class EngineFunction:
             return function_type(INT, [named("zend_execute_data *")])
         return signature_of(self.name, self.function)
 
+    @property
+    def c_locals(self) -> dict[str, Declared]:
+        return {} if self.is_helper else c_locals(self.name)
+
     def variable_names(self) -> list[str]:
         in_c = (
             self.prototype.parameters
             if self.prototype
             else ["return_value"] * (self.kind == "builtin")
         )
-        return list(dict.fromkeys([*variable_names(self.function.__code__), *in_c]))
+        return list(dict.fromkeys([*variable_names(self.function.__code__), *in_c, *self.c_locals]))
 
     @cached_property
     def function(self) -> Any:
@@ -245,6 +251,8 @@ def is_definition(name: str) -> bool:
 def find_function(name: str) -> EngineFunction | None:
     if parse_handler(name):
         return _find_handler(name)
+    if "_helper_SPEC_" in name:
+        return _find_helper(name)
     if name.startswith("zif_") and name not in symbol_index().names:
         from zdbg.vm.stdlib.builtin import builtin_body
 
@@ -271,12 +279,26 @@ def _find_handler(name: str) -> EngineFunction | None:
     )
 
 
+def _find_helper(name: str) -> EngineFunction | None:
+    """The specialised copies of a helper lie where its definition does."""
+    import zdbg.vm.handlers  # noqa: F401
+
+    if (function := helper_by_name(name)) is None:
+        return None
+    index = symbol_index()
+    written = index.entry(index.python_names.index(name.partition("_SPEC_")[0]))
+    found = EngineFunction(name, written.file, written.line, written.address)
+    found.function = function
+    return found
+
+
 def function_names() -> list[str]:
     import zdbg.vm.handlers  # noqa: F401
 
     return sorted(
         {
             *handler_names(),
+            *(name for helper in helpers for name in helper_copies(helper)),
             *(name for name in symbol_index().names if name and not is_definition(name)),
         }
     )

@@ -31,13 +31,13 @@ class Prototype:
         self.is_plumbing = kind == "[plumbing]"
         head, _, rest = line.partition("(")
         self._parameters, _, clauses = rest.partition(")")
-        self._result, self.name = _split(head)
+        self._result, self.name = split_declaration(head)
         self._clauses = dict(re.findall(r"(\w+)=([^;]+)", clauses))
         self.python_name = self._clauses.get("def")
 
     @cached_property
     def parameters(self) -> dict[str, Declared]:
-        declarations = map(_split, filter(None, self._parameters.split(", ")))
+        declarations = map(split_declaration, filter(None, self._parameters.split(", ")))
         return {name: Declared(type, self._clauses.get(name, name)) for type, name in declarations}
 
     @property
@@ -49,7 +49,7 @@ class Prototype:
         return function_type(self.result.type, [it.type for it in self.parameters.values()])
 
 
-def _split(declaration: str) -> tuple[str, str]:
+def split_declaration(declaration: str) -> tuple[str, str]:
     type, name = re.split(r"(?=\b\w+$)", declaration)
     return type.strip(), name
 
@@ -57,7 +57,7 @@ def _split(declaration: str) -> tuple[str, str]:
 @cache
 def prototypes() -> dict[str, Prototype]:
     found, kind = {}, ""
-    for line in _lines(PROTOTYPES):
+    for line in table_lines(PROTOTYPES):
         if line.startswith("["):
             kind = line
         else:
@@ -68,7 +68,7 @@ def prototypes() -> dict[str, Prototype]:
 
 @cache
 def c_names() -> frozenset[str]:
-    return frozenset(" ".join(_lines(C_NAMES)).split())
+    return frozenset(" ".join(table_lines(C_NAMES)).split())
 
 
 @cache
@@ -85,6 +85,6 @@ def symbol_for(python_name: str) -> str | None:
     return next((name for name in names if name in c_names()), None)
 
 
-def _lines(path: str) -> list[str]:
+def table_lines(path: str) -> list[str]:
     with open(path, encoding="ascii") as file:
         return [line for line in file.read().splitlines() if line and line[0] != "#"]

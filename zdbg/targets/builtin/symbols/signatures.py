@@ -23,6 +23,7 @@ _ANNOTATIONS = {
     "str": "const char *",
     "list[bytes]": "char **",
     "Handler": "const void *",
+    "BinaryOp": "binary_op_type",
     "HashTable": "HashTable *",
     "FileHandle": "zend_file_handle *",
     **{name: name for name in ("zend_uchar", "zend_long", "zend_ulong", "uint32_t", "size_t")},
