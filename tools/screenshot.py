@@ -31,10 +31,8 @@ echo count($copy), "\\n";
 
 
 async def take() -> str:
-    async with workbench("-q", "stock.php", size=(150, 44)) as user:
-        await user.enter("break 15", "run")
-        user.model.expand(("$copy",), 8)
-        await user.enter("next", "level engine", "next")
+    async with workbench("-q", "stock.php", size=(164, 46)) as user:
+        await user.enter("break 15", "run", "next", "holders $copy")
         await user.pilot.pause()
         return user.app.export_screenshot(title="zdbg stock.php")
 

@@ -129,9 +129,9 @@ def _body(name: str, size: Size, is_wide: bool, needs: Needs) -> Node:
     if needs.level == "engine":
         code = _across((28, "src"), (28, "asm"), (44, "handler"))
         return _down((1, code), (1, _across((56, "variables"), (44, "value heap"))))
-    side = clamp(width // 3, 48, 64)
+    side = clamp(width * 3 // 8 + 2, 48, 64)
     left = _down((height - rows, _code(width - side, needs, "asm")), (rows, "variables"))
-    return _across((width - side, left), (side, _down((2, "handler"), (3, "value heap"))))
+    return _across((width - side, left), (side, _down((1, "handler"), (2, "value heap"))))
 
 
 def _code(width: int, needs: Needs, others: str) -> Node:

@@ -147,6 +147,7 @@ class WorkbenchScreen(Screen[None], inherit_bindings=False):
     def choose_layout(self, name: str) -> None:
         self.layout_name = _pick(name, self.layout_name, LAYOUTS)
         self.shows_help, self._raised = False, []
+        self._needs = self._needs._replace(answer=0)
         self._follow_level()
         self.rearrange()
 

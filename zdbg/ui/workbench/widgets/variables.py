@@ -27,6 +27,7 @@ class VariablesPane(Pane):
     _followed: Hashable = None
     #: The widths of the columns, which are 0 for one that is left out, and how many addresses fit.
     _names = _types = _counts = _addresses = 0
+    _has_numbers = True
 
     @property
     def _rows(self) -> list[Row]:
@@ -35,6 +36,7 @@ class VariablesPane(Pane):
     def prepare(self) -> None:
         zvals = [row for row in self._rows if row.kind == "zval"]
         self._share_columns(zvals)
+        self._has_numbers = all(len(row.type) <= self._types for row in zvals)
         count = "refcount" if self._counts >= len("refcount") else "refs"
         heading = self._columns(
             [("  name", "")], "type", [("value", "")], [], count, "address", "points to"
@@ -44,8 +46,8 @@ class VariablesPane(Pane):
             if zvals and self.room > 3 and self._types
             else []
         )
-        if self._followed != self.model.snapshot.place:
-            self._followed = self.model.snapshot.place
+        if self._followed != (self.model.snapshot.place, self.page):
+            self._followed = self.model.snapshot.place, self.page
             changed = [n for n, row in enumerate(self._rows) if row.changed]
             used = [n for n, row in enumerate(self._rows) if row.roles]
             for index in (*used[:1], *changed[-1:], *changed[:1]):
@@ -81,9 +83,7 @@ class VariablesPane(Pane):
         width = self.columns
         left = [*fit(name, self._names), (" ", "")]
         if self._types:
-            left += column(
-                type if len(type) <= self._types else _bare(type), "keyword", self._types
-            )
+            left += column(type if self._has_numbers else _bare(type), "keyword", self._types)
         style = "marker" if "→" in count else ""
         right = [(f" {count:>{self._counts}}", style)] if self._counts else []
         shown = addresses[: self._addresses]
