@@ -142,6 +142,7 @@ async def test_awkward_text_is_shown_as_text(debugging):
         assert "[/b]^[[31m\\xff中文\\u{202e}" in user.sees("src")
         assert "[/b]^[[31m\\xff中文" in user.sees("output")
         assert '"[/b]\\x1b[31m' in user.sees("variables")
+        await user.pilot.pause()  # until the Output pane, which has just come, has its size
         for name in user.model.panes:
             pane = user.screen.panes[name]
             for y in range(pane.area.height):
