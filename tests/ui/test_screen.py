@@ -53,7 +53,7 @@ async def test_source_and_values_come_first(debugging):
 
 async def test_a_long_answer_opens_at_its_start(debugging):
     async with debugging("<?php\n$a = [1];\n$b = $a;\n$b[] = 2;\necho 1;", (80, 24)) as user:
-        await user.enter("b 4", "r", "explain")
+        await user.enter("b 4\nr\nexplain")  # typed ahead
         rows = user.sees("cmd").split("\n")
         assert "PgDn" in rows[0] and "(zdbg) explain" in rows[1] and "(zdbg)" in rows[-1]
         await user.press("n")

@@ -138,7 +138,11 @@ class Model:
         if snapshot is None:
             return
         has_moved = snapshot.place != self.snapshot.place
-        if (snapshot.status, snapshot.position) != (self.snapshot.status, self.snapshot.position):
+        has_run = (snapshot.status, snapshot.position) != (
+            self.snapshot.status,
+            self.snapshot.position,
+        )
+        if has_run and self.prompt is not None:  # or a later command is already under way
             self.has_answered = False
         self.snapshot, self.output.limit = snapshot, snapshot.position.output
         self.sources.add_sources(snapshot)
