@@ -5,7 +5,7 @@ import platform
 import shutil
 from pathlib import Path
 
-from benchmarks import debugging, going_back, native, overheads, scaling, scripts, startup
+from benchmarks import debugging, going_back, heap, native, overheads, scaling, scripts, startup
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument("--php", help="a debug build (-O0, with symbols) of PHP 7.0")
@@ -14,7 +14,9 @@ parser.add_argument(
 )
 parser.add_argument("--native", default="php", help="the PHP 7.4 or 8 for the part named native")
 parser.add_argument(
-    "parts", nargs="*", help="debugging, native, going_back, scripts, overheads, startup or scaling"
+    "parts",
+    nargs="*",
+    help="debugging, native, going_back, heap, scripts, overheads, startup or scaling",
 )
 options = parser.parse_args()
 
@@ -29,6 +31,7 @@ parts = {
     "debugging": lambda: debugging.report(for_gdb),
     "native": lambda: shutil.which(options.native) and native.report(options.native, for_gdb),
     "going_back": lambda: going_back.report(shutil.which(options.native)),
+    "heap": lambda: heap.report(shutil.which(options.native)),
     "scripts": lambda: scripts.report(php, options.parsedown),
     "overheads": overheads.report,
     "startup": startup.report,

@@ -382,6 +382,43 @@ def fpm(tmp_path):
         pool.master.terminate()
 
 
+def test_a_heap_mark_lasts_while_the_process_goes_on(one_php, standalone, client):
+    code = """<?php class Task {} $tasks = [new Task];
+    do { $tasks[] = new Task; echo "ready\\n"; } while (fgets(STDIN));"""
+    worker = standalone(one_php, code)
+    zdbg = client(None, "-p", str(worker.pid))
+    assert zdbg("heap mark").startswith("Marked") and "no history" in zdbg("info copies")
+    zdbg.send("continue")
+    worker.stdin.write(b"1\n2\n3\n")
+    worker.stdin.flush()
+    assert [worker.stdout.readline() for _ in range(3)] == [b"ready\n"] * 3
+    zdbg.interrupt()
+    assert re.search(r"\n  Task +3 .* \$tasks\[2\]\n", zdbg("info heap new"))
+
+
+def test_the_next_request_has_nothing_from_before_a_heap_mark(fpm, client, tmp_path):
+    page = """<?php $order = new stdClass; $name = $_SERVER["SCRIPT_FILENAME"];
+    file_put_contents("$name.pid", getmypid()); touch("$name.ready");
+    while (!file_exists("$name.go")) usleep(5000);"""
+    zdbg = None
+    for name in "a.php", "b.php":
+        (tmp_path / name).write_text(page)
+        connection = fpm.request(tmp_path / name)
+        eventually((tmp_path / f"{name}.ready").exists)
+        if zdbg:
+            zdbg.interrupt()
+            assert re.search(r"\n  stdClass +1 ", zdbg("info heap new"))
+        else:
+            zdbg = client(None, "-p", (tmp_path / f"{name}.pid").read_text())
+            if "Yama" in zdbg.greeting:
+                skip(zdbg.greeting)
+            assert "stdClass" not in zdbg("heap mark", "info heap new")
+        (tmp_path / f"{name}.go").touch()
+        zdbg.send("continue")
+        response(connection)
+    zdbg.interrupt()
+
+
 def test_a_php_fpm_worker_idle_and_in_two_requests(fpm, client, tmp_path):
     page = """<?php
     function wait_for($name) { touch("$name.ready"); while (!file_exists($name)) usleep(5000); }

@@ -39,6 +39,9 @@ class Scanner(Protocol):
     def object_table(self) -> int:
         """The bytes of the engine's table of handles."""
 
+    def request_time(self) -> float:
+        """Tells one request of a server from the next. 0 if PHP has had no need of it."""
+
     def memory_usage(self) -> int | None:
         """What memory_get_usage() gives, if that counts the same blocks."""
 

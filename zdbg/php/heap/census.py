@@ -82,6 +82,8 @@ class Census:
     def _take(self, in_opline: bool) -> range:
         """Gives the nodes that no root leads to."""
         roots = self._scripts_of(self._holding.roots(in_opline))
+        self._fixtures += [root for root in roots if root.kind == "static variables"]
+        roots = [root for root in roots if root.kind != "static variables"]
         self._start([root for root in roots if root.kind not in _NAMELESS], SCRIPTS)
         self._start([root for root in roots if root.kind in _NAMELESS], SCRIPTS)
         self._start_fixtures()

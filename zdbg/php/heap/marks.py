@@ -14,8 +14,9 @@ _SAMPLE = 256
 
 
 class HeapMark(NamedTuple):
-    #: Tells the run, or the request, that it belongs to.
+    #: The run and the request that it belongs to.
     run: object
+    request_time: float
     fingerprints: array[int]
     sizes: array[int]
 
@@ -31,12 +32,17 @@ class News(NamedTuple):
 def take_mark(census: Census, run: object) -> HeapMark:
     nodes = _values(census)
     fingerprints = array("q", (_fingerprint(census, node) for node in nodes))
-    return HeapMark(run, fingerprints, array("q", map(census.sizes.__getitem__, nodes)))
+    sizes = array("q", map(census.sizes.__getitem__, nodes))
+    return HeapMark(run, census.scanner.request_time(), fingerprints, sizes)
 
 
 def news_since(mark: HeapMark, census: Census) -> News:
-    old = dict(zip(mark.fingerprints, mark.sizes, strict=True))
     flags, sizes = bytearray(len(census.sizes)), census.sizes[:]
+    if mark.request_time and mark.request_time != census.scanner.request_time():
+        # Each request has a heap of its own, though often at the same addresses.
+        flags = bytearray(census.owned_by(SCRIPTS, PHPS, GARBAGE))
+        return News(flags, sizes, len(mark.sizes), sum(mark.sizes))
+    old = dict(zip(mark.fingerprints, mark.sizes, strict=True))
     for node in _values(census):
         if (size := old.pop(_fingerprint(census, node), None)) is None:
             flags[node] = True

@@ -84,6 +84,9 @@ class BuiltinScanner:
     def object_table(self) -> int:
         return 0
 
+    def request_time(self) -> float:
+        return 0
+
     def memory_usage(self) -> None:
         """This engine's count has no size classes."""
 

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import compress
 from typing import Any
 
 from zdbg.php.names import class_name
 from zdbg.php.scanner import NO_VALUE, Look, block_size
-from zdbg.php.values import IS_ARRAY, IS_OBJECT, IS_REFERENCE, IS_STRING, kind_of
+from zdbg.php.values import IS_ARRAY, IS_DOUBLE, IS_OBJECT, IS_REFERENCE, IS_STRING, kind_of
 from zdbg.targets.native.values import collector, containers
 from zdbg.targets.native.values.allocator import Allocator
 from zdbg.targets.native.values.classes import Object
 from zdbg.targets.native.values.internals import has_internals
 from zdbg.targets.native.values.layout import Shape
-from zdbg.targets.native.values.memory import PAGE, Memory, Record
-from zdbg.targets.native.values.zvals import Counted, String, counted_at
+from zdbg.targets.native.values.memory import PAGE, WORD, Memory, Record
+from zdbg.targets.native.values.zvals import Counted, String, counted_at, decode
 
 #: No header of a value is longer.
 _HEADER_SIZE = 64
@@ -64,6 +65,11 @@ class NativeScanner:
     def object_table(self) -> int:
         return self._sizes[self._memory.executor.get("objects_store.object_buckets") >> 12]
 
+    def request_time(self) -> float:
+        memory = self._memory
+        server = Record(memory, memory.symbol("sapi_globals"), "sapi_globals_struct")
+        return decode(memory, IS_DOUBLE, WORD.pack(server.get("global_request_time")), 0)
+
     def memory_usage(self) -> int | None:
         return self._allocator.bytes_in_use if self._allocator.is_in_use else None
 
@@ -84,19 +90,23 @@ class NativeScanner:
         is_being_freed = numbers["IS_OBJ_FREE_CALLED"]
         extra_flags = zobj.offset("extra_flags") if zobj.has("extra_flags") else 0
         classes: dict[tuple[int, int], tuple[str, int, bool]] = {}
+        type_at = layout.zval_type
         is_counted_key = _CountedKeys(memory).__getitem__
 
         def counted_in(start: int, length: int, stride: int, keyed: bool) -> list[int]:
-            offset = start & 4095
-            fits = offset + length <= PAGE
-            data = pages[start >> 12][offset : offset + length] if fits else read(start, length)
-            if len(data) < length:
+            data, offset = pages[start >> 12], start & 4095
+            if (end := offset + length) > PAGE:
+                data, offset, end = read(start, length), 0, length
+                if len(data) < length:
+                    return []
+            flags = data[offset + counted_flag : end : stride]
+            if not (keyed or any(flags)):
                 return []
-            words, step = memoryview(data).cast("Q"), stride >> 3
-            held = list(compress(words[::step], data[counted_flag::stride]))
+            words = _words(length)(data, offset) if length <= PAGE else memoryview(data).cast("Q")
+            held = [*compress(words[:: stride >> 3], flags)]
             if keyed:
-                keys = compress(words[key_word::step], data[counted_flag - 1 :: stride])
-                held += filter(is_counted_key, keys)
+                types = data[offset + type_at : end : stride]
+                held += filter(is_counted_key, compress(words[key_word :: stride >> 3], types))
             return held
 
         def look(address: int) -> Look:
@@ -168,6 +178,11 @@ class _CountedKeys(dict[int, bool]):
             self.clear()
         self[key] = answer = bool(key) and not self._word(key) >> 32 & self._immutable
         return answer
+
+
+@cache
+def _words(length: int) -> Callable[[bytes, int], tuple[int, ...]]:
+    return struct.Struct(f"<{length >> 3}Q").unpack_from
 
 
 def _members(shape: Shape, *paths: str) -> Callable[[bytes, int], tuple[Any, ...]]:
