@@ -13,11 +13,11 @@ echo "done";"""
 def report(php: str | None) -> None:
     heading("`info heap`", "time", "peak memory")
     runs = [("the built-in engine", [], 600_000)]
-    runs += [(php, ["--php", php], values) for values in (600_000, 6_000_000) if php]
+    runs += [(php, ["--php", php], values) for values in (600_000, 10_000_000) if php]
     for name, options, values in runs:
         path = script(_HEAP.format(values // 3))
         without, with_it = (
-            best([ZDBG, *options, *batch(ZDBG, ["b 4", "r", *more], path)[1:]], expect, 3)
+            best([ZDBG, *options, *batch(ZDBG, ["b 4", "r", *more], path)[1:]], expect, 1)
             for more, expect in (([], "Breakpoint 1,"), (["info heap"], "No garbage"))
         )
         row(
