@@ -36,6 +36,8 @@ class Hooks:
         self.thrown: Callable[[ZendObject], None] = _ignore
         #: Does what PHP has done before any script begins, which a debugger should not see.
         self.unseen: Callable[[Callable[[], None]], None] = lambda work: work()
+        #: Set by a debugger: the script asks to be stopped before its next opline.
+        self.pause: Callable[[], None] | None = None
         #: A hint from zdbg that PHP would not give, such as the cause of a surprising error.
         self.note: Callable[[str], None] = _print_note
         #: The script's standard output (1) and standard error (2). Called in replay too.

@@ -32,6 +32,7 @@ from zdbg.vm.sapi.cli import main
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.values.object import ZendObject
 
+_SIGTRAP = "SIGTRAP, Trace/breakpoint trap"
 _SIGINT = "SIGINT, Interrupt"
 
 
@@ -78,7 +79,7 @@ class BuiltinProcess:
         hooks.read_terminal = self._streams.read_terminal
         hooks.source_read, hooks.compiled = self._source_read, self._compiled
         hooks.thrown, hooks.error, hooks.note = self._thrown, self._error, self._note
-        hooks.unseen = gate.call
+        hooks.unseen, hooks.pause = gate.call, self._pause
         outside.grown = self.history.log_has_grown
         signals.on_interrupt = lambda: gate.set_alarm(0, self._interrupt_between)
 
@@ -112,6 +113,10 @@ class BuiltinProcess:
         if gate.closed or clock.now >= self._recording.end:
             is_lack = re.search("PHP 7.0 engine|does not provide", text)
             self._user.note(f"{text}; `target php` uses your own PHP" if is_lack else text)
+
+    def _pause(self) -> None:
+        if not gate.closed and clock.now >= self._recording.end:
+            self.oplines.set_alarm(clock.now, lambda _: self._listener.signalled(_SIGTRAP, None))
 
     # Ctrl+C
 

@@ -14,6 +14,7 @@ from zdbg.vm.constants import (
     E_COMPILE_ERROR,
     E_WARNING,
     ZEND_ACC_ABSTRACT,
+    ZEND_ACC_ARENA_ALLOCATED,
     ZEND_ACC_CHANGED,
     ZEND_ACC_CTOR,
     ZEND_ACC_FINAL,
@@ -24,6 +25,7 @@ from zdbg.vm.constants import (
     ZEND_ACC_PRIVATE,
     ZEND_ACC_PUBLIC,
     ZEND_ACC_STATIC,
+    ZEND_USER_CLASS,
 )
 from zdbg.vm.runtime.core.errors import zend_error, zend_error_noreturn
 from zdbg.vm.runtime.execution.methods import zend_visibility_string
@@ -42,7 +44,7 @@ def inherit_methods(ce: ClassEntry, source: ClassEntry) -> None:
         if child is None:
             if parent.fn_flags & ZEND_ACC_ABSTRACT:
                 ce.ce_flags |= ZEND_ACC_IMPLICIT_ABSTRACT_CLASS
-            ce.function_table[key] = _inherited_copy(parent)
+            ce.function_table[key] = _inherited_copy(parent, ce)
             continue
         old_prototype = child.prototype
         do_inheritance_check_on_method(child, parent)
@@ -56,8 +58,13 @@ def _is_shared(method: Function) -> bool:
     return isinstance(method, OpArray) and method.static_variables is None
 
 
-def _inherited_copy(method: Function) -> Function:
-    return method if _is_shared(method) else duplicate_function(method)
+def _inherited_copy(method: Function, ce: ClassEntry) -> Function:
+    if _is_shared(method):
+        return method
+    copy = duplicate_function(method)
+    if not isinstance(copy, OpArray) and ce.type == ZEND_USER_CLASS:
+        copy.fn_flags |= ZEND_ACC_ARENA_ALLOCATED
+    return copy
 
 
 def duplicate_function(function: Function) -> Function:

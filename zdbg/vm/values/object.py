@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from zdbg.vm.values.array import ZendArray
     from zdbg.vm.values.zval import Zval
 
+#: The handles that the store has room for at first.
+STORE_SIZE = 1024
+
 
 class ZendObject(Collectable):
     """A built-in class with state of its own subclasses this, as its C struct embeds it."""
@@ -80,6 +83,8 @@ def zend_objects_store_put(obj: ZendObject) -> None:
     else:
         obj.handle = len(objects_store.object_buckets)
         objects_store.object_buckets.append(obj)
+        if obj.handle >= STORE_SIZE and not obj.handle & obj.handle - 1:
+            emalloc(8 * obj.handle)  # the store doubles, and never shrinks
 
 
 def zend_objects_store_del(object: ZendObject) -> None:

@@ -1,5 +1,7 @@
 /* Oplines, functions, frames, classes and syntax trees. */
 
+typedef int (*opcode_handler_t)(zend_execute_data *);
+
 typedef struct _zend_op {
     const void *handler;
     znode_op op1;

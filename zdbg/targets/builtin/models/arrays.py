@@ -69,8 +69,9 @@ class StandInTable(ZendArray):
             self.keys = self.index = None
             self.data = [cells.get(h) or new_zval() for h in range(max(cells) + 1)]
         else:
-            self.keys = [name_string(key) for key in cells] or None
-            self.index, self.data = cells or None, list(cells.values())
+            self.keys = [name_string(it) if type(it) is bytes else it for it in cells] or None
+            by_bytes = {getattr(key, "val", key): cell for key, cell in cells.items()}
+            self.index, self.data = by_bytes or None, list(cells.values())
         self.next_free = len(self.data) if self.keys is None else 0
         self.size = max(self._first_size, 1 << max(len(self.data) - 1, 0).bit_length())
         slots = 8 if self.keys is None else 4 * self.size

@@ -9,7 +9,7 @@ from zdbg.targets.builtin.memory.blocks import UNKNOWN, Block, Model, Record, wr
 from zdbg.targets.builtin.memory.space import Views
 from zdbg.targets.builtin.models.arrays import StandInTable
 from zdbg.targets.builtin.models.functions import owned_row, property_offset
-from zdbg.targets.builtin.models.strings import file_name
+from zdbg.targets.builtin.models.strings import file_name, persistent_name
 from zdbg.targets.builtin.symbols.functions import code_address
 from zdbg.vm import constants as c
 from zdbg.vm.globals import EG
@@ -40,7 +40,22 @@ def class_table(ce: ClassEntry, name: str) -> StandInTable:
         else "_zval_ptr_dtor_wrapper",
     }[name]
     flags = c.HASH_FLAG_PERSISTENT if internal else 0
-    return StandInTable(name, ce.address, lambda: getattr(ce, name), destructor, flags)
+    entries = _properties_by_key if name == "properties_info" else lambda ce: getattr(ce, name)
+    table = StandInTable(name, ce.address, lambda: entries(ce), destructor, flags)
+    if name != "constants_table" and not any(_owner(it) is ce for it in entries(ce).values()):
+        table.position = table.count  # inheriting appends, and leaves the pointer unset
+    return table
+
+
+def _owner(member: Any) -> ClassEntry | None:
+    return member.ce if isinstance(member, PropertyInfo) else member.scope
+
+
+def _properties_by_key(ce: ClassEntry) -> dict[Any, PropertyInfo]:
+    return {
+        persistent_name(key, info.ce.address) if _is_internal(info.ce) else key: info
+        for key, info in ce.properties_info.items()
+    }
 
 
 def _table(name: str) -> Callable[[ClassEntry], StandInTable]:
@@ -99,6 +114,7 @@ CLASS_ENTRY = Model(
         "interface_gets_implemented": "interface_gets_implemented",
         "serialize": _serializer("zend_class_serialize_deny"),
         "unserialize": _serializer("zend_class_unserialize_deny"),
+        "iterator_funcs.funcs": lambda ce: UNKNOWN if ce.get_iterator else None,
         "num_interfaces": lambda ce: len(ce.interfaces),
         "num_traits": lambda ce: len(ce.traits),
         "interfaces": _row("interfaces", "void *"),

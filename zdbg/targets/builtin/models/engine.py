@@ -22,9 +22,9 @@ from zdbg.targets.builtin.memory.space import space
 from zdbg.targets.builtin.models.arrays import ARRAY, StandInTable
 from zdbg.targets.builtin.models.functions import is_trampoline
 from zdbg.targets.builtin.models.stack import live_frames, stack_block
-from zdbg.targets.builtin.models.strings import file_name
+from zdbg.targets.builtin.models.strings import file_name, uncounted_name
 from zdbg.vm import constants as c
-from zdbg.vm.globals import EG, EXECUTOR_GLOBALS_ADDRESS
+from zdbg.vm.globals import CG, EG, EXECUTOR_GLOBALS_ADDRESS
 from zdbg.vm.runtime.execution.class_lookup import autoloader
 from zdbg.vm.runtime.request.ini import ini_int
 from zdbg.vm.structures.frame import VmStack
@@ -32,7 +32,7 @@ from zdbg.vm.structures.function import Function
 from zdbg.vm.values.array import HashIterator
 from zdbg.vm.values.heap import HEAP_START
 from zdbg.vm.values.iterators import ht_iterators
-from zdbg.vm.values.object import objects_store
+from zdbg.vm.values.object import STORE_SIZE, objects_store
 from zdbg.vm.values.resource import regular_list
 from zdbg.vm.values.roots import GC_G, GC_ROOT_BUFFER_MAX_ENTRIES
 from zdbg.vm.values.string import EMPTY_STRING, interned_strings
@@ -41,7 +41,6 @@ from zdbg.vm.values.zval import new_zval
 COMPILER_GLOBALS_ADDRESS = 0x555555B3D9E0
 GC_GLOBALS_ADDRESS = 0x555555B3EB40
 VM_STACK_PAGE_SIZE = 256 << 10
-_STORE_SIZE = 1024
 _ITERATOR_SLOTS = 16
 
 
@@ -84,7 +83,7 @@ def _store_entry(handle: int) -> Any:
 
 
 def _store_size(_: object = None) -> int:
-    return max(_STORE_SIZE, 1 << (len(objects_store.object_buckets) - 1).bit_length())
+    return max(STORE_SIZE, 1 << (len(objects_store.object_buckets) - 1).bit_length())
 
 
 def _object_buckets(_: object) -> Block:
@@ -138,6 +137,14 @@ def static_trampoline() -> Function | None:
     return ([None] + [frame.func for frame in live_frames() if is_trampoline(frame.func)])[-1]
 
 
+def _included_files() -> dict[Any, Any]:
+    return {uncounted_name(path, 0): EG.uninitialized_zval for path in EG.included_files}
+
+
+def _unless_compiling(value: Any) -> Source:
+    return lambda _: UNKNOWN if CG.in_compilation else value
+
+
 def _int32(bits: int) -> int:
     return signed(bits, 32)
 
@@ -157,9 +164,7 @@ EXECUTOR = Model(
         **_handler_stack("user_error_handlers_error_reporting", 4, "user_error_handlers"),
         **_handler_stack("user_error_handlers", 16, "user_error_handlers"),
         **_handler_stack("user_exception_handlers", 16, "user_exception_handlers"),
-        "included_files": _own_table(
-            "included_files", lambda: dict.fromkeys(EG.included_files, EG.uninitialized_zval), None
-        ),
+        "included_files": _own_table("included_files", _included_files, None),
         "regular_list": _own_table(
             "regular_list",
             lambda: {
@@ -167,6 +172,8 @@ EXECUTOR = Model(
             },
             "list_entry_destructor",
         ),
+        "persistent_list": _own_table("persistent_list", dict, "plist_entry_destructor"),
+        "ini_directives": lambda _: opaque("ini_directives", 0),
         "vm_stack_top": lambda globals: _stack_top(globals.vm_stack),
         "vm_stack_end": lambda globals: _stack_end(globals.vm_stack),
         "vm_stack": lambda globals: _stack_header(globals.vm_stack),
@@ -189,6 +196,10 @@ EXECUTOR = Model(
     },
 )
 
+_ONLY_WHILE_COMPILING = (
+    *("start_lineno", "increment_lineno", "doc_comment", "ast_arena", "context.opcodes_size"),
+    *("file_context.current_namespace", "loop_var_stack.top", "delayed_oplines_stack.top"),
+)
 COMPILER = Model(
     "zend_compiler_globals",
     {
@@ -197,6 +208,17 @@ COMPILER = Model(
         **dict.fromkeys(("multibyte", "script_encoding_list", "script_encoding_list_size"), 0),
         "compiled_filename": lambda globals: file_name(globals.compiled_filename),
         "unclean_shutdown": "unclean_shutdown",
+        "parse_error": "parse_error",
+        "detect_unicode": 1,
+        **{name: _unless_compiling(0) for name in _ONLY_WHILE_COMPILING},
+        **{name: lambda _, name=name: opaque(name, 0) for name in ("auto_globals", "arena")},
+        "filenames_table": lambda _: StandInTable(
+            "filenames_table",
+            COMPILER_GLOBALS_ADDRESS,
+            lambda: {name: new_zval(c.IS_PTR, name) for name in CG.filenames_table.values()},
+            "free_string_zval",
+            c.HASH_FLAG_APPLY_PROTECTION,
+        ),
         "function_table": lambda _: EG.function_table,
         "class_table": lambda _: EG.class_table,
         "compiler_options": c.ZEND_COMPILE_DEFAULT,

@@ -24,7 +24,9 @@ from zdbg.targets.builtin.models.oplines import Literals, Oplines
 from zdbg.targets.builtin.models.strings import file_name
 from zdbg.targets.builtin.symbols.functions import code_address, function_of
 from zdbg.vm.constants import ZEND_ACC_CALL_VIA_TRAMPOLINE
+from zdbg.vm.globals import EG
 from zdbg.vm.structures.function import ArgInfo, Function, OpArray
+from zdbg.vm.values.object import objects_store
 
 _QUICK_ARGUMENTS = 12
 _CLOSURE_FUNC_OFFSET = 56
@@ -53,6 +55,21 @@ def _code_address(function: Function) -> int:
 
 def _shared_row(name: str, element: str, model: Model | None = None) -> Callable[[OpArray], Any]:
     return lambda code: owned_row(name, _code_address(code), element, getattr(code, name), model)
+
+
+def _refcount(code: OpArray) -> Block | None:
+    """Each table that has the code counts, and each closure. A trampoline is not counted."""
+    if is_trampoline(code):
+        return None
+
+    def count(_: int) -> int:
+        classes = dict.fromkeys(EG.class_table.values())
+        tables = [EG.function_table, *(ce.function_table for ce in classes)]
+        closures = (getattr(obj, "func", None) for obj in objects_store.object_buckets)
+        holders = [*(it for table in tables for it in table.values()), *filter(None, closures)]
+        return max(sum(_code_address(it) == code.opcodes_address for it in holders), 1)
+
+    return Row("uint32_t", lambda: 1, count).keyed("refcount", code.opcodes_address)
 
 
 def _arg_flags(function: Function) -> int:
@@ -111,7 +128,7 @@ OP_ARRAY = Model(
         **_same("this_var", "T", "static_variables", "line_start", "line_end"),
         **_same("doc_comment", "cache_size"),
         "arg_info": lambda code: _arg_info(code, "zend_arg_info", ARG_INFO),
-        "refcount": lambda code: opaque("refcount", _code_address(code)),
+        "refcount": _refcount,
         "last": lambda code: len(code.opcodes),
         "opcodes": lambda code: code.opcodes[0] if is_trampoline(code) else Oplines(code),
         "last_var": lambda code: len(code.vars),

@@ -72,11 +72,18 @@ def _children(generator: Generator) -> Any:
     return UNKNOWN if any(getattr(other, "parent", None) is generator for other in objects) else 0
 
 
+def _iterator(generator: Generator) -> Any:
+    """Zend keeps the last that a `foreach` made, until that is destroyed."""
+    made = (it for it in objects_store.object_buckets if isinstance(it, ObjectIterator))
+    return UNKNOWN if any(it.data.value is generator for it in made) else None
+
+
 GENERATOR = Model(
     "zend_generator",
     {
         "std": _embedded_object,
         "execute_data": "execute_data",
+        "iterator": _iterator,
         "stack": lambda generator: opaque("stack", generator.address),
         "value": "value",
         "key": "key",

@@ -10,6 +10,7 @@ from zdbg.targets.builtin.memory.blocks import UNKNOWN, Block, Field, Model, Par
 from zdbg.targets.builtin.memory.space import Views, space
 from zdbg.targets.builtin.models.counted import Counted, header, put_refcount
 from zdbg.vm import constants as c
+from zdbg.vm.runtime.core.extensions import registered
 from zdbg.vm.runtime.request.auto_globals import SUPERGLOBALS
 from zdbg.vm.values.string import (
     EMPTY_STRING,
@@ -24,7 +25,15 @@ from zdbg.vm.values.typeinfo import still_counted
 _HEADER_SIZE = 24
 _START_UP_FLAGS = c.IS_STR_PERSISTENT | c.IS_STR_INTERNED | c.IS_STR_PERMANENT
 #: What PHP interns before any script, besides the names of functions, classes and constants.
-_START_UP_NAMES = b"message string code file line trace previous severity name class"
+_START_UP_NAMES = b"name class"
+_MANGLED_AT_START_UP = {
+    *(b"\0*\0" + name for name in b"message code file line severity".split()),
+    *(
+        b"\0%b\0%b" % (a, b)
+        for a in (b"Exception", b"Error")
+        for b in (b"string", b"trace", b"previous")
+    ),
+}
 
 string_hash = lru_cache(maxsize=1 << 12)(zend_string_hash)
 
@@ -53,6 +62,25 @@ def _stand_in(val: bytes) -> Name:
     return name
 
 
+class UncountedName(Name):
+    """One that is not interned. It is held by tables that the engine does without."""
+
+    __slots__ = ("flags",)
+    flags: int
+
+
+@cache
+def uncounted_name(val: bytes, owner: int, flags: int = 0) -> UncountedName:
+    name = UncountedName()
+    name.val, name.hashed, name.refcount, name.flags = val, True, 1, flags
+    name.address = space.reserve((val, owner), ZSTR_SIZE(len(val)))
+    return name
+
+
+def persistent_name(val: bytes, owner: int) -> UncountedName:
+    return uncounted_name(val, owner, c.IS_STR_PERSISTENT)
+
+
 @cache
 def _start_up_strings() -> frozenset[bytes]:
     from zdbg.vm.stdlib.builtin.index import builtin_index
@@ -61,13 +89,18 @@ def _start_up_strings() -> frozenset[bytes]:
     declared = [*index["class"].values(), *index["method"].values()]
     names = [name.rpartition(":")[2].encode() for _, name in declared]
     tables = [*index["function"], *index["constant"], *SUPERGLOBALS, *_START_UP_NAMES.split(), b""]
-    return frozenset([*names, *map(bytes.lower, names), *tables])
+    absent = [key for kind in ("function", "class", "constant") for key in registered(kind)]
+    return frozenset([*names, *map(bytes.lower, names), *tables, *absent])
 
 
 def _flags(string: ZendString) -> int:
     if not string.interned:
-        return 0
-    return _START_UP_FLAGS if string.val in _start_up_strings() else c.IS_STR_INTERNED
+        return getattr(string, "flags", 0)
+    return _START_UP_FLAGS if _is_from_start_up(string.val) else c.IS_STR_INTERNED
+
+
+def _is_from_start_up(val: bytes) -> bool:
+    return val in _start_up_strings() or val in _MANGLED_AT_START_UP
 
 
 def _refcount(string: ZendString) -> int:
@@ -150,7 +183,7 @@ class StringBlock(Counted):
         return self._size
 
 
-_FILE_NAME = Model(
+_UNCOUNTED = Model(
     "zend_string",
     STRING.fields
     | {"gc.refcount": constant(UNKNOWN), "h": Field(lambda name: string_hash(name.val))},
@@ -160,7 +193,7 @@ _FILE_NAME = Model(
 
 def file_name(name: ZendString | None) -> Block | None:
     """Zend counts it as the key of tables that the engine does without."""
-    return StringBlock(name, STRING if name.interned else _FILE_NAME) if name else None
+    return StringBlock(name, STRING if name.interned else _UNCOUNTED) if name else None
 
 
-VIEWS: Views = {ZendString: StringBlock}
+VIEWS: Views = {ZendString: StringBlock, UncountedName: lambda name: StringBlock(name, _UNCOUNTED)}

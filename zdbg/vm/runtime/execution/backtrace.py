@@ -15,18 +15,15 @@ from zdbg.vm.runtime.execution.generator_state import zend_generator_check_place
 from zdbg.vm.specialiser.hot import hot
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.values.array import Key, ZendArray, array_init
-from zdbg.vm.values.buckets import zend_hash_refill
+from zdbg.vm.values.buckets import allocate_buckets, zend_hash_refill
 from zdbg.vm.values.hash import zend_hash_key_find
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.object import ZendObject
-from zdbg.vm.values.string import ZendString, intern
+from zdbg.vm.values.string import ZendString, zend_string_init
 from zdbg.vm.values.zval import ZVAL_COPY, Zval, new_zval
 
 #: A call from the engine that interrupts any other opline is blamed on that opline's frame.
 _CALLING_OPCODES = CALL_OPCODES | {ZEND_INCLUDE_OR_EVAL}
-_FILE, _LINE, _FUNCTION, _CLASS, _OBJECT, _TYPE, _ARGS = map(
-    intern, (b"file", b"line", b"function", b"class", b"object", b"type", b"args")
-)
 
 
 @hot
@@ -40,16 +37,16 @@ def zend_fetch_debug_backtrace(
     while call is not None and caller is not None and not (limit and len(entries) >= limit):
         caller = zend_generator_check_placeholder_frame(caller)
         site = _past_dummy_frame(caller)
-        entry: dict[ZendString, Zval] = {}
+        entry: dict[bytes, Zval] = {}
         place = site if site.runs_php else _php_frame_behind(site)
         if place is not None:
-            entry[_FILE] = _shared(place.op_array.filename)
-            entry[_LINE] = new_zval(IS_LONG, current_opline(place).lineno)
+            entry[b"file"] = _shared(place.op_array.filename)
+            entry[b"line"] = new_zval(IS_LONG, current_opline(place).lineno)
         if call.func is not None and call.func.function_name is not None:
             _describe_function(entry, call, provide_object, with_args)
         else:
             _describe_inclusion(entry, caller, included_file)
-        entries.append(_array(list(entry.values()), list(entry)))
+        entries.append(_keyed_array(entry))
         included_file = site.op_array.filename if place is site else None
         call, caller = site, site.prev_execute_data
     return _array(entries).value
@@ -86,18 +83,18 @@ def _php_frame_behind(site: ExecuteData | None) -> ExecuteData | None:
 
 @macro
 def _describe_function(
-    entry: dict[ZendString, Zval], call: ExecuteData, provide_object: bool, with_args: bool
+    entry: dict[bytes, Zval], call: ExecuteData, provide_object: bool, with_args: bool
 ) -> None:
     func, this = call.common, call.this
-    entry[_FUNCTION] = _shared(_called_name(func, this))
+    entry[b"function"] = _shared(_called_name(func, this))
     if ce := func.scope or (this and this.ce):
-        entry[_CLASS] = _shared(ce.name)
+        entry[b"class"] = _shared(ce.name)
         if this is not None and provide_object:
             this.refcount += 1
-            entry[_OBJECT] = new_zval(IS_OBJECT, this)
-        entry[_TYPE] = to_zval(b"::" if this is None else b"->")
+            entry[b"object"] = new_zval(IS_OBJECT, this)
+        entry[b"type"] = to_zval(b"::" if this is None else b"->")
     if with_args:
-        entry[_ARGS] = new_zval(IS_ARRAY, argument_array(_arguments(call)))
+        entry[b"args"] = new_zval(IS_ARRAY, argument_array(_arguments(call)))
 
 
 def _called_name(func: Any, this: ZendObject | None) -> ZendString:
@@ -122,14 +119,14 @@ def _arguments(call: ExecuteData) -> list[Zval]:
 
 
 def _describe_inclusion(
-    entry: dict[ZendString, Zval], caller: ExecuteData, included_file: ZendString | None
+    entry: dict[bytes, Zval], caller: ExecuteData, included_file: ZendString | None
 ) -> None:
     keyword = "unknown"
     if caller.runs_php and caller.opline.opcode == ZEND_INCLUDE_OR_EVAL:
         keyword = INCLUDE_KEYWORDS[caller.opline.extended_value]
         if keyword != "eval" and included_file is not None:
-            entry[_ARGS] = _array([_shared(included_file)])
-    entry[_FUNCTION] = to_zval(keyword.encode())
+            entry[b"args"] = _array([_shared(included_file)])
+    entry[b"function"] = to_zval(keyword.encode())
 
 
 @macro
@@ -139,12 +136,25 @@ def _shared(string: ZendString) -> Zval:
 
 
 @macro
-def _array(cells: list[Zval], keys: list[Key] | None = None) -> Zval:
+def _array(cells: list[Zval]) -> Zval:
     array = array_init()
     if cells:
-        for key in keys or ():
-            key.refcount += 1  # type: ignore[union-attr]
-        zend_hash_refill(array, cells, keys)
+        zend_hash_refill(array, cells)
+    return new_zval(IS_ARRAY, array)
+
+
+@macro
+def _keyed_array(entry: dict[bytes, Zval]) -> Zval:
+    """Each key is a string of its own, and is not interned."""
+    array = array_init()
+    keys: list[Key] = []
+    for name, cell in entry.items():
+        key = zend_string_init(name)
+        key.hashed, cell.u2 = True, len(keys)
+        keys.append(key)
+    array.data, array.keys, array.count = list(entry.values()), keys, len(keys)
+    array.index = entry  # type: ignore[assignment]
+    allocate_buckets(array)
     return new_zval(IS_ARRAY, array)
 
 

@@ -13,11 +13,14 @@ from zdbg.vm.constants import (
     CONST_PERSISTENT,
     IS_DOUBLE,
     ZEND_ACC_ABSTRACT,
+    ZEND_ACC_CLONE,
+    ZEND_ACC_CTOR,
+    ZEND_ACC_DTOR,
     ZEND_ACC_IMPLICIT_ABSTRACT_CLASS,
     ZEND_ACC_INTERFACE,
     ZEND_INTERNAL_CLASS,
 )
-from zdbg.vm.globals import EG
+from zdbg.vm.globals import CG, EG
 from zdbg.vm.hooks import hooks
 from zdbg.vm.runtime.core.extensions import registered
 from zdbg.vm.runtime.execution.class_lookup import builtin_class_entry
@@ -31,17 +34,30 @@ from zdbg.vm.structures.function import InternalFunction
 from zdbg.vm.values.native import to_zval
 from zdbg.vm.values.string import intern
 
+_XDEBUG = b"xdebug_"
+_ROLES = {b"__construct": ZEND_ACC_CTOR, b"__destruct": ZEND_ACC_DTOR, b"__clone": ZEND_ACC_CLONE}
+
 
 def builtin_names(kind: str) -> list[bytes]:
     """In the order in which PHP registers them."""
-    keys = builtin_index()[kind]
+    keys = {key: None for key in builtin_index()[kind] if not key.startswith(_XDEBUG)}
     return list(dict.fromkeys([key for key in registered(kind) if key in keys] + list(keys)))
 
 
 def load_builtin(kind: str, key: bytes) -> None:
     """Does nothing if there is no such function, class or constant."""
-    if place := builtin_index()[kind].get(key):
+    if (place := builtin_index()[kind].get(key)) and (
+        not key.startswith(_XDEBUG) or _is_debugged_call()
+    ):
         hooks.unseen(lambda: _load(kind, key, place))
+
+
+def _is_debugged_call() -> bool:
+    """Xdebug's helpers exist only for a call that would fail without them, under the debugger."""
+    frame = EG.current_execute_data
+    if hooks.pause is None or CG.in_compilation or frame is None or not frame.runs_php:
+        return False
+    return frame.opline.name.endswith("FCALL_BY_NAME") and "INIT" in frame.opline.name
 
 
 def _load(kind: str, key: bytes, place: tuple[str, str]) -> None:
@@ -86,11 +102,13 @@ def _members(module: str) -> dict[str, Any]:
     return vars(sys.modules[module])
 
 
-def new_function(name: str, c_name: str, body: Callable[..., Any]) -> InternalFunction:
+def new_function(
+    name: str, c_name: str, body: Callable[..., Any], scope: str = ""
+) -> InternalFunction:
     """The zend_function for a body marked with `builtin` or `method`."""
     signature = Signature(body)
     function = InternalFunction(intern(name.encode()), new_handler(c_name, signature))
-    signature.describe(function)
+    signature.describe(function, f"{scope}{name}".lower())
     return function
 
 
@@ -120,11 +138,12 @@ def _register_class(declaration: builtin_class) -> None:
 
 
 def _register_method(ce: ClassEntry, name: str, body: Callable[..., Any]) -> None:
-    function = new_function(name, f"zim_{ce.name}_{name}", body)
+    function = new_function(name, f"zim_{ce.name}_{name}", body, f"{ce.name}::")
     function.scope = ce
     if ce.ce_flags & ZEND_ACC_INTERFACE:
         function.fn_flags |= ZEND_ACC_ABSTRACT
         ce.ce_flags |= ZEND_ACC_IMPLICIT_ABSTRACT_CLASS
     lcname = name.lower().encode()
+    function.fn_flags |= _ROLES.get(lcname, 0)
     ce.function_table[lcname] = function
     set_magic_method(ce, lcname, function)

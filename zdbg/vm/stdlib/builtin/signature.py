@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from functools import cache
 from typing import Any
 
 from zdbg.vm.constants import (
@@ -67,8 +69,8 @@ class Signature:
         if code.co_flags & _CO_VARARGS:
             self.variadic = Parameter(code.co_varnames[end], annotations[code.co_varnames[end]])
 
-    def describe(self, function: Function) -> None:
-        """Fills in what the compiler and inheritance know of a function."""
+    def describe(self, function: Function, key: str) -> None:
+        """Fills in what the compiler and inheritance know of it. `key` is as in arginfo.txt."""
         function.fn_flags = self.options.flags
         if not function.fn_flags & ZEND_ACC_PPP_MASK:
             function.fn_flags |= ZEND_ACC_PUBLIC
@@ -81,6 +83,8 @@ class Signature:
             function.fn_flags |= ZEND_ACC_VARIADIC
             function.arg_info.append(self._arg_info(self.variadic))
             function.arg_info[-1].is_variadic = True
+        if announced := _announced().get(key):
+            _announce(function, *announced.split())
 
     def _arg_info(self, parameter: Parameter) -> ArgInfo:
         info = ArgInfo(intern(parameter.name.encode()), parameter.send_mode)
@@ -90,3 +94,25 @@ class Signature:
             info.type_hint = IS_ARRAY if hint == "array" else IS_OBJECT
             info.class_name = None if hint == "array" else intern(hint.encode())
         return info
+
+
+@cache
+def _announced() -> dict[str, str]:
+    """Where PHP tells of other parameters than it parses: how many it requires, and their names."""
+    with open(os.path.join(os.path.dirname(__file__), "arginfo.txt"), encoding="ascii") as file:
+        return dict(line.split(" ", 1) for line in file)
+
+
+def _announce(function: Function, required: str, *names: str) -> None:
+    """How an argument is passed, and its type, go by its position."""
+    infos = []
+    for number, name in enumerate(names):
+        info = ArgInfo(None, function.send_mode(number + 1))
+        if number < len(function.arg_info):
+            vars(info).update(vars(function.arg_info[number]))
+        info.name, info.is_variadic = intern(name.lstrip(".").encode()), name.startswith("...")
+        infos.append(info)
+    is_variadic = any(info.is_variadic for info in infos)
+    function.fn_flags = function.fn_flags & ~ZEND_ACC_VARIADIC | ZEND_ACC_VARIADIC * is_variadic
+    function.arg_info, function.num_args = infos, len(infos) - is_variadic
+    function.required_num_args = int(required)

@@ -81,8 +81,6 @@ def _create(ce: ClassEntry) -> ArrayStorage:
 
 def _set_up(ce: ClassEntry) -> None:
     ce.create_object = _create
-    for name in b"uasort", b"uksort":  # they count their arguments themselves
-        ce.function_table[name].required_num_args = 1
 
 
 def _wrap(this: ArrayStorage, source: Zval, inherit_flags: bool = False) -> None:
