@@ -106,6 +106,7 @@ def compiled_filename(name: bytes) -> ZendString:
     """Borrowed from a table that holds it twice: as a key and as a value."""
     if name not in CG.filenames_table:
         CG.filenames_table[name] = zend_string_copy(zend_string_init(name))
+        CG.filenames_table[name].hashed = True
     return CG.filenames_table[name]
 
 

@@ -237,6 +237,7 @@ def _intern_in_place(string: ZendString) -> ZendString:
         zend_string_hash_val(string)
         string.refcount = INTERNED_COUNT
     else:
+        string.hashed = True
         zend_string_release(string)
     return known
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import Any
 
 from zdbg.cview.datatypes.ctype import signed
@@ -92,9 +93,9 @@ def _has_static_keys(ht: ZendArray, keys: list[Key]) -> bool:
     if ht is EG.symbol_table or not all(isinstance(key, int) or key.interned for key in keys):
         return False
     closures = [getattr(obj, "func", None) for obj in objects_store.object_buckets]
-    return not any(
-        getattr(code, "static_variables", None) is ht for code in router.op_arrays + closures
-    )
+    tables = EG.function_table, *(ce.function_table for ce in EG.class_table.values())
+    functions = chain(router.op_arrays, closures, *(table.values() for table in tables))
+    return not any(getattr(code, "static_variables", None) is ht for code in functions)
 
 
 def _internal_pointer(ht: ZendArray) -> int:

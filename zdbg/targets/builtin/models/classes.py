@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from zdbg.targets.builtin.memory.blocks import UNKNOWN, Block, Model, Record, writable
@@ -21,6 +22,7 @@ from zdbg.vm.structures.class_entry import (
     TraitPrecedence,
 )
 from zdbg.vm.structures.constant import Constant
+from zdbg.vm.values.zval import Zval
 
 _MAGIC = ("get", "set", "unset", "isset", "call", "callstatic", "tostring", "debugInfo")
 _USER_CONSTANT = 0x7FFFFFFF
@@ -42,20 +44,35 @@ def class_table(ce: ClassEntry, name: str) -> StandInTable:
     flags = c.HASH_FLAG_PERSISTENT if internal else 0
     entries = _properties_by_key if name == "properties_info" else lambda ce: getattr(ce, name)
     table = StandInTable(name, ce.address, lambda: entries(ce), destructor, flags)
-    if name != "constants_table" and not any(_owner(it) is ce for it in entries(ce).values()):
+    if all(_is_inherited(ce, name, key) for key in getattr(ce, name)):
         table.position = table.count  # inheriting appends, and leaves the pointer unset
     return table
 
 
-def _owner(member: Any) -> ClassEntry | None:
-    return member.ce if isinstance(member, PropertyInfo) else member.scope
+def _is_inherited(ce: ClassEntry, table: str, key: bytes) -> bool:
+    member = getattr(ce, table)[key]
+    if isinstance(member, Zval):
+        theirs = ce.parent.constants_table.get(key) if ce.parent else None
+        return theirs is not None and (theirs.type, theirs.value) == (member.type, member.value)
+    return (member.ce if isinstance(member, PropertyInfo) else member.scope) is not ce
 
 
-def _properties_by_key(ce: ClassEntry) -> dict[Any, PropertyInfo]:
-    return {
-        persistent_name(key, info.ce.address) if _is_internal(info.ce) else key: info
+def _properties_by_key(ce: ClassEntry) -> dict[Any, Any]:
+    """Each built-in class has copies of its own, which its heirs in the script share."""
+    owner = ce
+    while owner.parent and not _is_internal(owner):
+        owner = owner.parent
+    return dict(
+        (persistent_name(key, info.ce.address), _copy_for(info, owner))
+        if _is_internal(info.ce)
+        else (key, info)
         for key, info in ce.properties_info.items()
-    }
+    )
+
+
+@cache
+def _copy_for(info: PropertyInfo, owner: ClassEntry) -> Block:
+    return _property_block(info, owner)
 
 
 def _table(name: str) -> Callable[[ClassEntry], StandInTable]:
@@ -169,9 +186,9 @@ def _at_its_address(model: Model) -> Callable[[Any], Block]:
     return view
 
 
-def _property_block(info: PropertyInfo) -> Block:
+def _property_block(info: PropertyInfo, owner: ClassEntry | None = None) -> Block:
     name = f"${info.name.val.hex()} {info.flags & c.ZEND_ACC_SHADOW}"
-    return Record(PROPERTY_INFO, info).keyed(name, info.ce.address)
+    return Record(PROPERTY_INFO, info).keyed(name, (owner or info.ce).address)
 
 
 VIEWS: Views = {

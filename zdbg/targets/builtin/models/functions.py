@@ -8,6 +8,7 @@ from typing import Any
 
 from zdbg.cview.facts.handlers import parse_handler
 from zdbg.targets.builtin.memory.blocks import (
+    UNKNOWN,
     Block,
     Model,
     Record,
@@ -25,6 +26,7 @@ from zdbg.targets.builtin.models.strings import file_name
 from zdbg.targets.builtin.symbols.functions import code_address, function_of
 from zdbg.vm.constants import ZEND_ACC_CALL_VIA_TRAMPOLINE
 from zdbg.vm.globals import EG
+from zdbg.vm.opcodes import ZEND_BIND_GLOBAL
 from zdbg.vm.structures.function import ArgInfo, Function, OpArray
 from zdbg.vm.values.object import objects_store
 
@@ -92,7 +94,13 @@ def _cached(entry: Any) -> Any:
 def run_time_cache(function: Function, cache: list[Any] | None) -> Block | None:
     if cache is None:
         return None
-    row = Row("void *", cache.__len__, lambda n: _cached(cache[n]), max(len(cache), 1))
+    oplines = getattr(function, "opcodes", ())
+    unused = {op.op2_literal.u2 >> 3 for op in oplines if op.opcode == ZEND_BIND_GLOBAL}
+
+    def item(number: int) -> Any:
+        return UNKNOWN if number in unused else _cached(cache[number])
+
+    row = Row("void *", cache.__len__, item, max(len(cache), 1))
     return row.keyed("run_time_cache", _code_address(function))
 
 

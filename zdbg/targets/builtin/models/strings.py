@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
@@ -10,6 +11,7 @@ from zdbg.targets.builtin.memory.blocks import UNKNOWN, Block, Field, Model, Par
 from zdbg.targets.builtin.memory.space import Views, space
 from zdbg.targets.builtin.models.counted import Counted, header, put_refcount
 from zdbg.vm import constants as c
+from zdbg.vm.globals import EG
 from zdbg.vm.runtime.core.extensions import registered
 from zdbg.vm.runtime.request.auto_globals import SUPERGLOBALS
 from zdbg.vm.values.string import (
@@ -83,20 +85,28 @@ def persistent_name(val: bytes, owner: int) -> UncountedName:
 
 @cache
 def _start_up_strings() -> frozenset[bytes]:
+    """The file names PHP's classes and their methods, whether zdbg has them or not."""
     from zdbg.vm.stdlib.builtin.index import builtin_index
 
-    index = builtin_index()
-    declared = [*index["class"].values(), *index["method"].values()]
-    names = [name.rpartition(":")[2].encode() for _, name in declared]
-    tables = [*index["function"], *index["constant"], *SUPERGLOBALS, *_START_UP_NAMES.split(), b""]
-    absent = [key for kind in ("function", "class", "constant") for key in registered(kind)]
-    return frozenset([*names, *map(bytes.lower, names), *tables, *absent])
+    with open(os.path.join(os.path.dirname(__file__), "class_names.txt"), "rb") as file:
+        names = file.read().split()
+    kinds = "function", "class", "constant"
+    keys = [key for kind in kinds for key in (*builtin_index()[kind], *registered(kind))]
+    others = *SUPERGLOBALS, *_START_UP_NAMES.split(), b""
+    return frozenset([*names, *map(bytes.lower, names), *keys, *others])
 
 
 def _flags(string: ZendString) -> int:
     if not string.interned:
-        return getattr(string, "flags", 0)
+        return c.IS_STR_PERSISTENT if _is_built_in_default(string) else getattr(string, "flags", 0)
     return _START_UP_FLAGS if _is_from_start_up(string.val) else c.IS_STR_INTERNED
+
+
+def _is_built_in_default(string: ZendString) -> bool:
+    """Those are all empty."""
+    classes = (ce for ce in EG.class_table.values() if ce.type == c.ZEND_INTERNAL_CLASS)
+    defaults = (z.value for ce in classes for z in ce.default_properties_table)
+    return not string.length and any(value is string for value in defaults)
 
 
 def _is_from_start_up(val: bytes) -> bool:

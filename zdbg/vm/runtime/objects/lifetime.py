@@ -121,7 +121,7 @@ def zend_objects_clone_members(new_object: ZendObject, old_object: ZendObject) -
 
 
 def _clone_properties(new_object: ZendObject, old_object: ZendObject, source: ZendArray) -> None:
-    if new_object.properties is None:
+    if is_new := new_object.properties is None:
         new_object.properties = zend_new_array(source.count)
         zend_hash_real_init(new_object.properties, False)
     elif not new_object.properties.data_address:
@@ -137,3 +137,5 @@ def _clone_properties(new_object: ZendObject, old_object: ZendObject, source: Ze
                 zend_hash_append(target, key, new_zval(IS_INDIRECT, new_slots[cell.value]))
         elif cell.type != IS_UNDEF:
             zend_hash_key_update(target, key, to_element(cell))
+    if is_new:
+        target.position = len(target.data)  # appending leaves the internal pointer unset

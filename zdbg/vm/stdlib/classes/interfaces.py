@@ -13,7 +13,6 @@ from zdbg.vm.constants import (
 )
 from zdbg.vm.runtime.core.errors import zend_error, zend_error_noreturn
 from zdbg.vm.runtime.core.instanceof import instance_of
-from zdbg.vm.runtime.objects.creation import create_std_object
 from zdbg.vm.runtime.objects.iterators import (
     zend_user_it_get_iterator,
     zend_user_it_get_new_iterator,
@@ -23,11 +22,7 @@ from zdbg.vm.structures.class_entry import ClassEntry
 from zdbg.vm.values.zval import Zval
 
 
-def _set_up_std_class(ce: ClassEntry) -> None:
-    ce.create_object = create_std_object
-
-
-@builtin_class("stdClass", setup=_set_up_std_class)
+@builtin_class("stdClass")
 class StdClassMethods:
     pass
 
