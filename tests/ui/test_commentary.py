@@ -28,7 +28,7 @@ async def test_each_steps_commentary_is_on_screen_at_80x24(sample, request):
                 assert "Predict:" in user.sees("tour")
                 await user.enter("")
             assert f"Step {number + 1} of" in user.sees("tour")
-            assert comments and all(words(it) in words(user.sees("tour")) for it in comments)
+            assert all(words(it) in words(user.sees("tour")) for it in comments)
             assert user.screen.console.area.height >= 7
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from zdbg.debugger.scripts import Statement
 from zdbg.system.command_line import CommandLine
@@ -26,19 +26,23 @@ class Entry(NamedTuple):
 
 class Typed:
     def __init__(self) -> None:
-        self.entries: deque[Entry] = deque(maxlen=KEPT)
+        #: Entries as plain tuples, which pickle many times faster.
+        self._rows: deque[tuple[Any, ...]] = deque(maxlen=KEPT)
         self.count = 0
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [Entry(number, Statement(*words), *rest) for number, words, *rest in self._rows]
 
     def add(self, statement: Statement, php: CommandLine, is_real: bool, is_typed: bool) -> None:
         self.count += is_typed
-        self.entries.append(Entry(self.count, statement, php, is_real, is_typed))
+        self._rows.append((self.count, tuple(statement), php, is_real, is_typed, False))
 
     def add_block(self, block: Statement) -> None:
         """The last command has gone on over further lines."""
-        last = self.entries[-1]
-        whole = block._replace(line=last.statement.line)
-        self.entries[-1] = last._replace(statement=whole)
+        number, (line, *_), *rest = self._rows[-1]
+        self._rows[-1] = (number, tuple(block._replace(line=line)), *rest)
 
     def mark_failure(self) -> None:
-        if self.entries and not self.entries[-1].statement.line.startswith("#"):
-            self.entries[-1] = self.entries[-1]._replace(has_failed=True)
+        if self._rows and not self._rows[-1][1][0].startswith("#"):
+            self._rows[-1] = (*self._rows[-1][:-1], True)

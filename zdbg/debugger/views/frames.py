@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from zdbg.debugger.views.changes import Changes
 from zdbg.debugger.views.data import PAGE
 from zdbg.debugger.views.sharing import Sharing
 from zdbg.php.code import Frame, FrameKey, frame_key
+from zdbg.php.digest import digest
 from zdbg.php.engine import Engine, frame_name
 from zdbg.php.links import link_to
 from zdbg.php.names import function_label
@@ -42,6 +44,7 @@ class Scene:
         count: int,
     ) -> None:
         self.engine, self.structs, self.changes = engine, structs, changes
+        self.digest = cache(partial(digest, engine))
         self.selected = _frame_cells(engine, frame, count)
         others = (found for found in _near_and_main(stack) if found != frame and found.runs_php)
         self.others = [_frame_cells(engine, other, _OTHER_VARIABLES) for other in others]

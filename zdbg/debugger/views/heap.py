@@ -10,11 +10,12 @@ from zdbg.debugger.views.cells import Cell, cell_of, cells_in
 from zdbg.debugger.views.data import PAGE, Box, Field
 from zdbg.debugger.views.frames import FrameCells, Scene
 from zdbg.php.code import FrameKey
-from zdbg.php.digest import digest
 from zdbg.php.links import Link, link_to
 from zdbg.php.text import php_text, refcount_text, value_title
 from zdbg.php.values import (
     IS_ARRAY,
+    IS_DOUBLE,
+    IS_LONG,
     IS_OBJECT,
     IS_REFERENCE,
     IS_RESOURCE,
@@ -37,15 +38,17 @@ class Limits(NamedTuple):
     variables: int
     fields: int
     text_width: int
+    #: How many cells in all are looked at besides those that there is room for.
+    spare_cells: int
 
 
-PANE, DRAWING = Limits(32, 24, 8, 18), Limits(48, 24, 12, 28)
+PANE, DRAWING = Limits(32, 24, 8, 18, 120), Limits(48, 24, 12, 28, 4000)
 
 
 class HeapGraph:
     def __init__(self, scene: Scene, limits: Limits = PANE) -> None:
         self._scene, self._engine, self._changes = scene, scene.engine, scene.changes
-        self._limits = limits
+        self._limits, self._spare_cells = limits, limits.spare_cells
         self._walk = Walk(pointee, self._add_box)
         #: The addresses of the values that get a box, and the zvals of those that lack it so far.
         self._drawn: set[int] = set()
@@ -83,13 +86,15 @@ class HeapGraph:
 
     def _frame(self, frame: FrameCells) -> Box:
         cells = [cell for cell in (*frame.variables, *frame.temporaries) if cell.zval.type]
-        fields = self._fields(frame.identity, cells, self._limits.variables, is_frame=True)
+        fields = self._fields(frame.identity, cells, self._limits.variables, frame.is_cut)
         return Box(0, frame.name, "", fields)
 
     def _add_statics(self) -> None:
         counted = (link for link in statics(self._engine) if link.value and link.value.is_counted)
         if cells := [*map(_static_cell, islice(counted, self._limits.variables + 1))]:
-            fields = self._fields("statics", cells, self._limits.variables)
+            fields = self._fields(
+                "statics", cells, self._limits.variables, len(cells) > self._limits.variables
+            )
             self.boxes.append(Box(0, "statics", "", fields))
             self._spread()
 
@@ -109,22 +114,27 @@ class HeapGraph:
         if z.type in (IS_STRING, IS_RESOURCE):
             fields = [Field("", php_text(z, self._limits.text_width))]
         else:
-            cells = list(islice(cells_in(self._engine, z), _CONSIDERED + 1))
-            fields = self._fields(address, cells, self._limits.fields)
+            room = self._limits.fields + 1
+            count = min(room + self._spare_cells, _CONSIDERED + 1)
+            cells = list(islice(cells_in(self._engine, z), count))
+            self._spare_cells -= max(len(cells) - room, 0)
+            fields = self._fields(address, cells, self._limits.fields, len(cells) == count)
         self.boxes.append(Box(address, value_title(z.value), refcount_text(z), fields))
         return self._take_admitted()
 
     def _fields(
-        self, owner: Hashable, cells: list[Cell], most: int, is_frame: bool = False
+        self, owner: Hashable, cells: list[Cell], most: int, may_have_more: bool
     ) -> list[Field]:
         """Of too many cells the most telling are kept, and those get their boxes first.
 
         A value's stay in their order, since PHP keeps it. A large frame's are sorted.
         """
-        was_drawn = bool(self._changes.swap(("box", owner), True))
+        is_frame = isinstance(owner, FrameKey)
+        now = {cell.key: _state(cell.zval) for cell in cells}
+        seen = self._changes.swap(("box", owner), (now, may_have_more))
+        before, was_cut = seen or (now, True)
         changed = [
-            self._changes.swap(("field", owner, cell.key), state) != state and was_drawn
-            for cell, state in zip(cells, map(_state, (cell.zval for cell in cells)), strict=True)
+            before[it.key] != now[it.key] if it.key in before else not was_cut for it in cells
         ]
         order: Sequence[int] = range(len(cells))
         if len(cells) > self._limits.fields:
@@ -132,16 +142,16 @@ class HeapGraph:
         kept = {n: self._field(cells[n], is_frame, changed[n]) for n in order[:most]}
         self.is_cut |= len(cells) > most
         if is_frame:
-            return [*kept.values(), *[_GAP] * (len(cells) > most)]
+            return [*kept.values(), *[_GAP] * (len(cells) > most or may_have_more)]
         fields = [
             kept.get(n, _GAP) for n in range(len(cells)) if n in kept or n - 1 in kept or not n
         ]
-        return fields + [_GAP] * (len(cells) > _CONSIDERED and fields[-1] != _GAP)
+        return fields + [_GAP] * (may_have_more and fields[-1] != _GAP)
 
     def _dullness(self, owner: Hashable, cell: Cell, changed: bool, n: int) -> tuple[bool, ...]:
         z, value = cell.zval, pointee(cell.zval)
         if isinstance(owner, FrameKey) and n < PAGE and z.type > IS_STRING:
-            changed |= self._changes.differs(("inside", owner, cell.key), digest(self._engine, z))
+            changed |= self._changes.differs(("inside", owner, cell.key), self._scene.digest(z))
         is_shared = (
             value is not None and z.type != IS_STRING and bool(self._scene.sharing.others(z))
         )
@@ -171,8 +181,11 @@ class HeapGraph:
 
 
 def _state(z: Zval) -> object:
-    value = pointee(z)
-    return php_text(z, PANE.text_width) if value is None else value.address
+    if (value := pointee(z)) is not None:
+        return value.address
+    return (
+        (z.type, repr(z.value)) if z.type in (IS_LONG, IS_DOUBLE) else php_text(z, PANE.text_width)
+    )
 
 
 def _static_cell(link: Link) -> Cell:

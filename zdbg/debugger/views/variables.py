@@ -9,7 +9,6 @@ from zdbg.debugger.views.cells import TEXT_WIDTH, Cell, cells_in, type_text
 from zdbg.debugger.views.data import Path, Row
 from zdbg.debugger.views.frames import Scene
 from zdbg.php.children import children
-from zdbg.php.digest import digest
 from zdbg.php.links import link_to
 from zdbg.php.text import php_text, refcount_text, temporary_text
 from zdbg.php.values import IS_ARRAY, IS_STRING, IS_UNDEF, Zval, pointee
@@ -92,7 +91,7 @@ class Variables:
     ) -> tuple[bool, str]:
         """Whether the value has changed, and the refcount that it had if that is another now."""
         z, value = cell.zval, pointee(cell.zval)
-        state = digest(self._scene.engine, z), value and value.address, refcount_text(z)
+        state = self._scene.digest(z), value and value.address, refcount_text(z)
         old = self._scene.changes.swap((frame, path), state)
         if old is None:
             return may_be_new and z.type != IS_UNDEF, ""
