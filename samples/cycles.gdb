@@ -35,6 +35,7 @@ continue
 print ref->gc.refcount
 print ref->gc.u.v.gc_info
 
+# Both objects have been freed, and no garbage is left.
 tbreak cycles.php:24
 continue
 info heap

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from typing import NamedTuple, TypeVar
-from unicodedata import east_asian_width
 
 from zdbg.php.code import OpArray, Operand, Opline, TryCatch
 from zdbg.php.engine import Engine
 from zdbg.php.names import function_label, printable
 from zdbg.php.text import literal_text
+from zdbg.system.cells import cell_len
 
 Code = TypeVar("Code", bound=OpArray)
 
@@ -101,21 +101,16 @@ def format_oplines(oplines: list[ListedOpline]) -> list[str]:
     """A line of headings, and then a line for each opline."""
     rows = [("#", "line", "opcode", "op1", "op2", "result", "")]
     rows += [(str(op.number), str(op.lineno), *op[2:7]) for op in oplines]
-    widths = [min(max(map(_width, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
+    widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in zip(*rows, strict=True)]
     widths[0] = max(widths[0], 3)
     return [_format_row(row, widths) for row in rows]
 
 
 def _format_row(row: tuple[str, ...], widths: list[int]) -> str:
     """The two numbers go to the right of their columns."""
-    padding = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+    padding = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
     cells = [padding[n] + cell if n < 2 else cell + padding[n] for n, cell in enumerate(row)]
     return "  ".join(cells).rstrip()
-
-
-def _width(text: str) -> int:
-    """In a terminal's cells, of which a Chinese character takes two."""
-    return len(text) + sum(east_asian_width(char) in "WF" for char in text if not char.isascii())
 
 
 def _try_text(block: TryCatch) -> str:

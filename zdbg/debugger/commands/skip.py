@@ -78,7 +78,9 @@ def skip_class(session: Session, argument: str) -> None:
 @command("skip file", usage="skip file [FILE]", complete="file")
 def skip_file(session: Session, argument: str) -> None:
     """Pass over all code in a file while stepping: by default, the selected frame's."""
-    _add(session, Skip(os.path.expanduser(unquoted(argument)) or _selected(session, "file").file))
+    if not (file := os.path.expanduser(unquoted(argument)) or _selected(session, "file").file):
+        raise DebuggerError("No default file now.")
+    _add(session, Skip(file))
 
 
 def _add(session: Session, skip: Skip) -> None:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rich.cells import cell_len, set_cell_size
-
 from zdbg.debugger.views.data import Box, Field
+from zdbg.system.cells import cell_len, first_cells
 
 #: Names of the workbench's styles. Each box has one, and so have the arrows to it.
 COLOURS = ("function", "string", "keyword", "number", "note")
@@ -19,7 +18,7 @@ _NARROWEST_BOX = 12
 
 
 def cut(text: str, width: int) -> str:
-    return text if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)) + "…"
+    return text if cell_len(text) <= width else first_cells(text, width - 1) + "…"
 
 
 def note_on(box: Box) -> str:

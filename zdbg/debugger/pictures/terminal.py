@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from itertools import groupby
 
-from rich.cells import cell_len
-
 from zdbg.debugger.pictures.layout import Figure, Lane, Layout, note_on
 from zdbg.debugger.views.data import Field
+from zdbg.system.cells import cell_len
 
 #: Texts, each with the names of its styles. "value" is the text of a PHP value.
 Row = list[tuple[str, str]]
