@@ -19,8 +19,8 @@ _CALL = """function work($n) {
     for ($i = 0; $i < $n; $i++) $sum = ($sum ?? 0) + strlen("a$i") % 7;
 }
 function unused() { return 1; }
-$flag = 1;
-$flag = 2; work(30000000);
+$n = 30000000;
+work($n);
 echo "done\\n";"""
 _LOOP = "for ($i = 0; $i < 1000000000; $i++) {\n    $sum = $i + 3;\n}"
 _SYSTEM_CALLS = "$file = fopen('/dev/zero', 'r'); stream_set_read_buffer($file, 0);\n"
@@ -65,7 +65,7 @@ def report(php: str, debug_build: str | None) -> None:
         peer = [f"{theirs:.2f} s", f"{theirs / debugged:.1f}x"] if theirs else []
         row(name, f"{debugged:.2f} s", f"{alone:.2f} s", f"{debugged / alone:.2f}x", *peer)
     _conditions(ours, with_xdebug if loading else None, debug_build)
-    _history(ours, call)
+    _history(ours)
     attaching.report(ours.plain)
 
 
@@ -106,7 +106,7 @@ def _conditions(
     row("the val.php session, against gdb", f"{mine:.3f} s", *peer)
 
 
-def _history(ours: Debugger, call: str) -> None:
+def _history(ours: Debugger) -> None:
     heading("Time travel", "figure")
 
     def reads(count: int) -> float:
@@ -121,10 +121,3 @@ def _history(ours: Debugger, call: str) -> None:
     )
     row("a step back, 300 million oplines in", f"{first - there:.3f} s")
     row("each of the next forty", f"{(more - first) / 40:.3f} s")
-    run = ours.seconds(["b 8", "r"], call, "8\techo")
-    search = ours.seconds(["b 8", "r", "watch $flag", "rc"], call, "New value") - run
-    row(
-        "`watch` and `rc` over a whole run",
-        f"{search:.2f} s",
-        f"{search / ours.alone(call):.1f}x php",
-    )

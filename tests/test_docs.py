@@ -80,7 +80,7 @@ def matches(shown, printed):
     return re.fullmatch(".*?".join(pieces), masked(printed), re.DOTALL) is not None
 
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 SESSIONS = [it for page in PAGES for it in sessions_in(page.name, page.read_text("utf-8"))]
 
 
