@@ -66,6 +66,7 @@ def test_a_call_handler_has_its_own_ret(tmp_path):
         ("ZEND_ROPE_END", 1, "rope[1]->val[0] == ':'"),
         ("zend_fetch_var_address_helper", 0, "name->len == 4 && name == Z_STR_P(varname)"),
         ("zend_post_incdec_property_helper", 0, "inc && Z_TYPE_P(object) == IS_OBJECT"),
+        ("zend_hash_index_find", 0, "p == ht->arData + h"),
         ("zif_var_dump", 0, "argc == 3 && args[1].value.dval == 3"),
         ("zif_substr", 0, "str->len == 6 && f == 2 && l == 0 && argc == 2"),
         ("zend_compile_params", 0, "list->children == 1"),
@@ -85,10 +86,26 @@ def test_step_goes_into_the_helper_of_a_compound_assignment(tmp_path):
     assert "not yet assigned" in text
 
 
+def test_helpers_are_listed_and_a_breakpoint_does_not_change_explain(tmp_path):
+    commands = "break ZEND_ASSIGN_ADD", "run", "explain", "info functions op_helper_SPEC_CV_CV"
+    *_, explained, listed = support.debug(tmp_path, SCRIPT, *commands)
+    assert "add_function" in explained and "_helper" not in explained
+    assert "zend_binary_assign_op_helper_SPEC_CV_CV(binary_op_type" in listed
+
+
 def test_a_helper_is_hit_in_a_long_run(tmp_path):
     script = "<?php for ($i = $n = 0; $i < 9000; $i++) $n += 2;"
     commands = "break zend_binary_assign_op_helper", "ignore 1 9999", "run", "info breakpoints"
     assert "already hit 9000 times" in debug(tmp_path, script, *commands)
+
+
+def test_a_stop_under_an_inlined_helper_is_found_again(tmp_path):
+    script = "<?php for ($i = $n = 0; $i < 9000; $i++) $n += 2;"
+    commands = "break add_function", "ignore 1 8000", "run", "next", "reverse-next", "p $i", "bt 1"
+    _, _, hit, _, back, turn, frame = support.debug(tmp_path, script, *commands)
+    assert re.findall(r"(?m)^\d+\t", back) == re.findall(r"(?m)^\d+\t", hit)
+    assert frame.startswith("#0  add_function")
+    assert "IS_LONG 8000" in turn
 
 
 def test_next_says_when_it_leaves_a_handler(tmp_path):

@@ -105,6 +105,9 @@ class EngineFrames(Frames):
         history = self._context.value_history
         return [(name, variable_text(value, history)) for name, value in variables]
 
+    def scan_depth(self) -> int:
+        return self._code.scan_depth(self.frames[self.selected :])
+
 
 class PhpFrames(Frames):
     level = "php"

@@ -131,6 +131,9 @@ class EngineCode(Protocol):
     def frame_address(self, frame: CFrame, depth: Callable[[], int]) -> int:
         """The outermost frame's depth is 1."""
 
+    def scan_depth(self, frames: Sequence[CFrame]) -> int:
+        """The depth that `scan_lines` gives the first of these frames, whose callers follow it."""
+
     def site_of(self, frame: CFrame) -> Site: ...
 
     def stop(self, frame: CFrame | None, php_frame: Frame | None) -> Stop:

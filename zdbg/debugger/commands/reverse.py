@@ -116,7 +116,7 @@ def _back_to_handler(session: Session, cause: Cause) -> None:
 
 def _depth(session: Session) -> int:
     frames = session.stack and session.stack.engine
-    return len(frames.frames) - frames.selected if frames else _ANY_DEPTH
+    return frames.scan_depth() if frames else _ANY_DEPTH
 
 
 def _earlier_in(session: Session, frame: Frame, oplines: range | None) -> PhpLines | None:

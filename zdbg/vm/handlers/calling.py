@@ -50,14 +50,6 @@ ZEND_VM_ENTER = 1
 
 
 @macro
-def take_call() -> ExecuteData:
-    call = PENDING_CALL()
-    execute_data.call = call.prev_execute_data
-    call.prev_execute_data = execute_data
-    return call
-
-
-@macro
 def blank_result() -> Zval:
     ret = RESULT()
     ZVAL_NULL(ret)
@@ -68,8 +60,13 @@ def blank_result() -> Zval:
 @macro
 def enter_function(call: ExecuteData, fbc: OpArray) -> int:
     EG.scope = fbc.scope
-    ret = blank_result() if opline.result_used else None
-    init_func_execute_data(call, fbc, ret)
+    if opline.result_used:
+        ret = RESULT()
+        ZVAL_NULL(ret)
+        ret.u2 = 0  # not IS_VAR_RET_REF
+        init_func_execute_data(call, fbc, ret)
+    else:
+        init_func_execute_data(call, fbc, None)
     return ZEND_VM_ENTER
 
 
@@ -115,8 +112,10 @@ def ZEND_DO_ICALL_HANDLER(execute_data: ExecuteData) -> int:
 @handler()
 def ZEND_DO_UCALL_HANDLER(execute_data: ExecuteData) -> int:
     """Enters a function of the script that the compiler knew. execute_ex goes on in its frame."""
-    call = take_call()
+    call = PENDING_CALL()
     fbc = USUALLY_SAME(call.op_array)
+    execute_data.call = call.prev_execute_data
+    call.prev_execute_data = execute_data
     return enter_function(call, fbc)
 
 
@@ -129,8 +128,10 @@ def ZEND_DO_FCALL_BY_NAME_HANDLER(execute_data: ExecuteData) -> int:
 @handler()
 def ZEND_DO_FCALL_HANDLER(execute_data: ExecuteData) -> int:
     """Calls anything: a function, a method or a closure. A generator's function only makes one."""
-    call = take_call()
+    call = PENDING_CALL()
     fbc = USUALLY_SAME(call.common)
+    execute_data.call = call.prev_execute_data
+    call.prev_execute_data = execute_data
     if fbc.type != ZEND_INTERNAL_FUNCTION and not fbc.fn_flags & (
         ZEND_ACC_GENERATOR | ZEND_ACC_ABSTRACT
     ):

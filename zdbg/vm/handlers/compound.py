@@ -85,15 +85,11 @@ def assign_op(binary_op: BinaryOp) -> int:
 
 
 @macro
-def _apply(binary_op: BinaryOp, cell: Zval, value: Zval) -> Zval:
-    """The operator writes its result over its own first operand. Gives the cell that it wrote."""
-    var_ptr = cell
-    if var_ptr.type > IS_DOUBLE:
-        var_ptr = ZVAL_DEREF(var_ptr)
-        SEPARATE_ZVAL_NOREF(var_ptr)
-    if var_ptr is not EG.error_zval:
-        binary_op(var_ptr, var_ptr, value)
-    return var_ptr
+def unshared(cell: Zval) -> Zval:
+    """The operator writes its result over its own first operand, which nobody else may see."""
+    inner = ZVAL_DEREF(cell)
+    SEPARATE_ZVAL_NOREF(inner)
+    return inner
 
 
 @helper("VAR|CV", _NAME)
@@ -103,7 +99,10 @@ def zend_binary_assign_op_helper(binary_op: BinaryOp, execute_data: ExecuteData)
     var_ptr = GET_PTR(OP1, BP_VAR_RW)
     if var_ptr is None:
         return THROW(_NO_CELL)
-    var_ptr = _apply(binary_op, var_ptr, value)
+    if var_ptr.type > IS_DOUBLE:
+        var_ptr = unshared(var_ptr)
+    if var_ptr is not EG.error_zval:
+        binary_op(var_ptr, var_ptr, value)
     SET_RESULT(var_ptr)
     FREE(OP2)
     FREE_PTR(OP1)
@@ -129,7 +128,10 @@ def zend_binary_assign_op_dim_helper(binary_op: BinaryOp, execute_data: ExecuteD
         value = GET(OP_DATA)
         if var_ptr is None:
             return THROW(_NO_CELL)
-        var_ptr = _apply(binary_op, var_ptr, value)
+        if var_ptr.type > IS_DOUBLE:
+            var_ptr = unshared(var_ptr)
+        if var_ptr is not EG.error_zval:
+            binary_op(var_ptr, var_ptr, value)
         SET_RESULT(var_ptr)
     FREE(OP2)
     FREE(OP_DATA)
@@ -172,7 +174,10 @@ def zend_binary_assign_op_obj_helper(binary_op: BinaryOp, execute_data: ExecuteD
         value = GET(OP_DATA)
         zptr = property_to_update(object, property, PROPERTY_CACHE(), "assign")
     if zptr is not None:
-        zptr = _apply(binary_op, zptr, value)
+        if zptr.type > IS_DOUBLE:
+            zptr = unshared(zptr)
+        if zptr is not EG.error_zval:
+            binary_op(zptr, zptr, value)
         SET_RESULT(zptr)
     else:
         assert object is not None

@@ -31,6 +31,7 @@ from zdbg.vm.globals import EG
 from zdbg.vm.handlers.elements import free_container
 from zdbg.vm.handlers.operands import (
     DEREF,
+    EX_VAR,
     FREE,
     FREE_PTR,
     GET,
@@ -243,25 +244,37 @@ def ZEND_FETCH_OBJ_FUNC_ARG_HANDLER(execute_data: ExecuteData) -> int:
 @handler(_WRITABLE, _NAME)
 def ZEND_ASSIGN_OBJ_HANDLER(execute_data: ExecuteData) -> int:
     """`op1->op2 = value`, with the value in the next opline. Objects are never separated."""
+    if _has_no_container():
+        return NO_CONTAINER("Cannot use string offset as an array")
+    assign_to_property()
+    FREE_PTR(OP1)
+    return SKIP_OP_DATA()
+
+
+@macro
+def _has_no_container() -> bool:
+    if OP1.kind == IS_UNUSED:
+        return execute_data.this is None
+    return OP1.kind == IS_VAR and EX_VAR(OP1).type == IS_INDIRECT and EX_VAR(OP1).value is None
+
+
+@macro
+def assign_to_property() -> None:
+    """Fast code writes a remembered property itself, where C calls zend_assign_to_object."""
     property = CACHED_PROPERTY(BP_VAR_W)
     if property is not None and not build.exact:
         value = zend_assign_to_variable(property, GET(OP_DATA), OP_DATA.kind)
         SET_RESULT(value)
-    else:
-        object = GET_CONTAINER(OP1, BP_VAR_W)
-        if object is None:
-            return NO_CONTAINER("Cannot use string offset as an array")
-        property_name = GET(OP2)
-        value = GET(OP_DATA)
-        retval = RESULT() if opline.result_used else None
-        zend_assign_to_object(
-            retval, object, property_name, value, OP_DATA.kind, PROPERTY_CACHE(), property
-        )
-        if property is None:
-            FREE(OP_DATA)
-        FREE(OP2)
-    FREE_PTR(OP1)
-    return SKIP_OP_DATA()
+        return
+    object = GET_CONTAINER(OP1, BP_VAR_W)
+    assert object is not None
+    name = GET(OP2)
+    value = GET(OP_DATA)
+    retval = RESULT() if opline.result_used else None
+    zend_assign_to_object(retval, object, name, value, OP_DATA.kind, PROPERTY_CACHE(), property)
+    if property is None:
+        FREE(OP_DATA)
+    FREE(OP2)
 
 
 def zend_assign_to_object(

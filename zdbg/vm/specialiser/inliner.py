@@ -209,7 +209,7 @@ class Inliner:
         self._count += 1
         suffix = f"__{self._count}"
         is_tail = result == _RETURN and caller.line is None and scope.globals is caller.globals
-        if is_tail and self._kinds and not self._also:
+        if is_tail and self._kinds and not self._also and function.__name__ not in helpers:
             scope.line, suffix = None, ""
             self._locals |= template.assigned
             block.append(place(ast.Pass(), line))

@@ -109,6 +109,12 @@ def handler_code(spec: Specialisation, exact: bool, probed_lines: tuple[int, ...
     return code
 
 
+def calls_helper(handler: Handler) -> bool:
+    """Whether it leaves its work to a helper."""
+    spec = specialisations.get(handler)
+    return spec is not None and helper_by_name.__name__ in handler_code(spec, True).co_names
+
+
 @cache
 def _make_handler(spec: Specialisation) -> Handler:
     function = FunctionType(handler_code(spec, build.exact), spec.function.__globals__)

@@ -27,6 +27,7 @@ from zdbg.vm.globals import CG, EG
 from zdbg.vm.structures.opline import Op
 from zdbg.vm.values.array import ZendArray
 from zdbg.vm.values.native import to_zval
+from zdbg.vm.values.string import zend_string_hash
 from zdbg.vm.values.typeinfo import type_info
 from zdbg.vm.values.zval import ZVAL_DEREF, Zval, new_zval
 
@@ -71,8 +72,15 @@ def _position(ht: ZendArray, cell: Zval) -> Any:
     return next((number for number, it in enumerate(ht.data) if it is cell), UNKNOWN)
 
 
+def _place(ht: ZendArray, key: int | bytes) -> Any:
+    """The position of a key's bucket, or None."""
+    if ht.index is not None:
+        return _position(ht, ht.index[key]) if key in ht.index else None
+    return key if isinstance(key, int) and 0 <= key < len(ht.data) and ht.data[key].type else None
+
+
 def _bucket(ht: ZendArray, position: Any) -> Any:
-    return UNKNOWN if position is UNKNOWN else Address(bucket_address(ht, position))
+    return Address(bucket_address(ht, position)) if isinstance(position, int) else position
 
 
 class Address:
@@ -95,6 +103,9 @@ _NAMES = {
     "strings": lambda rope: row_of("zend_string *", rope).keyed("rope", 0),
     "type_info": type_info,
     "symbol_table": _symbol_table,
+    "hash": zend_string_hash,
+    "hash_slot": lambda ht, h: UNKNOWN if ht.keys is None else (h | -ht.size) & 0xFFFFFFFF,
+    "place": _place,
     "position": _position,
     "bucket": _bucket,
     "status": lambda succeeded: SUCCESS if succeeded else FAILURE,

@@ -87,13 +87,14 @@ class EngineFrame:
         return [(name, self._assigned(name)) for name in self._parameters()]
 
     def locals(self) -> list[tuple[str, Value | None]]:
-        """None for one that has not been assigned yet. Python's own show only once they are."""
+        """None for one that is not assigned yet. Beside C's, Python's show if they have a value."""
         found = [(name, self._assigned(name)) for name in self.local_names()]
-        in_c = self.symbol.c_locals
+        if not (in_c := self.symbol.c_locals):
+            return found
         return [
-            it
-            for it in found
-            if it[1] is not None or it[0] in in_c or it[0] == "opline" or not in_c
+            (name, value)
+            for name, value in found
+            if name in in_c or name == "opline" or (value is not None and not value.unknown)
         ]
 
     def _assigned(self, name: str) -> Value | None:

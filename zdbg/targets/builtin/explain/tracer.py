@@ -23,9 +23,9 @@ from zdbg.vm.hooks import hooks
 from zdbg.vm.opcodes import OPCODE_NAMES
 from zdbg.vm.outside import Outside, outside
 from zdbg.vm.specialiser.definitions import KIND_NAMES, definitions
-from zdbg.vm.specialiser.exact import set_exact
+from zdbg.vm.specialiser.exact import set_exact, unprobed_code
 from zdbg.vm.specialiser.probes import allow_fusion
-from zdbg.vm.specialiser.table import GRID_KINDS, zend_vm_decode
+from zdbg.vm.specialiser.table import GRID_KINDS, specialisations, zend_vm_decode
 from zdbg.vm.structures.frame import ExecuteData
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Op
@@ -118,6 +118,8 @@ class _Run:
     def _run_handler(self, tracer: CallTracer) -> int:
         allow_fusion(False)
         set_exact(False)  # so that breakpoints make no difference to what is shown
+        if (handler := self._opline.handler) in specialisations:
+            handler.__code__ = unprobed_code(handler)
         clock.now = _LONG_AGO
         clock.at(
             _LONG_AGO + _MOST_OPLINES, lambda _: _give_up(f"{_MOST_OPLINES:,} oplines inside it")

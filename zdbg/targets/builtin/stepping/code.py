@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from types import FrameType
 from typing import Any
 
@@ -21,6 +22,7 @@ from zdbg.targets.source import Place
 from zdbg.targets.timeline import INSIDE, Moment
 from zdbg.vm.clock import clock
 from zdbg.vm.specialiser.probes import code_lines, set_probes
+from zdbg.vm.specialiser.table import calls_helper
 
 #: A call that runs more oplines than this is not one that the user wants to see into.
 _LONG_CALL = 1000
@@ -149,6 +151,14 @@ class BuiltinCode:
 
     def frame_address(self, frame: Any, depth: Callable[[], int]) -> int:
         return _STACK_TOP - _FRAME_SIZE * depth()
+
+    def scan_depth(self, frames: Sequence[Any]) -> int:
+        """A scan runs the exact build, which calls the helpers that may be inlined now."""
+        return len(frames) + sum(
+            calls_helper(caller.symbol.function) and "_helper_SPEC_" not in callee.name
+            for callee, caller in pairwise(frames)
+            if caller.symbol.kind == "handler"
+        )
 
     def site_of(self, frame: Any) -> FrameType:
         return frame.python_frame

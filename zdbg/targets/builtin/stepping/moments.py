@@ -91,7 +91,8 @@ def _calls_left(code: CodeType, offset: int, line: int) -> int:
 
 def _runs_oplines(frame: FrameType) -> bool:
     code = frame.f_code
-    return "_HANDLER" in code.co_name or code.co_name == "execute_ex" or "<" in code.co_filename[:1]
+    is_specialised = "_HANDLER" in code.co_name or "_SPEC_" in code.co_name
+    return is_specialised or code.co_name == "execute_ex" or "<" in code.co_filename[:1]
 
 
 def _varies(frame: FrameType) -> bool:

@@ -129,6 +129,8 @@ class EngineFunction:
     def function(self) -> Any:
         if self.kind == "handler":
             return handler_by_name(self.name)
+        if "_helper_SPEC_" in self.name:
+            return helper_by_name(self.name)
         if self.name.startswith("zim_"):
             from zdbg.vm.stdlib.builtin import builtin_body
 
@@ -280,16 +282,16 @@ def _find_handler(name: str) -> EngineFunction | None:
 
 
 def _find_helper(name: str) -> EngineFunction | None:
-    """The specialised copies of a helper lie where its definition does."""
     import zdbg.vm.handlers  # noqa: F401
 
-    if (function := helper_by_name(name)) is None:
-        return None
+    return _helper_copy(name) if name in helper_copies(name.partition("_SPEC_")[0]) else None
+
+
+def _helper_copy(name: str) -> EngineFunction:
+    """The specialised copies of a helper lie where its definition does."""
     index = symbol_index()
     written = index.entry(index.python_names.index(name.partition("_SPEC_")[0]))
-    found = EngineFunction(name, written.file, written.line, written.address)
-    found.function = function
-    return found
+    return EngineFunction(name, written.file, written.line, written.address)
 
 
 def function_names() -> list[str]:
@@ -315,6 +317,8 @@ def all_functions(with_helpers: bool = False) -> list[EngineFunction]:
         handler = parse_handler(name)
         if handler and (made_from := definitions.get(f"{handler.opcode}_HANDLER")):
             entries.append(EngineFunction(name, made_from.file, made_from.line, code_address(name)))
+        elif "_helper_SPEC_" in name:
+            entries.append(_helper_copy(name))
     return [entry for entry in entries if not is_definition(entry.name)]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -154,6 +154,9 @@ class NativeCode:
 
     def frame_address(self, frame: Any, depth: Callable[[], int]) -> int:
         return frame.stack_pointer
+
+    def scan_depth(self, frames: Sequence[Any]) -> int:
+        return len(frames)
 
     def site_of(self, frame: Any) -> Site:
         """A frame's variables are lost once it runs on, so they are not offered."""
