@@ -211,8 +211,8 @@ def test_a_long_log_of_the_outside_still_replays(client):
 
 
 def test_reverse_steps_retrace_a_handler_whose_locals_are_set_out_of_order(client):
-    zdbg = client("<?php\nclass A { public $p; }\n$a = new A;\n$a->p = 1;")
-    zdbg("tbreak ZEND_ASSIGN_OBJ", "run")
+    zdbg = client("<?php\nclass A { public $p; }\n$a = new A;\necho $a->p;")
+    zdbg("tbreak ZEND_FETCH_OBJ_R", "run")
     forward = zdbg.lines(*["next"] * 7)
     assert zdbg.lines(*["reverse-next"] * 6) == forward[-2::-1]
 

@@ -31,7 +31,6 @@ from zdbg.vm.globals import EG
 from zdbg.vm.handlers.elements import free_container
 from zdbg.vm.handlers.operands import (
     DEREF,
-    EX_VAR,
     FREE,
     FREE_PTR,
     GET,
@@ -244,18 +243,9 @@ def ZEND_FETCH_OBJ_FUNC_ARG_HANDLER(execute_data: ExecuteData) -> int:
 @handler(_WRITABLE, _NAME)
 def ZEND_ASSIGN_OBJ_HANDLER(execute_data: ExecuteData) -> int:
     """`op1->op2 = value`, with the value in the next opline. Objects are never separated."""
-    if _has_no_container():
-        return NO_CONTAINER("Cannot use string offset as an array")
     assign_to_property()
     FREE_PTR(OP1)
     return SKIP_OP_DATA()
-
-
-@macro
-def _has_no_container() -> bool:
-    if OP1.kind == IS_UNUSED:
-        return execute_data.this is None
-    return OP1.kind == IS_VAR and EX_VAR(OP1).type == IS_INDIRECT and EX_VAR(OP1).value is None
 
 
 @macro
@@ -267,7 +257,9 @@ def assign_to_property() -> None:
         SET_RESULT(value)
         return
     object = GET_CONTAINER(OP1, BP_VAR_W)
-    assert object is not None
+    if object is None:
+        NO_CONTAINER("Cannot use string offset as an array")
+        return
     name = GET(OP2)
     value = GET(OP_DATA)
     retval = RESULT() if opline.result_used else None

@@ -41,14 +41,18 @@ def _floor(value: float) -> float:
 @hot
 def zif_floor(number: Zval) -> float | bool:
     value = zval_get_number(number)
-    return value is not None and _floor(float(value))
+    if value is None:
+        return False
+    return _floor(float(value))
 
 
 @builtin
 @hot
 def zif_ceil(number: Zval) -> float | bool:
     value = zval_get_number(number)
-    return value is not None and -_floor(-float(value))
+    if value is None:
+        return False
+    return -_floor(-float(value))
 
 
 @builtin
