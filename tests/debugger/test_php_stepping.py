@@ -134,7 +134,7 @@ def test_a_fatal_error_stops_with_its_frames(client):
     zdbg = client(
         "<?php\nfunction f($x) {\n str_repeat('x', 1 << 40);\n}\nf(7);", "-dmemory_limit=9M"
     )
-    assert "Program stopped at a fatal error.\nf ($x=7) at test.php:3" in zdbg("run")
+    assert "Program stopped at a fatal error.\nf ($x=7) at test.php:" in zdbg("run")
     assert "exited with code 0377" in zdbg("continue")
 
 

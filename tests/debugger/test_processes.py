@@ -1,6 +1,7 @@
 """Interrupts, faults, and leaving nothing behind."""
 
 import os
+import re
 import signal
 
 import pytest
@@ -140,7 +141,9 @@ def test_ctrl_c_abandons_a_search_backwards(client):
 def kill_checkpoints(zdbg, chosen):
     """The front end and the keeper are the oldest processes, and the active one is spared."""
     active = int(zdbg("shell echo $PPID"))
-    spared = active, zdbg.process.pid, os.getpgid(active)
+    spared = [active, zdbg.process.pid, os.getpgid(active)]
+    if "--php" in zdbg.process.args:
+        spared.append(int(re.search(r"process (\d+)", zdbg("info proc"))[1]))
     for pid in sorted(set(zdbg.processes()) - set(spared))[chosen]:
         os.kill(pid, signal.SIGKILL)
     zdbg("shell sleep 0.2")

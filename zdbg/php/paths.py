@@ -81,8 +81,9 @@ def find_static_property(engine: Engine, ce: Class, name: bytes) -> Link | None:
     owner: Class | None = ce
     while owner is not None:
         for static in engine.static_properties(owner):
-            if static.name == name:
-                return link_to("static property", name, static.zval.indirect or static.zval)
+            # Until a class is first used, what it inherits points to its parent's defaults.
+            if static.name == name and static.zval.indirect is None:
+                return link_to("static property", name, static.zval)
         owner = owner.parent
     return None
 

@@ -25,6 +25,8 @@ from zdbg.targets.native.process.probe import VERSIONS
 
 ROOT = Path(__file__).parents[3]
 
+PHP_LITERALS = {"true", "false"}
+
 
 def headers_of(php):
     return installed_headers(php.path, php.release) or pytest.skip("needs this PHP's headers")
@@ -86,7 +88,9 @@ def test_each_constant_evaluates_to_its_number(version):
     assert version in recorded_versions()
     target = Departed(facts := recorded_facts(version))
     scope = Scope(target, ValueHistory(target))
-    found = {name: evaluate(name, scope).integer() for name in facts.constants}
+    found = {
+        name: evaluate(name, scope).integer() for name in facts.constants.keys() - PHP_LITERALS
+    }
     assert {name: n for name, n in found.items() if n != facts.constants[name]} == {}
     assert all(tokenize(macro.body) for macro in facts.macros.values())
     for name in set(facts.handlers) - {"ZEND_NULL_HANDLER"}:

@@ -67,7 +67,7 @@ _ANSWER = (
     r"|(?P<muted>\b0x[\da-f]{6,}\b|^\d+ {2,})|(?P<note>^=> |\b[TV]\d+\b)"
     r"|(?P<function>(?<![\w\\])[\w\\]++(?:#\d+|::\w+|(?= \((?:\)|\$|\w+=)))|\{main\})"
     r"|(?P<keyword>\b(?!PHP\b)[A-Z][A-Z\d_]{2,}\b)"
-    r"|(?P<number>(?<![\w.])-?\d(?:[\da-fx]|[.,]\d)*+(?!\w)|\b(?:true|false|null)\b)"
+    r"|(?P<number>(?<![\w.])-?\d(?>[\da-fx]|[.,]\d)*+(?!\w)|\b(?:true|false|null)\b)"
 )
 
 

@@ -49,6 +49,7 @@ _BODILESS = (
     "_zval_internal_ptr_dtor_wrapper",
     "destroy_zend_class",
     "free_zend_constant",
+    "free_string_zval",
     "list_entry_destructor",
     "plist_entry_destructor",
     "zend_class_serialize_deny",

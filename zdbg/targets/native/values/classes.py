@@ -98,13 +98,8 @@ class Class(View):
     def static_properties(self) -> list[StaticProperty]:
         slots = zvals(self.memory, self.statics_table(), self.get("default_static_members_count"))
         names = self.static_names() if slots else {}
-        # Until the class is first used, what it inherits points to its parent's defaults.
-        is_unused = self.statics_table() == self.get("default_static_members_table")
-        above = self.parent.static_properties() if slots and is_unused and self.parent else []
         return [
-            StaticProperty(names.get(slot, b"?"), above[slot].zval, True)
-            if z.indirect and slot < len(above)
-            else StaticProperty(names.get(slot, b"?"), z, z.indirect is not None)
+            StaticProperty(names.get(slot, b"?"), z, z.indirect is not None)
             for slot, z in enumerate(slots)
         ]
 
