@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 
 from benchmarks import attaching, debugging, xdebug
@@ -114,10 +115,9 @@ def _history(ours: Debugger) -> None:
         return ours.seconds(["r"], script(code), "done")
 
     row("recording system calls", f"{_rate(reads, 50_000):,.0f}/s")
-    loop, far = script(_LOOP), ["b 3 if $i == 75000000", "r"]
-    there, first, more = (
-        ours.seconds([*far, *["reverse-stepi"] * steps, "p $i"], loop, "= 7")
-        for steps in (0, 1, 41)
-    )
+    clock, back = "shell date +@%s.%N", "reverse-stepi"
+    commands = ["b 3 if $i == 75000000", "r", clock, back, clock, *[back] * 40, clock, "p $i"]
+    printed = best(ours.command(commands, script(_LOOP)), "= 7499", 3).output
+    there, first, last = map(float, re.findall(r"@([\d.]+)", printed))
     row("a step back, 300 million oplines in", f"{first - there:.3f} s")
-    row("each of the next forty", f"{(more - first) / 40:.3f} s")
+    row("each of the next forty", f"{(last - first) / 40:.3f} s")

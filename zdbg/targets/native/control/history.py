@@ -56,7 +56,7 @@ class NativeHistory:
         self._since += time.monotonic() - self._paused
 
     def _look_at_clock(self, _: Frame) -> None:
-        if self._timeline.is_due(time.monotonic() - self._since):
+        if self._timeline.is_due(self._focus.process.pid, time.monotonic() - self._since):
             self.checkpoint(0)
         self._oplines.set_alarm(self._code.now + STRIDE, self._look_at_clock)
 

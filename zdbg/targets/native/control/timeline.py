@@ -14,9 +14,11 @@ from zdbg.targets.timeline import Timeline, room_for_checkpoints
 
 #: Going back replays up to this much, unless checkpoints are dear.
 _SECONDS_APART = 0.1
-#: After a fork, each page that the script writes to is copied. This is about how much longer than
-#: the fork itself the script must run, for both together to take a twentieth of the time.
+#: So much longer than a fork takes must the script run, before the next.
 _TIMES_THE_FORK = 60
+#: After a fork, each page that the script writes to is copied. For that to take a small part of the
+#: time, each copy puts the next fork off by this much, up to a limit.
+_SECONDS_PER_FAULT, _LONGEST_DELAY = 100e-6, 1.0
 #: The clock is looked at every so many oplines.
 STRIDE = 2_000_000
 ORIGIN = object()
@@ -31,7 +33,7 @@ class NativeTimeline(Timeline[Checkpoint]):
     def __init__(self, present: Present | None = None, streams: Streams | None = None) -> None:
         super().__init__()
         self._present, self._streams = present, streams
-        self._fork_seconds = 0.0
+        self._fork_seconds, self._faults = 0.0, 0
         self.update()
 
     @property
@@ -63,8 +65,12 @@ class NativeTimeline(Timeline[Checkpoint]):
             ]
             self.reason = log.reason or ""
 
-    def is_due(self, seconds: float) -> bool:
-        return seconds > max(_SECONDS_APART, _TIMES_THE_FORK * self._fork_seconds)
+    def is_due(self, pid: int, seconds: float) -> bool:
+        if seconds < max(_SECONDS_APART, _TIMES_THE_FORK * self._fork_seconds):
+            return False
+        is_present = self._present is not None and pid == self._present.pid
+        faults = _page_faults(pid) - self._faults if is_present else 0
+        return seconds > min(faults * _SECONDS_PER_FAULT, _LONGEST_DELAY)
 
     def take(self, process: Present | Replay) -> None:
         self.update()
@@ -73,6 +79,8 @@ class NativeTimeline(Timeline[Checkpoint]):
         began = time.monotonic()
         process.checkpoint()
         self._fork_seconds = time.monotonic() - began
+        if process is self._present:
+            self._faults = _page_faults(process.pid)
         self.update()
         room = room_for_checkpoints(_resident_bytes(process.pid))
         while len(self.checkpoints) > room:
@@ -86,3 +94,8 @@ class NativeTimeline(Timeline[Checkpoint]):
 def _resident_bytes(pid: int) -> int:
     with open(f"/proc/{pid}/statm") as sizes:
         return int(sizes.read().split()[1]) * mmap.PAGESIZE
+
+
+def _page_faults(pid: int) -> int:
+    with open(f"/proc/{pid}/stat", "rb") as status:
+        return int(status.read().rpartition(b")")[2].split()[7])
