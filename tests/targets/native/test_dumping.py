@@ -1,6 +1,7 @@
 """`zdbg --dump --php PATH`."""
 
 import json
+import os
 
 from phps import opcache_options
 from support import text, write_script, zdbg
@@ -13,7 +14,8 @@ file_put_contents("ran", f(2));
 
 def dump(php, folder, code, *options):
     script = write_script(folder, code)
-    return zdbg("--dump", "--php", php.path, *options, script.name, cwd=folder)
+    env = {**os.environ, **php.environment}
+    return zdbg("--dump", "--php", php.path, *options, script.name, cwd=folder, env=env)
 
 
 def test_the_file_comes_first_and_is_not_run(php, tmp_path):

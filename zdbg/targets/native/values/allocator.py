@@ -6,8 +6,9 @@ from collections.abc import Container, Iterator
 from functools import cached_property
 
 from zdbg.php.scanner import BIN_SIZES
-from zdbg.targets.native.values.memory import MOST_ITEMS, PAGE, Memory, Record
+from zdbg.targets.native.values.memory import PAGE, Memory, Record
 
+_ADDRESSES = 1 << 47
 _CHUNK, _PAGES = 2 << 20, 512
 _HEAP_IN_CHUNK, _USED_IN_HEAP = 64, 16
 #: An entry of a chunk's map starts a run of pages: one large block, or many small ones of a bin.
@@ -55,12 +56,15 @@ class Allocator:
 
     @cached_property
     def _huge(self) -> list[range]:
-        blocks: list[range] = []
+        """A damaged list ends where it turns back on itself, or names no possible block."""
+        blocks: dict[int, range] = {}
         node = self._members[-1]
-        while len(blocks) < MOST_ITEMS and (words := self._memory.words(node, 3)):
-            start, size, node = words
-            blocks.append(range(start, start + size))
-        return blocks
+        while node not in blocks and len(words := self._memory.words(node, 3)) == 3:
+            start, size, following = words
+            if start % _CHUNK or not 0 < size < _ADDRESSES:
+                break
+            blocks[node], node = range(start, start + size), following
+        return list(blocks.values())
 
     def spans(self) -> Iterator[range]:
         yield from (range(chunk + PAGE, chunk + _CHUNK) for chunk in self._chunks)
@@ -87,7 +91,7 @@ class Allocator:
         runs, page = {}, 1
         while page < _PAGES:
             entry, length = entries[page], 1
-            if in_use >> page & 1 and entry & _SMALL:
+            if in_use >> page & 1 and entry & _SMALL and entry & _BIN < len(BIN_SIZES):
                 first = page - (entry >> 16 & _LENGTH if entry & _LARGE else 0)
                 runs[page] = chunk + first * PAGE, BIN_SIZES[entry & _BIN]
             elif in_use >> page & 1:
