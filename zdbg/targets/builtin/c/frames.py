@@ -12,6 +12,7 @@ from zdbg.cview.value import NOT_MODELLED, UNASSIGNED, Value, absent
 from zdbg.targets.builtin.c.declared import evaluate, value_of
 from zdbg.targets.builtin.c.target import c_target
 from zdbg.targets.builtin.c.values import fits, from_python, to_python
+from zdbg.targets.builtin.lines import line_of
 from zdbg.targets.builtin.memory.blocks import UNKNOWN
 from zdbg.targets.builtin.symbols.functions import (
     VM_FOLDER,
@@ -56,7 +57,7 @@ class EngineFrame:
         return (
             self.symbol.line
             if self._is_generated
-            else self.python_frame.f_lineno or self.symbol.line
+            else line_of(self.python_frame) or self.symbol.line
         )
 
     @property

@@ -12,6 +12,7 @@ from typing import Any
 from zdbg.targets.builtin.c.frames import EngineFrame, c_frames, each_c_frame, return_value
 from zdbg.targets.builtin.c.stop import BuiltinStop
 from zdbg.targets.builtin.gate import gate
+from zdbg.targets.builtin.lines import line_of
 from zdbg.targets.builtin.source import function_of_place
 from zdbg.targets.builtin.stepping import goals
 from zdbg.targets.builtin.stepping.fusion import forbid_fusion
@@ -90,7 +91,7 @@ class BuiltinCode:
             gate.closed = False
 
     def _at_traced_line(self, frame: FrameType, is_goal: bool) -> None:
-        code, line = frame.f_code, frame.f_lineno
+        code, line = frame.f_code, line_of(frame)
         self._passed = frame, line
         place = self._places.get((code.co_name, line, code.co_filename))
         if place or is_goal:

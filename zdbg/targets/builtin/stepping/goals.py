@@ -6,6 +6,7 @@ from collections.abc import Callable
 from types import FrameType
 
 from zdbg.targets.builtin.c.frames import c_frames, is_visible
+from zdbg.targets.builtin.lines import line_of
 from zdbg.targets.builtin.stepping.moments import is_debuggers, is_handler, is_marked, may_bear
 from zdbg.targets.timeline import Moment
 from zdbg.vm.clock import clock
@@ -72,10 +73,10 @@ class LaterLine(NextLine):
 
     def __init__(self, frame: FrameType, follow: Callable[[FrameType], None]) -> None:
         super().__init__(frame, follow)
-        self._first, self._line = frame, frame.f_lineno
+        self._first, self._line = frame, line_of(frame)
 
     def is_met(self, frame: FrameType) -> bool:
-        return frame is self.frame and (frame is not self._first or frame.f_lineno > self._line)
+        return frame is self.frame and (frame is not self._first or line_of(frame) > self._line)
 
 
 class Return(Goal):

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from types import CodeType, FrameType
 from typing import Any
 
+from zdbg.targets.builtin.lines import line_of
 from zdbg.targets.timeline import BEFORE, DISPATCH, INSIDE, Moment
 from zdbg.vm.clock import clock
 from zdbg.vm.globals import EG
@@ -21,7 +22,7 @@ _DEBUGGER = ("zdbg.debugger", "zdbg.targets", "zdbg.php", "zdbg.cview", "zdbg.sy
 
 def mark_of(frame: FrameType, event: str = "line") -> tuple[Any, ...]:
     """The place, and enough of the state to tell the turns of a loop apart."""
-    mark: list[Any] = [frame.f_code.co_name, frame.f_lineno, event, heap.top]
+    mark: list[Any] = [frame.f_code.co_name, line_of(frame), event, heap.top]
     if frame.f_code.co_name == "execute_ex":  # its other locals depend on what has been fused
         return *mark, frame.f_locals["ex"].address
     for _ in range(_CALLERS_MARKED):
@@ -32,7 +33,7 @@ def mark_of(frame: FrameType, event: str = "line") -> tuple[Any, ...]:
         if caller is None or _runs_oplines(frame) or _runs_oplines(caller) or _varies(caller):
             break
         frame = caller
-        mark += frame.f_lineno, _calls_left(frame.f_code, frame.f_lasti, frame.f_lineno)
+        mark += line_of(frame), _calls_left(frame.f_code, frame.f_lasti, line_of(frame))
     return tuple(mark)
 
 
@@ -40,9 +41,9 @@ def moment_of_line(frame: FrameType) -> Moment:
     """The moment at which a frame of the engine is about to run its line."""
     running: Any = EG.current_execute_data
     phase, code = INSIDE, frame.f_code
-    if is_handler(frame) and frame.f_lineno == code_lines(running.opline.handler)[0]:
+    if is_handler(frame) and line_of(frame) == code_lines(running.opline.handler)[0]:
         phase = BEFORE
-    elif code.co_name == "execute_ex" and frame.f_lineno in dispatching_lines():
+    elif code.co_name == "execute_ex" and line_of(frame) in dispatching_lines():
         phase = DISPATCH
     return Moment(clock.now, phase, mark_of(frame))
 
@@ -76,7 +77,7 @@ def may_bear(frame: FrameType, mark: Any) -> bool:
 
 
 def is_marked(frame: FrameType, event: str, mark: Any) -> bool:
-    return may_bear(frame, mark) and frame.f_lineno == mark[1] and mark_of(frame, event) == mark
+    return may_bear(frame, mark) and line_of(frame) == mark[1] and mark_of(frame, event) == mark
 
 
 @lru_cache(maxsize=4096)

@@ -10,6 +10,7 @@ from types import FrameType
 from typing import Any
 
 from zdbg.targets.builtin.gate import gate
+from zdbg.targets.builtin.lines import line_of
 from zdbg.targets.builtin.source import source_lines
 from zdbg.targets.builtin.stepping.fusion import forbid_fusion
 from zdbg.targets.builtin.stepping.goals import Goal
@@ -62,7 +63,7 @@ class Tracer:
 
 def _statement(frame: FrameType) -> int:
     path = frame.f_code.co_filename
-    return 0 if path.startswith("<") else _statement_starts(path)[frame.f_lineno or 0]
+    return 0 if path.startswith("<") else _statement_starts(path)[line_of(frame)]
 
 
 @cache
