@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from tempfile import TemporaryFile
 
 from zdbg.php.code import OpArray
 from zdbg.system.command_line import CommandLine
@@ -33,7 +34,7 @@ def compiled(
 ) -> Iterator[Sequence[OpArray]]:
     php = php.for_script(php.script) if php.script else php
     options = *php.options, *(("-d", it) for it in _SETTINGS)
-    with open(os.devnull, "r+b") as null, open(os.memfd_create("errors"), "r+b") as errors:
+    with open(os.devnull, "r+b") as null, TemporaryFile() as errors:
         process = launch(php._replace(options=options), [null.fileno()] * 2 + [errors.fileno()])
         with focus.on(process):
             process.traps.report_compiles, process.stop_at = True, 0
