@@ -66,3 +66,9 @@ def test_xdebug_s_helpers_work_under_the_debugger_alone(tmp_path):
     ]
     assert shown.endswith('4\techo "after";\n')
     assert "Call to undefined function xdebug_debug_zval()" in run_php(tmp_path, XDEBUG)
+
+
+def test_substr_makes_its_result_with_zend_string_init(tmp_path):
+    code = '<?php $w = "lantern"; echo substr($w, 2, 4);'
+    commands = "break zend_execute", "run", "break zend_string_init if len == 4", "continue"
+    assert debug(tmp_path, code, *commands, "p *str@4")[-1] == '$1 = "nter"\n'

@@ -22,7 +22,7 @@ from zdbg.vm.stdlib.strings.common import php_charmask, same_or_new
 from zdbg.vm.values.array import array_init
 from zdbg.vm.values.hash import symtable_key
 from zdbg.vm.values.native import Native, array_set
-from zdbg.vm.values.string import ZendString
+from zdbg.vm.values.string import ZendString, zend_string_init
 from zdbg.vm.values.zval import Zval
 
 
@@ -33,7 +33,7 @@ def clamp_range(size: int, start: int, length: int) -> tuple[int, int]:
 
 
 @builtin
-def zif_substr(str: ZendString, start: int, length: int = ZEND_LONG_MAX) -> bytes | bool:
+def zif_substr(str: ZendString, start: int, length: int = ZEND_LONG_MAX) -> ZendString | bool:
     val = str.val if type(str) is ZendString else str.buffer
     size = len(val)
     if start > size or (length < 0 and size + length < max(start, 0)):
@@ -41,7 +41,7 @@ def zif_substr(str: ZendString, start: int, length: int = ZEND_LONG_MAX) -> byte
     if start < 0:
         start = size + start if start > -size else 0
     part = val[start : length if length < 0 else start + length]
-    return part if type(part) is bytes else bytes(part)
+    return zend_string_init(part if type(part) is bytes else bytes(part))
 
 
 @builtin
