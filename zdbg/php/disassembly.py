@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from zdbg.php.code import OpArray, Operand, Opline, TryCatch
 from zdbg.php.engine import Engine
 from zdbg.php.names import function_label, printable
 from zdbg.php.text import literal_text
 from zdbg.system.cells import cell_len
-
-Code = TypeVar("Code", bound=OpArray)
 
 _WIDEST_COLUMN = 32
 
@@ -73,15 +70,6 @@ def operand_text(op_array: OpArray, operand: Operand) -> str:
 
 def op_array_title(op_array: OpArray) -> str:
     return function_label(op_array, main="main")
-
-
-def in_source_order(op_arrays: Iterable[Code]) -> list[Code]:
-    """The file's own comes first."""
-    return sorted(op_arrays, key=lambda code: (code.function_name is not None, code.line_start))
-
-
-def format_op_arrays(engine: Engine, op_arrays: Iterable[OpArray]) -> str:
-    return "\n\n".join(format_op_array(engine, code) for code in in_source_order(op_arrays))
 
 
 def format_op_array(engine: Engine, op_array: OpArray) -> str:

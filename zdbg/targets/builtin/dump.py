@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import json
-
-from zdbg.php.disassembly import format_op_arrays, in_source_order
+from zdbg.php.dump import dump_text, json_text
 from zdbg.targets.builtin.engine import BuiltinEngine
 from zdbg.vm.compiler.files import compile_file
 from zdbg.vm.constants import E_ERROR, IS_CONSTANT, IS_LONG, IS_STRING, ZEND_REQUIRE
@@ -16,7 +14,6 @@ from zdbg.vm.sapi.shutdown import zend_try
 from zdbg.vm.sapi.startup import php_module_startup
 from zdbg.vm.structures.function import OpArray
 from zdbg.vm.structures.opline import Op
-from zdbg.vm.values.string import ZendString
 from zdbg.vm.values.zval import Zval
 
 
@@ -30,30 +27,15 @@ def dump(script: bytes, settings: list[bytes], as_json: bool) -> int:
     hooks.compiled = op_arrays.append
     with zend_try():
         if compile_file(file, ZEND_REQUIRE):
-            _print(op_arrays, as_json)
+            hooks.write(1, dump_text(BuiltinEngine(), op_arrays, as_json, _own_fields))
         elif EG.exception is not None:
             zend_exception_error(EG.exception, E_ERROR)
     return EG.exit_status
 
 
-def _print(op_arrays: list[OpArray], as_json: bool) -> None:
-    if as_json:
-        text = "\n".join(json.dumps(_op_array_fields(code)) for code in in_source_order(op_arrays))
-    else:
-        text = format_op_arrays(BuiltinEngine(), op_arrays)
-    hooks.write(1, f"{text}\n".encode())
-
-
-def _text(string: ZendString) -> str:
-    return string.val.decode("latin-1")
-
-
-def _op_array_fields(op_array: OpArray) -> dict[str, object]:
+def _own_fields(op_array: OpArray) -> dict[str, object]:
     return {
-        "function_name": op_array.function_name and _text(op_array.function_name),
-        "scope": op_array.scope and _text(op_array.scope.name),
-        **_fields(op_array, "line_start line_end fn_flags T cache_size"),
-        "vars": [_text(name) for name in op_array.vars],
+        "cache_size": op_array.cache_size,
         "literals": [_literal_fields(literal) for literal in op_array.literals],
         "opcodes": [_opline_fields(opline) for opline in op_array.opcodes],
         "brk_cont_array": [vars(element) for element in op_array.brk_cont_array],
@@ -71,7 +53,7 @@ def _literal_fields(literal: Zval) -> dict[str, object]:
     if literal.type == IS_LONG:
         fields["value"] = literal.value
     elif literal.type in (IS_STRING, IS_CONSTANT):
-        fields["value"] = _text(literal.value)
+        fields["value"] = json_text(literal.value)
     return fields
 
 

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
-from typing import Any
 
-from zdbg.php.disassembly import format_op_arrays, in_source_order
+from zdbg.php.dump import dump_text, json_text
 from zdbg.system.command_line import CommandLine
 from zdbg.system.files import write_all
 from zdbg.targets.native.c.fitting import facts_of, layout_of
@@ -39,27 +37,16 @@ def dump(name: str, command: CommandLine, as_json: bool) -> int:
     focus = Focus(NativeCTarget(facts, lambda: start(command, [0, 1])), engine)
     try:
         with compiled(focus, start, command) as op_arrays:
-            if as_json:
-                ordered: list[Any] = in_source_order(op_arrays)
-                text = "\n".join(json.dumps(_op_array_fields(code)) for code in ordered)
-            else:
-                text = format_op_arrays(engine, op_arrays)
+            text = dump_text(engine, op_arrays, as_json, _own_fields)
     except CompileError:  # which PHP has shown
         return 255
-    write_all(1, f"{text}\n".encode())
+    write_all(1, text)
     return 0
 
 
-def _text(string: String) -> str:
-    return string.val.decode("latin-1")
-
-
-def _op_array_fields(op_array: OpArray) -> dict[str, object]:
+def _own_fields(op_array: OpArray) -> dict[str, object]:
     return {
-        "function_name": op_array.function_name and _text(op_array.function_name),
-        "scope": op_array.scope and _text(op_array.scope.name),
-        **_fields(op_array, "line_start line_end fn_flags T cache_size"),
-        "vars": [_text(name) for name in op_array.vars],
+        "cache_size": op_array.get("cache_size"),
         "literals": [_literal_fields(literal) for literal in op_array.literals],
         "opcodes": [_opline_fields(opline) for opline in op_array.opcodes],
         "try_catch_array": [element._asdict() for element in op_array.try_catch_array],
@@ -79,7 +66,7 @@ def _literal_fields(literal: Zval) -> dict[str, object]:
     if literal.type_name == "IS_LONG":
         fields["value"] = literal.value
     elif isinstance(literal.value, String):
-        fields["value"] = _text(literal.value)
+        fields["value"] = json_text(literal.value)
     return fields
 
 
